@@ -1,20 +1,20 @@
-"""Home: what this is, the method in four pictures, and the next step."""
-
-from contextlib import suppress
+"""Home: which colours mark melanoma, the method in four pictures, and the next step."""
 
 import streamlit as st
 
+from melanalysis.dashboard.choices import kept, remembered
+from melanalysis.dashboard.colour_map.answer import graded_answer
+from melanalysis.dashboard.colour_map.sources import MapSource, first_source
 from melanalysis.dashboard.data.public import waterloo_offer
-from melanalysis.dashboard.frame import answer, fragment, link, page
+from melanalysis.dashboard.frame import fragment, link, marks, page
 from melanalysis.dashboard.reporting import report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
 from melanalysis.figures import overlays
-from melanalysis.models.percent_colour import percent_melanoma_colour
-
-GREY = (190, 190, 190)
+from melanalysis.figures.heat_maps import HEAT_LEGEND, HeatMap, with_rim_and_core
+from melanalysis.models.trained import starter_for
 
 
 @fragment
@@ -31,9 +31,9 @@ def method(study: Study) -> None:
         if st.button("Another lesion", icon=":material/refresh:", type="tertiary"):
             st.session_state["example"] = st.session_state.get("example", 0) + 1
     lesion = lesions[st.session_state.get("example", 0) % len(lesions)]
-    view, settings = lesion.view(), study.settings
+    view = lesion.view()
     picture = overlays.close_up(lesion.lesion.read_photograph(), view, 440)
-    bins = len(lesion.histogram.populated(settings.populated_percent))
+    relative = overlays.on_standard_skin(picture, lesion)
     steps = [
         (
             overlays.with_skin_sample(picture, view),
@@ -41,46 +41,55 @@ def method(study: Study) -> None:
             "The hatched ring gives this person's skin colour, in this light.",
         ),
         (
-            overlays.in_relative_colour(picture.size, lesion, view, GREY),
-            "Subtract it",
-            "What is left is relative colour, shown here against grey. It depends less on skin tone and lighting.",
+            relative,
+            "Divide by it",
+            "Every lesion is then seen on one standard skin, whatever the exposure or the cast.",
         ),
         (
-            overlays.populated_colours(picture.size, lesion, lesion.measurement.skin),
+            with_rim_and_core(relative, lesion, view),
             "Count its colours",
-            f"This lesion populates {bins} colour bins. Bins that melanomas populate more often are melanoma colours.",
+            "At the rim and in the core (inside the yellow line), and how they spread about their own mean.",
         ),
     ]
-    with suppress(MelanalysisError):  # too few lesions for a map
-        colour_map = study.held_out_map(lesion)
-        percent = percent_melanoma_colour(colour_map, [lesion])[0]
-        overlay = overlays.with_melanoma_colour(picture, lesion, view, colour_map)
-        steps.append(
-            (overlay, "Score it", f"{percent:.0f}% of it is melanoma colour (yellow), by a map that never saw it.")
+    columns = st.columns(4)
+    try:
+        heat_map = HeatMap.of(study.evaluation_of("graded").model_for(lesion).map_, lesion, view)
+        text = (
+            f"Its pixels' points add up to **{heat_map.score:+.1f}**, by a map that never saw it. 0 leans neither way."
         )
-    untrained = " Scoring it, the fourth step, takes more lesions of both classes." * (len(steps) < 4)
-    for number, (column, (image, title, text)) in enumerate(zip(st.columns(4), steps, strict=False), start=1):
+        steps.append((heat_map.over(picture) if remembered("heat-map", True) else picture, "Score it", text))
+    except MelanalysisError:
+        columns[3].markdown("**4. Score it**  \nThat takes more lesions of both classes.")
+    for number, (column, (image, title, text)) in enumerate(zip(columns, steps, strict=False), start=1):
         column.image(image, width="stretch")
         column.markdown(f"**{number}. {title}**  \n{text}")
+    if len(steps) == len(columns) and columns[3].toggle("Heat map", **kept("heat-map", True)):
+        columns[3].html(HEAT_LEGEND)
     diagnosis = NAMES.get(lesion.lesion.diagnosis or "", "Undiagnosed")
-    st.caption(f"{diagnosis}, from the data set “{plain(study.name)}”.{untrained}")
+    st.caption(f"{diagnosis}, from the data set “{plain(study.name)}”.")
 
 
-with page("Home", "Which colours mark melanoma?") as study:
-    answer(
-        "melanalysis learns which colours, **relative to the surrounding skin**, are commoner in melanomas than in "
-        "other lesions, and shows how far that can be trusted. It is for research and teaching, not diagnosis."
-    )
-    method(study)
+with page("Home", "Which colours mark melanoma?", marked=False) as study:
+    source = first_source(study)
+    if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
+        source = MapSource(study, starter_for(study.dataset.kind))  # too few lesions to test a map of their own
+    with st.container():
+        if not source.starter:
+            marks(study)
+        graded_answer(source)
     if study.dataset.synthetic:
         with st.container(border=True):
-            st.markdown("**Try it on real photographs.** More collections are on the Data page.")
+            st.markdown("**See these colours in real photographs.** More collections are on the Data page.")
             waterloo_offer()
+    with st.container():
+        if source.starter:
+            marks(study, where="below")
+    method(study)
     st.subheader("Next", anchor=False)
     own = "Bring your own photographs" if study.dataset.synthetic else "Check the photographs"
     steps = (
         ("Data", own, "A zip, a folder or a path. Masks are optional."),
-        ("Colour map", "See the melanoma colours", "Turn the map in 3D, and open the lesions behind any colour."),
+        ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
         ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
         ("Features", "Explore 19 features", "Which separate the classes, and which repeat each other."),
         ("Analyse a photo", "Analyse a photo", "One photograph's score, and what drove it."),

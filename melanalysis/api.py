@@ -9,6 +9,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets import edits
 from melanalysis.datasets.combining import combined as combined
 from melanalysis.datasets.dataset import Dataset
@@ -34,11 +35,14 @@ from melanalysis.features import measuring
 from melanalysis.features.catalogue import NINETEEN
 from melanalysis.features.catalogue import catalogue as catalogue
 from melanalysis.features.cohort import Cohort, cohort_of
+from melanalysis.features.graded import graded_histograms
 from melanalysis.figures.colour_space import bins_figure, slice_figure
 from melanalysis.figures.correlations import correlation_figure, diagnosis_correlation_figure
 from melanalysis.figures.curves import budget_figure, rates_figure, roc_figure, scores_figure
 from melanalysis.figures.decisions import clinic_figure
 from melanalysis.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
+from melanalysis.figures.graded_space import graded_figure
+from melanalysis.figures.heat_maps import HeatMap
 from melanalysis.figures.trees import steps_figure, tree_figure
 from melanalysis.imaging.borders import Border as Border
 from melanalysis.imaging.borders import checked_border
@@ -47,8 +51,9 @@ from melanalysis.imaging.outlines import Point
 from melanalysis.models.abcd import AbcdModel
 from melanalysis.models.base import LesionModel
 from melanalysis.models.c45 import C45Classifier as C45Classifier
+from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import percent_melanoma_colour, train_map
-from melanalysis.models.registry import MODELS, model_named
+from melanalysis.models.registry import MODELS, default_model, model_named
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import STARTERS, FrozenModel, TrainedModel, load_model, starter_for
 from melanalysis.models.tree import OWN_ANSWER, TreeModel
@@ -62,6 +67,7 @@ from melanalysis.teaching.picks import saved_picks
 Data = Dataset | Cohort | str | Path
 
 _FIGURES: dict[type, dict[str, Any]] = {
+    GradedMap: {"bins": graded_figure},
     ColourMap: {"bins": bins_figure, "slice": slice_figure},
     Evaluation: {"roc": roc_figure, "budget": budget_figure, "rates": rates_figure, "scores": scores_figure},
     FeatureStudy: {
@@ -103,18 +109,34 @@ def check(data: Dataset | str | Path) -> pd.DataFrame:
     return findings_table(check_data(dataset, measure(dataset)), dataset)
 
 
-def train(data: Data, settings: Settings | None = None, **changes: Any) -> ColourMap:
-    """The colour map of all the lesions. To learn how well it works, use ``evaluate``."""
-    cohort = measure(data, settings, **changes)
-    cohort.require(1)
-    return train_map(cohort.lesions, cohort.melanoma, cohort.settings)
+def train(
+    data: Data, settings: Settings | None = None, *, model: str = "colour", progress: Progress = silent, **changes: Any
+) -> Any:
+    """The colour map of all the lesions: the paper's, or with ``model="graded"`` the graded one.
+
+    To learn how well it works, use ``evaluate``.
+    """
+    kind = model_named(model).name
+    if kind not in ("graded", "colour"):
+        raise MelanalysisError(f"A colour map is “graded” or “colour”. For “{model}”, use train_model.")
+    cohort = measure(data, settings, progress=progress, **changes)
+    if kind == "colour":
+        cohort.require(1)
+        return train_map(cohort.lesions, cohort.melanoma, cohort.settings)
+    cohort.require(2)
+    graded_histograms(cohort.lesions, progress)
+    return train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
 
 
-def score(colour_map: ColourMap, data: Dataset | str | Path) -> pd.DataFrame:
-    """Each lesion's percent melanoma colour. A score means little where ``trained_on`` is true."""
+def score(colour_map: GradedMap | ColourMap, data: Dataset | str | Path) -> pd.DataFrame:
+    """Each lesion's graded colour score, or percent melanoma colour. It means little where ``trained_on`` is true."""
     dataset = data if isinstance(data, Dataset) else load(data)
     measured, skipped = measuring.measure(dataset, colour_map.settings)
-    scores = dict(zip((x.lesion.id for x in measured), percent_melanoma_colour(colour_map, measured), strict=True))
+    if isinstance(colour_map, GradedMap):
+        values = colour_map.scores(graded_histograms(measured))
+    else:
+        values = percent_melanoma_colour(colour_map, measured)
+    scores = dict(zip((x.lesion.id for x in measured), values, strict=True))
     seen, problems = set(colour_map.photographs), {skip.file: skip.reason for skip in skipped}
     rows = [
         (x.image, x.diagnosis, scores.get(x.id), x.photograph.sha256 in seen, problems.get(x.name, "")) for x in dataset
@@ -126,7 +148,7 @@ def evaluate(
     data: Data,
     settings: Settings | None = None,
     *,
-    model: str | Path | TrainedModel = "colour",
+    model: str | Path | TrainedModel | None = None,
     features: Sequence[str] | str | None = None,
     budget: float | None = None,
     cautious: bool = False,
@@ -138,20 +160,21 @@ def evaluate(
 ) -> Evaluation:
     """Grouped cross-validation or, with ``test_on``, training on ``data`` and testing on another data set.
 
-    ``model`` is ``"colour"``, ``"tree"`` (on ``features``, or all 19), ``"abcd"``, ``"deep"``, one feature such as
-    ``"F1"``, or a finished model, which is tested on the lesions that it never saw. The threshold gives equal rates,
+    ``model`` is ``"graded"``, ``"colour"``, ``"tree"`` (on ``features``, or all 19), ``"abcd"``, ``"deep"``,
+    one feature such as ``"F1"``, or a finished model, which is tested on the lesions that it never saw.
+    The threshold gives equal rates,
     unless there is a false-positive ``budget`` (which ``cautious`` keeps with 95% confidence), a target
     ``sensitivity`` or a fixed ``threshold``.
     """
     rule = Rule.of(budget, threshold, sensitivity, cautious)
-    if finished := finished_model(model):
+    if model and (finished := finished_model(model)):
         cohort = finished.unseen(_measure_for(finished, data, settings, progress, changes))
         scorer: LesionModel = FrozenModel(finished, cohort.settings)
         if rule == Rule() and finished.threshold is not None:
             rule, cohort = Rule("threshold", finished.threshold, saved=True), cohort.without(finished.threshold_from)
     else:
         cohort = measure(data, settings, progress=progress, **changes)
-        scorer = model_named(str(model), cohort.settings, features)
+        scorer = model_named(str(model or default_model(cohort.settings)), cohort.settings, features)
     if test_on is not None:
         if cautious:
             raise MelanalysisError(
@@ -215,19 +238,34 @@ def photograph(path: str | Path, border: Border | Sequence[Point] | None = None)
 
 
 def explain(data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None = None) -> pd.DataFrame:
-    """What each feature adds to one lesion's ABCD score, the weightiest first. ``model`` is as for ``predict``."""
+    """What each feature, or each colour, adds to one lesion's score, the weightiest first."""
+    finished, lesion = _one_lesion(data, model)
+    if not isinstance(finished.scorer, AbcdModel | GradedModel):
+        raise MelanalysisError("Only an ABCD score or a graded colour score can be explained part by part.")
+    return finished.scorer.explain(lesion).sort_values("points", key=abs, ascending=False)
+
+
+def heat_map(data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None = None) -> HeatMap:
+    """The points that a model's graded colour map gives to each pixel of one lesion."""
+    finished, lesion = _one_lesion(data, model)
+    if finished.graded_map is None:
+        raise MelanalysisError("This model has no graded colour map. Train one with the model “graded”.")
+    return HeatMap.of(finished.graded_map, lesion, lesion.view())
+
+
+def _one_lesion(
+    data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None
+) -> tuple[TrainedModel, measuring.MeasuredLesion]:
     lesions = [data] if isinstance(data, Lesion) else data if isinstance(data, Dataset) else load(data)
     kind = lesions.kind if isinstance(lesions, Dataset) else ""
     finished = _model_or_starter(model, kind)
-    if not isinstance(finished.scorer, AbcdModel):
-        raise MelanalysisError("Only an ABCD score can be explained feature by feature.")
     if len(lesions) != 1:
         raise MelanalysisError(f"One lesion is explained at a time, and there are {len(lesions):,}. Pass data[0].")
     finished.require_kind(kind)
     measured, skipped = measuring.measure(lesions, finished.settings)
     if problem := skipped[0].reason if skipped else finished.typicality.objections(measured)[0]:
         raise MelanalysisError(f"There is no score to explain. {problem}")
-    return finished.scorer.explain(measured[0]).sort_values("points", key=abs, ascending=False)
+    return finished, measured[0]
 
 
 def finished_model(model: str | Path | TrainedModel) -> TrainedModel | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass, field, fields, replace
 from numbers import Integral, Real
 from typing import Any
@@ -46,13 +47,6 @@ class Settings:
         8, "Benign margin", "The lead among its 26 neighbours that makes an unpopulated bin benign.", 1, 26
     )
 
-    smoothing: float = _setting(
-        0.0,
-        "Smoothing",
-        "Above 0, colours get graded weights from class densities blurred by so many levels; try 8.",
-        0,
-        40,
-    )
     region: str = _setting("whole", "Region", "Whose colours are counted: whole, outer or core.", pixels=True)
     outer_percent: int = _setting(
         25,
@@ -126,6 +120,11 @@ class Settings:
         if name not in defaults:
             raise MelanalysisError(f"There is no setting “{name}”. Choose from: {', '.join(defaults)}.")
         return defaults[name]
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Any]) -> Settings:
+        """As a file holds them. Version 1 also has ``smoothing``, whose weights are stored with the map itself."""
+        return cls(**{name: value for name, value in dict(saved).items() if name != "smoothing"})
 
     @classmethod
     def as_published(cls, **changes: Any) -> Settings:

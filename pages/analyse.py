@@ -7,14 +7,15 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
+from melanalysis.colour.graded_bins import PARTS
 from melanalysis.dashboard import shelf
 from melanalysis.dashboard.border_editor import border_editor
-from melanalysis.dashboard.choices import Choices, bound, choose, chosen
+from melanalysis.dashboard.choices import Choices, bound, choose, chosen, kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.frame import answer, page, tabbed
 from melanalysis.dashboard.gallery import gallery
-from melanalysis.dashboard.pixel_reader import pixel_reader
+from melanalysis.dashboard.pixel_reader import heat_map_reader, melanoma_colour_reader
 from melanalysis.dashboard.reporting import offer_notebook
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -25,12 +26,16 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.likeness import most_similar
 from melanalysis.exports.notebooks import MODEL_FILE, photo_notebook
 from melanalysis.features.clinical import CLINICAL_FEATURES
+from melanalysis.features.graded import graded_histograms
 from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.figures import overlays
 from melanalysis.figures.decisions import contributions_figure, placed_in_map, placing_figure
+from melanalysis.figures.graded_space import graded_figure
+from melanalysis.figures.heat_maps import HeatMap
 from melanalysis.imaging import borders
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models.abcd import AbcdModel
+from melanalysis.models.graded import GradedModel
 from melanalysis.models.trained import STARTERS, TrainedModel, apparent_kind, starter_for
 
 EXPECTS = {
@@ -149,17 +154,14 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
         st.caption("If there is a lesion, outline it here.")
         correction(study, photo)
         return
-    lesion, colour_map = measured[0], model.scorer.colour_map
+    lesion = measured[0]
     score = float(model.scorer.decision_function(measured)[0])
     verdict(study, model, lesion, score)
 
     def overview(study: Study) -> None:
         left, right = st.columns([2, 3], gap="medium")
         with left:
-            picture = overlays.close_up(lesion.lesion.read_photograph(), lesion.view())
-            pixel_reader(lesion, picture, colour_map) if colour_map else st.image(
-                overlays.with_skin_sample(picture, lesion.view())
-            )
+            overlay(model, lesion)
             whole = (
                 "Automatic border: check that it is on the lesion you mean."
                 if lesion.lesion.automatic
@@ -168,15 +170,16 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
             st.image(lesion.lesion.picture(), whole, width="stretch")
         with right:
             plot(placing_figure(model, score), "placing")
-            if isinstance(model.scorer, AbcdModel):
+            if isinstance(model.scorer, AbcdModel | GradedModel):
                 st.markdown("**What drove it**, in points that add up to the score")
                 explanation = model.scorer.explain(lesion)
                 plot(contributions_figure(explanation, model.synthetic), "contributions")
-                st.caption(
-                    "A score of 0 leans neither way; it is no probability. The starting point is the same for "
-                    "every lesion. The surrounding skin's grain also hints at the lesion's size."
-                )
+                st.caption("A score of 0 leans neither way; it is no probability.")
         if isinstance(model.scorer, AbcdModel):
+            right.caption(
+                "The starting point is the same for every lesion. The surrounding skin's grain also hints at the "
+                "lesion's size."
+            )
             feature_table(explanation)
 
     def alike(study: Study) -> None:
@@ -186,8 +189,8 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
         gallery(study, [other.lesion for other in most_similar(lesion, known, 12)], "similar")
 
     parts = {"Score": overview, "Correct the border": lambda study: correction(study, photo), "Similar lesions": alike}
-    if colour_map:
-        parts["Its colours in 3D"] = lambda study: plot(placed_in_map(colour_map, lesion), "placed")
+    if model.graded_map or model.scorer.colour_map:
+        parts["Its colours in 3D"] = lambda study: colours_in_3d(model, lesion)
     tabbed(study, parts, "view-of-photo")
     with st.container(horizontal=True, vertical_alignment="center"):
         storing = not (study.dataset.synthetic or photo.dataset.synthetic) and st.button(
@@ -197,6 +200,32 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
     if storing:
         store.add(study.name, photo.dataset)
         st.success("Stored, with its border and without a diagnosis.")
+
+
+def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
+    view = lesion.view()
+    picture = overlays.close_up(lesion.lesion.read_photograph(), view)
+    if model.graded_map:
+        heat_map = HeatMap.of(model.graded_map, lesion, view)
+        heat_map_reader(heat_map, model.graded_map, picture)
+        if not isinstance(model.scorer, GradedModel):
+            st.caption(f"By colour alone it gets {heat_map.score:+.1f} points. That is no part of the score above.")
+    elif model.scorer.colour_map:
+        melanoma_colour_reader(lesion, model.scorer.colour_map, picture)
+    else:
+        st.image(overlays.with_skin_sample(picture, view))
+
+
+def colours_in_3d(model: TrainedModel, lesion: MeasuredLesion) -> None:
+    if model.graded_map:
+        options = kept("graded-part", PARTS[0], PARTS)
+        part = st.radio("Part", PARTS, format_func=str.capitalize, horizontal=True, **options)
+        plot(graded_figure(model.graded_map, part, lesion=graded_histograms([lesion])[0]), "placed", view="graded")
+        st.caption(
+            "This lesion's own colours, by their weight in the graded map. The larger a bin, the more it covers."
+        )
+    elif model.scorer.colour_map:
+        plot(placed_in_map(model.scorer.colour_map, lesion), "placed", view="paper")
 
 
 def feature_table(explanation: pd.DataFrame) -> None:
@@ -212,8 +241,11 @@ def feature_table(explanation: pd.DataFrame) -> None:
 
 def as_notebook(study: Study, photo: Photo, model: TrainedModel) -> None:
     starter = name if (name := model_name(study)) in STARTERS else ""
-    border, explained = photo.dataset[0].border if photo.corrected else None, isinstance(model.scorer, AbcdModel)
-    offer_notebook("Analyse a photo", lambda: photo_notebook(starter, border, explained, photo.dataset.synthetic))
+    border = photo.dataset[0].border if photo.corrected else None
+    explained, graded = isinstance(model.scorer, AbcdModel | GradedModel), model.graded_map is not None
+    offer_notebook(
+        "Analyse a photo", lambda: photo_notebook(starter, border, explained, graded, photo.dataset.synthetic)
+    )
 
 
 def correction(study: Study, photo: Photo) -> None:
@@ -226,7 +258,7 @@ def correction(study: Study, photo: Photo) -> None:
     border_editor("photo-border", [photo.dataset[0]], study.settings, decide, lambda _: ("", "Save to score it again."))
 
 
-with page("Analyse a photo") as study:
+with page("Analyse a photo", marked=False) as study:
     model = controls(study)
     if photo := st.session_state.get("photo"):
         if photo.dataset.synthetic:

@@ -75,7 +75,7 @@ def lesions(study: Study) -> None:
         st.caption(
             "White: the border. Hatched: the skin sample. Open a lesion to correct or exclude it.", width="stretch"
         )
-        download("Table", dataset.table, "lesions", study)
+        download("Table", dataset.table, "lesions", study.dataset.synthetic)
 
     measured = study.measured
 
@@ -114,7 +114,7 @@ def data_check(study: Study) -> None:
         concerned = [study.dataset.by_id[lesion_id] for lesion_id in finding.lesions]
         remarks = {study.dataset.by_id[lesion_id]: remark for lesion_id, remark in finding.lesions.items()}
         gallery(study, concerned, f"finding-{number}", remarks.__getitem__, page_size=6)
-    download("All findings", lambda: findings_table(study.findings, study.dataset), "findings", study)
+    download("All findings", lambda: findings_table(study.findings, study.dataset), "findings", study.dataset.synthetic)
 
 
 def skipped(study: Study) -> None:
@@ -126,7 +126,7 @@ def skipped(study: Study) -> None:
     st.dataframe(
         table, hide_index=True, column_config=wide, row_height=56 if table["Reason"].str.len().max() > 90 else None
     )
-    download("This list", lambda: table, "skipped", study)
+    download("This list", lambda: table, "skipped", study.dataset.synthetic)
 
 
 with page("Data") as study:

@@ -72,7 +72,7 @@ def alone(study: Study) -> None:
             st.caption(
                 "Hollow: cannot be told from chance. ±: the folds disagree on its direction, so it can fall below 0.5."
             )
-            download("The ranking", lambda: study.ranking, "ranking", study)
+            download("The ranking", lambda: study.ranking, "ranking", study.dataset.synthetic)
     bar = f"bar-{code}-{hash(study)}"
     with right:
         st.caption(FEATURES[code].meaning, help=f"{FEATURES[code].formula}. Range: {FEATURES[code].range}.")
@@ -140,8 +140,13 @@ def together(study: Study) -> None:
         f"“Class 1” numbers the diagnoses in the paper's arbitrary order, so it means little. {feature_paper.NOTE}"
     )
     with st.container(horizontal=True):
-        download("Among features", lambda: matrix, "correlations", study)
-        download("With diagnoses", lambda: features.diagnosis_correlations(method), "diagnosis-correlations", study)
+        download("Among features", lambda: matrix, "correlations", study.dataset.synthetic)
+        download(
+            "With diagnoses",
+            lambda: features.diagnosis_correlations(method),
+            "diagnosis-correlations",
+            study.dataset.synthetic,
+        )
         as_notebook(study)
 
 
@@ -163,8 +168,8 @@ def summary(study: Study) -> None:
     )
     st.dataframe(counts.reindex(list(NAMES)).dropna(how="all").fillna(0).astype(int).rename(index=NAMES).T)
     with st.container(horizontal=True):
-        download("This summary", lambda: table, "summary", study)
-        download("Every lesion's features", lambda: study.features.table, "features", study)
+        download("This summary", lambda: table, "summary", study.dataset.synthetic)
+        download("Every lesion's features", lambda: study.features.table, "features", study.dataset.synthetic)
         as_notebook(study)
 
 

@@ -45,7 +45,7 @@ def rates(errors: TreeErrors) -> str:
 def fold_table(study: Study, table: pd.DataFrame, name: str) -> None:
     shown = table.rename(columns=FOLD_HEADINGS).map("{:.1%}".format, na_action="ignore").fillna("")
     st.dataframe(shown.reset_index(names="Fold"), hide_index=True, height="content", row_height=28)
-    download("Errors by fold", lambda: table, name, study)
+    download("Errors by fold", lambda: table, name, study.dataset.synthetic)
 
 
 def as_notebook(study: Study) -> None:
@@ -81,7 +81,7 @@ def elimination(study: Study) -> None:
     with left:
         plot(steps_figure(selection), "steps")
         st.caption("These errors chose the features, so they flatter them.")
-        download("The steps", selection.steps, "steps", study)
+        download("The steps", selection.steps, "steps", study.dataset.synthetic)
     with right:
         reasons = selection.elimination.reasons()
         for number, step in enumerate(selection.elimination.steps, start=1):
@@ -165,7 +165,7 @@ def tree(study: Study, features: tuple[str, ...]) -> None:
     )
     with st.expander("The tree as rules"):
         st.table(model.rules().head(60).rename(columns=str.capitalize), hide_index=True, border="horizontal")
-        download("Every rule", model.rules, "rules", study)
+        download("Every rule", model.rules, "rules", study.dataset.synthetic)
 
 
 with page("Selection") as study:

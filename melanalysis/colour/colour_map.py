@@ -12,7 +12,6 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.colour.bins import Histogram, bin_coordinates, bins_per_axis, relative_colour
-from melanalysis.colour.densities import cells_of, graded_weights
 from melanalysis.colour.extrapolation import Label, extrapolate
 from melanalysis.errors import MelanalysisError
 from melanalysis.settings import Settings
@@ -21,6 +20,9 @@ from melanalysis.storage.workspace import write_output
 
 FORMAT = "melanalysis colour map"
 FORMAT_VERSION = 1
+
+_SMOOTHED_WIDTH = 8
+_SMOOTHED_SHAPE = (bins_per_axis(_SMOOTHED_WIDTH),) * 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -37,8 +39,8 @@ class ColourMap:
     photographs: tuple[str, ...] = ()
     """SHA-256 of each training photograph."""
     synthetic: bool = False
-    graded: np.ndarray | None = None
-    """With ``smoothing``: the weights of ``densities.graded_weights``."""
+    smoothed: np.ndarray | None = None
+    """Only in a file saved with the ``smoothing`` of release 0.1: a weight, in 255ths, for each cube of 8 levels."""
 
     @classmethod
     def fit(
@@ -58,10 +60,7 @@ class ColourMap:
         bins, rows = np.unique(ballots // 2, return_inverse=True)
         votes = np.zeros((len(bins), 2), np.int64)
         votes[rows, ballots % 2] = counts
-        graded = (
-            graded_weights(histograms, melanoma, settings.bin_width, settings.smoothing) if settings.smoothing else None
-        )
-        return cls(settings, bins, votes, lesions, tuple(sorted(set(photographs))), synthetic, graded)
+        return cls(settings, bins, votes, lesions, tuple(sorted(set(photographs))), synthetic)
 
     @property
     def last_pass(self) -> int:
@@ -90,10 +89,12 @@ class ColourMap:
         return np.where(self.passes <= passes, self.labels, self._voted_labels())
 
     def weights(self, bins: np.ndarray) -> np.ndarray:
-        """How much each bin counts as melanoma colour: yes or no or, with smoothing, from 0 to 1."""
-        if self.graded is None:
+        """How much each bin counts as melanoma colour: yes or no or, in a smoothed map, from 0 to 1."""
+        if self.smoothed is None:
             return self.labels.ravel().take(bins) == Label.MELANOMA.value
-        return self.graded.take(cells_of(bins, self.settings.bin_width)) / 255
+        width = self.settings.bin_width
+        cubes = (2 * bin_coordinates(bins, width) + 1) * width // (2 * _SMOOTHED_WIDTH)
+        return self.smoothed.take(np.ravel_multi_index(tuple(cubes.T), _SMOOTHED_SHAPE, mode="clip")) / 255
 
     def percent(self, histograms: Iterable[Histogram]) -> np.ndarray:
         """Each lesion's percent melanoma colour."""
@@ -128,12 +129,12 @@ class ColourMap:
             "synthetic": self.synthetic,
         }
         return header, {"bins": self.bins, "votes": self.votes} | (
-            {} if self.graded is None else {"graded": self.graded}
+            {} if self.smoothed is None else {"graded": self.smoothed}
         )
 
     @classmethod
     def from_state(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> ColourMap:
-        settings, bins, votes = Settings(**header["settings"]), arrays["bins"], arrays["votes"]
+        settings, bins, votes = Settings.from_saved(header["settings"]), arrays["bins"], arrays["votes"]
         bin_coordinates(bins, settings.bin_width)  # raises for a bin outside the histogram
         melanomas, others = header["lesions"]
         votes = votes.reshape(len(bins), 2)
@@ -147,7 +148,7 @@ class ColourMap:
             (melanomas, others),
             tuple(header["photographs"]),
             header["synthetic"],
-            arrays.get("graded"),
+            arrays["graded"].reshape(np.prod(_SMOOTHED_SHAPE)) if "graded" in arrays else None,
         )
 
     def to_bytes(self) -> bytes:

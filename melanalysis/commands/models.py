@@ -17,12 +17,13 @@ Features = Annotated[str | None, Option(help="The tree's features, such as F1,F2
 Cautious = Annotated[bool, Option("--cautious", help="Keep the budget with 95% confidence, not just on average.")]
 Sensitivity = Annotated[float | None, Option(help="A target sensitivity, such as 0.9, in place of a budget.")]
 
-_MODELS = "colour, tree, abcd or deep; or a finished model: clinical, dermoscopy or a file."
+DEFAULT_MODEL = "Default: graded, or colour with --as-published or a setting of the paper's map."
+_MODELS = "graded, colour, tree, abcd or deep; or a finished model: clinical, dermoscopy or a file."
 
 
 def evaluate(
     analysis: Analysis,
-    model: Annotated[str, Option(help=f"One feature such as F1; {_MODELS}")] = "colour",
+    model: Annotated[str | None, Option(help=f"One feature such as F1; {_MODELS} {DEFAULT_MODEL}")] = None,
     features: Features = None,
     budget: Budget = None,
     cautious: Cautious = False,
@@ -34,8 +35,10 @@ def evaluate(
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
     from melanalysis.evaluation.tree_errors import TreeErrors
     from melanalysis.exports.summaries import evaluation_summary, records, tree_summary
+    from melanalysis.models.registry import default_model
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
+    model = model or default_model(analysis.settings())
     cohort = _cohort_for(analysis, model, features, rule)
     with progress_bars() as progress:
         result = melanalysis.evaluate(

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Option
 
 import melanalysis
-from melanalysis.commands.models import show_evaluation
+from melanalysis.commands.models import DEFAULT_MODEL, show_evaluation
 from melanalysis.commands.options import Analysis, Budget, Json, Out
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_table
 
@@ -66,7 +66,10 @@ def select(analysis: Analysis, as_json: Json = False) -> None:
 def report(
     analysis: Analysis,
     out: Out,
-    model: Annotated[str, Option(help="The score whose threshold is reported: colour, tree, abcd or deep.")] = "colour",
+    model: Annotated[
+        str | None,
+        Option(help=f"The score whose threshold is reported: graded, colour, tree, abcd or deep. {DEFAULT_MODEL}"),
+    ] = None,
     budget: Budget = None,
     photographs: Annotated[bool, Option("--photographs", help="Include a few example photographs.")] = False,
     as_json: Json = False,
@@ -76,7 +79,8 @@ def report(
     from melanalysis.exports.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
-    melanalysis.model_named(model)
+    if model:
+        melanalysis.model_named(model)
     dataset = analysis.load()
     cohort = analysis.cohort(dataset)
     with progress_bars() as progress:

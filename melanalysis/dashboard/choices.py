@@ -1,9 +1,9 @@
 """What the user has chosen. It follows them from page to page, and is there after a reload or a restart."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import streamlit as st
@@ -20,16 +20,19 @@ class Choices:
     data: str = PRACTICE
     settings: Settings = Settings()
     rule: Rule = Rule("budget", 0.2)
-    score: str = "colour"
+    score: str = ""
+    """Empty for the default."""
     model: str = ""
     """The finished model that analyses a photograph."""
     features: Sequence[str] = NINETEEN
     """The tree's."""
+    controls: Mapping[str, Any] = field(default_factory=dict)
+    """What the pages' own controls are set to, by name."""
 
 
 def chosen() -> Choices:
     if "choices" not in st.session_state:
-        choices = _remembered()
+        choices = _saved()
         # The address names the data set, so that two tabs on different ones each come back to their own.
         st.session_state["choices"] = replace(choices, data=st.query_params.get("data", choices.data))
     return st.session_state["choices"]
@@ -51,9 +54,24 @@ def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, A
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 
 
-def _remembered() -> Choices:
+def remembered(name: str, default: Any, allowed: Container[Any] | None = None) -> Any:
+    """What a control was last set to, if that is still among its options."""
+    value = chosen().controls.get(name, default)
+    return value if allowed is None or value in allowed else default
+
+
+def remember(name: str, value: Any) -> None:
+    choose(controls={**chosen().controls, name: value})
+
+
+def kept(name: str, default: Any, allowed: Container[Any] | None = None) -> dict[str, Any]:
+    """Arguments for a widget whose value follows the user from page to page, and survives a reload."""
+    return bound(name, remembered(name, default, allowed), lambda value: remember(name, value))
+
+
+def _saved() -> Choices:
     try:
         saved = json.loads((workspace() / "choices.json").read_bytes())
-        return Choices(**(saved | {"settings": Settings(**saved["settings"]), "rule": Rule(**saved["rule"])}))
+        return Choices(**(saved | {"settings": Settings.from_saved(saved["settings"]), "rule": Rule(**saved["rule"])}))
     except (OSError, ValueError, LookupError, TypeError):
         return Choices()

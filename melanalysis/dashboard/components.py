@@ -12,7 +12,7 @@ from streamlit.runtime import Runtime
 
 from melanalysis.figures.style import SAVING_SCRIPT
 
-_NEEDS = {"borders": ("spline", "sketch"), "plot": ("surfaces", "pointing")}
+_NEEDS = {"borders": ("spline", "sketch")}
 
 
 @cache
@@ -22,7 +22,7 @@ def asset(name: str) -> str:
 
 def install() -> None:
     """Give the page our styles, and plotly.js from the installed package."""
-    st.html(f"<style>{asset('dashboard.css')}{asset('plot.css')}</style>")
+    st.html(f"<style>{asset('dashboard.css')}</style>")
     with st.container(key="plotly-js"):
         _component("plotly", id(Runtime.instance()))(key="plotly-loader")
 
@@ -42,18 +42,18 @@ def plot(
     key: str,
     on_click: Callable[[dict[str, Any]], None] | None = None,
     marks: Sequence[Mapping[str, Any]] = (),
-    bin_width: int | None = None,
+    view: str = "",
 ) -> None:
     """A Plotly figure, or its JSON. Unlike ``st.plotly_chart``, it keeps the 3D camera and reports every click.
 
-    ``marks`` are annotations of a 3D scene, which move without its being drawn again. ``bin_width`` says that its
-    meshes are opaque bins of that size: they are then drawn much faster, and a click gives the middle of one.
+    ``marks`` are annotations of a 3D scene, which move without its being sent again. Figures with the same ``view``,
+    or else the same ``key``, share a camera.
     """
     if marks:
         with st.container(key=f"ma-unseen-{key}"):
             mount("marks", f"{key}-marks", {"name": key, "marks": marks})
     data = {"figure": figure if isinstance(figure, str) else figure.to_json(), "name": key, "clickable": bool(on_click)}
-    mount("plot", key, data | {"bin_width": bin_width}, **({"clicked": on_click} if on_click else {}))
+    mount("plot", key, data | {"view": view or key}, **({"clicked": on_click} if on_click else {}))
 
 
 def script_of(name: str) -> str:

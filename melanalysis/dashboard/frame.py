@@ -37,8 +37,13 @@ _COMPARISONS = {"benign": "Benign lesions", "all": "All others, cancers too", "s
 
 
 @contextmanager
-def page(title: str, heading: str | None = None) -> Iterator[Study]:
-    """Draw the sidebar and the heading, and give the page its study."""
+def page(title: str, heading: str | None = None, marked: bool = True) -> Iterator[Study]:
+    """Draw the sidebar and the heading, and give the page its study.
+
+    A page that shows something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
+    """
+    if st.session_state.get("page") != title:
+        st.session_state.update({"page": title, "opened": None})
     st.set_page_config(f"{title} · melanalysis", components.asset("icon.svg"), "wide", 240)
     components.install()
     with st.sidebar:
@@ -49,9 +54,8 @@ def page(title: str, heading: str | None = None) -> Iterator[Study]:
     with explained():
         study = _study()
     with explained():
-        # What is analysed there is a photograph of the user's, and not the data set.
-        if title != "Analyse a photo":
-            _marks(study, borders=title != "Borders")
+        if marked:
+            marks(study, borders=title != "Borders")
         yield study
 
 
@@ -97,12 +101,12 @@ def answer(sentence: str) -> None:
     st.container(key="answer").markdown(sentence)
 
 
-def download(label: str, table: Callable[[], pd.DataFrame], name: str, study: Study) -> None:
+def download(label: str, table: Callable[[], pd.DataFrame], name: str, synthetic: bool) -> None:
     """A chart's numbers, worked out when they are asked for."""
-    marks = {"synthetic": True} if study.dataset.synthetic else {}
+    mark = {"synthetic": True} if synthetic else {}
     st.download_button(
         label,
-        lambda: csv_bytes(table().assign(**marks)),
+        lambda: csv_bytes(table().assign(**mark)),
         f"{name}.csv",
         "text/csv",
         key=f"download-{name}",
@@ -163,22 +167,23 @@ def _sidebar(name: str) -> None:
     st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")
 
 
-def _marks(study: Study, borders: bool) -> None:
-    marks = []
+def marks(study: Study, borders: bool = True, where: str = "here") -> None:
+    """What a reader must know about the data set and the settings before reading any figure."""
+    badges = []
     with st.container(key="marks"):
         if study.dataset.synthetic:
-            marks.append(
-                ":orange-badge[:material/science: Synthetic data] No figure here says anything about real lesions."
+            badges.append(
+                f":orange-badge[:material/science: Synthetic data] No figure {where} says anything about real lesions."
             )
         if borders and (unreviewed := sum(lesion.border_kind == "automatic" for lesion in study.dataset)):
-            marks.append(f":blue-badge[:material/gesture: Automatic borders] {unreviewed:,} not reviewed yet.")
+            badges.append(f":blue-badge[:material/gesture: Automatic borders] {unreviewed:,} not reviewed yet.")
         if study.settings.published:
-            marks.append(
+            badges.append(
                 ":violet-badge[:material/history_edu: As published] The papers' protocol, which flatters the figures."
             )
         if changed := [
             f"{name.replace('_', ' ')} {value}" for name, value in study.settings.changed().items() if name != "against"
         ]:
-            marks.append(f":gray-badge[:material/settings: Changed settings] {plain(', '.join(changed))}")
-        if marks:
-            st.markdown("  \n".join(marks))
+            badges.append(f":gray-badge[:material/settings: Changed settings] {plain(', '.join(changed))}")
+        if badges:
+            st.markdown("  \n".join(badges))

@@ -10,9 +10,11 @@ from melanalysis.dashboard import components
 from melanalysis.dashboard.lesion_dialog import show_lesion
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import CANCERS, NAMES
+from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.figures import overlays
+from melanalysis.figures.heat_maps import HeatMap
 from melanalysis.imaging.drawing import data_url
 from melanalysis.imaging.lesion import Lesion
 
@@ -23,6 +25,15 @@ Drawing = Callable[[Image.Image, MeasuredLesion, View], Image.Image]
 
 def bordered(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
     return overlays.with_border(picture, view)
+
+
+def plain_photograph(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
+    return picture
+
+
+def held_out_heat_map(evaluation: Evaluation) -> Drawing:
+    """Draws each lesion's points under the graded map that never saw it."""
+    return lambda picture, lesion, view: HeatMap.of(evaluation.model_for(lesion).map_, lesion, view).over(picture)
 
 
 def file_name(lesion: Lesion) -> str:
@@ -77,9 +88,11 @@ def _pictures(study: Study, lesions: Sequence[Lesion], draw: Drawing) -> list[st
 
 
 def open_lesion(key: str, lesion_id: str) -> None:
-    st.session_state[f"{key}-opened"] = lesion_id
+    st.session_state["opened"] = key, lesion_id
 
 
 def show_opened(study: Study, key: str, remarks: dict[str, str] | None = None) -> None:
-    if lesion_id := st.session_state.pop(f"{key}-opened", None):
+    """The lesion that was opened from this part of the page. It stays open until the user closes it."""
+    origin, lesion_id = st.session_state.get("opened") or (None, "")
+    if origin == key and lesion_id in study.dataset.by_id:
         show_lesion(study, lesion_id, (remarks or {}).get(lesion_id, ""))

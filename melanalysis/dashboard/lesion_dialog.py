@@ -17,13 +17,19 @@ from melanalysis.features.map_features import map_features
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.figures import feature_pictures, overlays
+from melanalysis.figures.heat_maps import HEAT_LEGEND, HeatMap
 
 
-@st.dialog("Lesion", width="large")
+def _close() -> None:
+    st.session_state["opened"] = None
+
+
+@st.dialog("Lesion", width="large", on_dismiss=_close)
 def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
     with explained():
         # An edit ends the dialog and redraws the page, whose figures it changes.
         if not study.is_current or "failure" in st.session_state:
+            _close()
             st.rerun()
         lesion = study.dataset.by_id[lesion_id]
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -73,19 +79,26 @@ def _measured(study: Study, lesion: MeasuredLesion) -> None:
         panel(feature_pictures.with_fold(picture, shape), "F2", "Yellow does not match across the fold."),
         panel(feature_pictures.with_quadrants(picture, shape, region), "F3", "Yellow is the solid pigment."),
     ]
+    legend = ""
     with suppress(MelanalysisError):  # too few lesions for a map
-        colour_map = study.held_out_map(lesion)
+        heat_map = HeatMap.of(study.evaluation_of("graded").model_for(lesion).map_, lesion, view)
+        about = f"**Graded colour score: {heat_map.score:+.1f} points**, by a map that never saw this lesion."
+        colours.insert(1, (heat_map.over(picture), about))
+        legend, colour_map = HEAT_LEGEND, study.evaluation_of("colour").model_for(lesion).map_
         values |= dict(zip(FROM_MAP, map_features(colour_map, [lesion])[0].tolist(), strict=True))
         overlay = overlays.with_melanoma_colour(picture, lesion, view, colour_map)
-        colours.append(panel(overlay, "F4", "In yellow, by a map that never saw this lesion."))
+        colours.append(panel(overlay, "F4", "In yellow, by the paper's map, likewise held out."))
         clusters = feature_pictures.with_clusters(
             picture, view.inside, overlays.melanoma_pixels(lesion, view, colour_map)
         )
         shapes.append(panel(clusters, "F6", "Yellow patches, teal specks and edges."))
-    for panels, width in ((colours, 3), (shapes, 4)):
-        for column, (image, caption) in zip(st.columns(width), panels, strict=False):
+    rows_of_columns = st.columns(4), st.columns(4)
+    for columns, panels in zip(rows_of_columns, (colours, shapes), strict=True):
+        for column, (image, caption) in zip(columns, panels, strict=False):
             column.image(image, width="stretch")
             column.caption(caption)
+    if legend:
+        rows_of_columns[0][1].html(legend)
     with st.expander("All its features"):
         rows = [
             (feature.title, f"{values[code]:.4g}", feature.meaning)

@@ -13,7 +13,7 @@ from melanalysis.dashboard.thresholds.scores import evaluation_of, score_title
 from melanalysis.exports.notebooks import Cell, notebook
 from melanalysis.exports.report import build_report
 from melanalysis.features.catalogue import FEATURES
-from melanalysis.models.registry import MODELS
+from melanalysis.models.registry import MODELS, default_model
 
 
 def notebook_button(study: Study, title: str, cells: Sequence[Cell]) -> None:
@@ -33,10 +33,11 @@ def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
 
 
 def report_button(study: Study) -> None:
-    score, rule = chosen().score if chosen().score in (*MODELS, *FEATURES) else "colour", chosen().rule
+    score = chosen().score if chosen().score in (*MODELS, *FEATURES) else default_model(study.settings)
+    rule = chosen().rule
     st.markdown(
-        f"Both papers' tables and figures for this data set, as one page to print or pass on, with the threshold "
-        f"that you chose: {plain(score_title(score))}, at {rule}. It holds no file names."
+        f"This data set's melanoma colours and both papers' tables, as one page to print or pass on, with the "
+        f"threshold that you chose: {plain(score_title(score))}, at {rule}. It holds no file names."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         button, photographs = st.container(width="content"), st.checkbox("Include example photographs")

@@ -16,7 +16,7 @@ _SECTIONS = {
         "melanoma_margin",
         "benign_margin",
     ),
-    "Beyond the paper": ("smoothing", "region", "outer_percent"),
+    "Beyond the paper": ("region", "outer_percent"),
     "Surrounding skin": (
         "skin_min_red",
         "small_lesion",
@@ -61,4 +61,4 @@ def settings_form(*sections: str) -> None:
                 on_click=lambda: change_settings(**{name: st.session_state[key] for name, key in keys.items()}),
             )
             defaults = replace(current, **{name: Settings.default_of(name) for name in keys})
-            st.form_submit_button("Back to the paper's values", on_click=lambda: choose(settings=defaults))
+            st.form_submit_button("Back to the defaults", on_click=lambda: choose(settings=defaults))

@@ -9,6 +9,7 @@ import pandas as pd
 
 from melanalysis import api
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import Dataset
@@ -18,7 +19,7 @@ from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials
 from melanalysis.features.cohort import Cohort, cohort_of
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.measuring import MeasuredLesion, mean_skin
 from melanalysis.progress import Progress
 from melanalysis.settings import Settings
 
@@ -56,14 +57,19 @@ class Study:
         return self.cohort.by_id
 
     @cached_property
+    def mean_skin(self) -> tuple[float, ...]:
+        cohort = self.cohort
+        return self.analysis("skin", lambda _: mean_skin(cohort.lesions))
+
+    @cached_property
     def colour_map(self) -> ColourMap:
         cohort = self.cohort
         return self.analysis("map", lambda _: api.train(cohort))
 
     @cached_property
-    def evaluation(self) -> Evaluation:
-        """Percent melanoma colour, cross-validated."""
-        return self.evaluation_of("colour")
+    def graded_map(self) -> GradedMap:
+        cohort = self.cohort
+        return self.analysis("graded map", lambda report: api.train(cohort, model="graded", progress=report))
 
     def evaluation_of(self, model: str, features: tuple[str, ...] | None = None) -> Evaluation:
         cohort = self.cohort
@@ -91,9 +97,12 @@ class Study:
         cohort = self.cohort
         return when_ready((self, "trials"), lambda report: api.trials(cohort, progress=report))
 
-    def held_out_map(self, lesion: MeasuredLesion) -> ColourMap:
-        """The map of the fold that never trained on this lesion's group."""
-        return self.evaluation.model_for(lesion).map_
+    def evaluation_if_ready(self, model: str) -> Evaluation | None:
+        """The same as ``evaluation_of``, or None while it is worked out in the background."""
+        cohort = self.cohort
+        return when_ready(
+            (self, ("evaluation", model, None)), lambda report: api.evaluate(cohort, model=model, progress=report)
+        )
 
     @cached_property
     def findings(self) -> list[Finding]:

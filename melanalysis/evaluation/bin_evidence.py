@@ -8,7 +8,13 @@ from numpy.typing import ArrayLike
 from melanalysis.colour.bins import bin_coordinates, bins_per_axis, relative_colour
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
+from melanalysis.colour.graded_bins import BINS
+from melanalysis.colour.key_colours import KeyColour, cover_of
+from melanalysis.features.graded import graded_histograms
 from melanalysis.features.measuring import MeasuredLesion
+
+_CLEAR_AREA = 5000
+_MOST_CAST = 1.2
 
 
 def leading_bins(colour_map: ColourMap, label: Label, count: int) -> np.ndarray:
@@ -37,5 +43,40 @@ def lesions_in_bin(lesions: Sequence[MeasuredLesion], index: int, percent: float
         histogram = lesion.histogram
         bins = histogram.populated(percent) if percent else histogram.bins
         if (place := bins.searchsorted(wanted)) < len(bins) and bins.item(place) == index:
-            shares.append((lesion, 100 * histogram.counts.item(histogram.bins.searchsorted(wanted)) / histogram.area))
+            shares.append((lesion, histogram.counts.item(histogram.bins.searchsorted(wanted)) / histogram.area))
     return sorted(shares, key=lambda pair: -pair[1])
+
+
+def lesions_showing(
+    lesions: Sequence[MeasuredLesion], bins: Sequence[int], least: float
+) -> list[tuple[MeasuredLesion, float]]:
+    """The lesions in which these graded bins cover ``least`` of the rim or the core, with that share, highest first."""
+    chosen = np.zeros(BINS, bool)
+    chosen[list(bins)] = True
+    covers = [cover_of(histogram, chosen) for histogram in graded_histograms(lesions)]
+    return sorted((pair for pair in zip(lesions, covers, strict=True) if pair[1] >= least), key=lambda pair: -pair[1])
+
+
+def examples_of(
+    key: KeyColour, showing: Sequence[tuple[MeasuredLesion, float]], skin: ArrayLike, count: int = 2
+) -> list[MeasuredLesion]:
+    """Of the lesions that show a key colour, clear ones of the class that it speaks for, each from another patient.
+
+    They are large enough to see, and near the upper quartile of its cover, as the very highest are often oddities.
+    Their skin's hue is near that of ``skin``, on which the colour was named: under a cast it would look like another.
+    """
+    own = [lesion for lesion, _ in showing if lesion.lesion.melanoma == key.raises]
+
+    def rank(place: int) -> tuple[bool, bool, float]:
+        gains = np.divide(own[place].measurement.skin, skin)
+        return (
+            gains.max() > _MOST_CAST * gains.min(),
+            own[place].histogram.area < _CLEAR_AREA,
+            abs(place - len(own) / 4),
+        )
+
+    places = sorted(range(len(own)), key=rank)
+    by_group: dict[str, MeasuredLesion] = {}
+    for place in places:
+        by_group.setdefault(own[place].lesion.group, own[place])
+    return list(by_group.values())[:count]

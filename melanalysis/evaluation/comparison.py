@@ -26,6 +26,11 @@ def partial_auc(evaluation: Evaluation, budget: float) -> Estimate:
     return estimate(evaluation.resampled(lambda w: mean_of_known([of_split(split, w) for split in evaluation.splits])))
 
 
+def auc_gain(evaluation: Evaluation, other: Evaluation) -> Estimate:
+    """One evaluation's AUC less another's on the same lesions, with its paired interval."""
+    return estimate(evaluation.resampled_auc - other.resampled_auc)
+
+
 def compare(evaluations: Sequence[Evaluation], rule: Rule) -> pd.DataFrame:
     """A row a model. ``difference`` is its AUC less the first one's, and ``p`` is that paired test's."""
     budget = rule.value if rule.kind in ("budget", "cautious") and rule.value else 0.2

@@ -15,21 +15,34 @@ MODEL_FILE = "melanalysis.model"
 """What a notebook calls a kept model, whose own name may be private."""
 
 
-def colour_map_cells(starter: str = "") -> list[Cell]:
-    if starter:
-        made = (
-            "The starter model's colour map.",
-            f"colour_map = ma.load_model({starter!r}).scorer.colour_map\ncolour_map",
-        )
-    else:
-        made = ("The colour map of all the lesions.", "colour_map = ma.train(lesions)\ncolour_map")
-    tested = ("How such a map does on lesions that it has not seen.", "ma.evaluate(lesions)")
+def colour_map_cells(paper: bool) -> list[Cell]:
+    """The graded map of the notebook's lesions, or the paper's."""
+    tests = 'graded, paper = (ma.evaluate(lesions, model=name) for name in ("graded", "colour"))'
+    model, result = ("colour", "paper") if paper else ("graded", "graded")
     return [
-        made,
-        ("How many bins have each label.", "colour_map.summary()"),
-        ("The bins. Add `passes=10` to extrapolate, or `skin=(220, 180, 150)` for true colour.", "ma.plot(colour_map)"),
-        ("Each populated bin, with its votes.", "colour_map.table()"),
-        *[tested] * (not starter),
+        ("The map of all the lesions.", f'colour_map = ma.train(lesions, model="{model}")\ncolour_map'),
+        *_map_cells(paper),
+        ("How such a map does on lesions that it has not seen.", f"{tests}\n{result}"),
+        ("The paper's map against the graded one, on the same folds.", "ma.compare([paper, graded], graded.rule)"),
+    ]
+
+
+def starter_map_notebook(starter: str, paper: bool) -> bytes:
+    """A starter's graded map, or its map by the paper's method. It needs no data set."""
+    which = "scorer.colour_map" if paper else "graded_map"
+    start = f"import melanalysis as ma\n\ncolour_map = ma.load_model({starter!r}).{which}\ncolour_map"
+    return _written([(_introduction("Colour map", synthetic=False), start), *_map_cells(paper)])
+
+
+def _map_cells(paper: bool) -> list[Cell]:
+    option = "`passes=10` to extrapolate" if paper else '`part="core"` for the core'
+    return [
+        (
+            "How many bins have each label." if paper else "The colours that are more than noise.",
+            "colour_map.summary()",
+        ),
+        (f"The bins. Add {option}, or `skin=(220, 180, 150)` for true colour.", "ma.plot(colour_map)"),
+        ("Each bin that lesions have.", "colour_map.table()"),
     ]
 
 
@@ -99,7 +112,7 @@ def teaching_cells(cases: int, difficulty: str) -> list[Cell]:
     ]
 
 
-def photo_notebook(starter: str, border: Border | None, explained: bool, synthetic: bool) -> bytes:
+def photo_notebook(starter: str, border: Border | None, explained: bool, graded: bool, synthetic: bool) -> bytes:
     """``starter`` is empty for a kept model, and ``border`` is None unless the user corrected it."""
     start = 'path = "photograph.jpg"  # type the path of your photograph here; on Windows, as r"C:\\Photos\\mole.jpg"'
     kept = " It is your own: save it beside this notebook with **Download this model**, under **About**."
@@ -114,7 +127,7 @@ def photo_notebook(starter: str, border: Border | None, explained: bool, synthet
             "What drove it, in points that add up to the score.",
             'points = ma.explain(photo, model)\npoints.groupby("heading")["points"].sum().sort_values().round(2)',
         ),
-        ("Feature by feature.", "points.round(2)"),
+        ("In full.", "points.round(2)"),
     ]
     cells = [
         (_introduction("Analyse a photo", synthetic), start),
@@ -129,6 +142,10 @@ def photo_notebook(starter: str, border: Border | None, explained: bool, synthet
         ),
         *reasons * explained,
     ]
+    if graded:
+        cells.append(
+            ("Where its colours raise the graded score (pink) and lower it (blue).", "ma.heat_map(photo, model)")
+        )
     return _written(cells)
 
 

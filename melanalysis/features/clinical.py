@@ -9,12 +9,13 @@ from scipy import ndimage
 from scipy.spatial import ConvexHull
 from scipy.special import expit
 
+from melanalysis.colour.standard_skin import SKIN_LAB
 from melanalysis.features.clinical_catalogue import BROAD, CHANNELS, CLINICAL
 from melanalysis.features.derived import Derivation
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
-from melanalysis.features.standardised import SKIN_LAB, Standardised
+from melanalysis.features.standardised import Standardised
 from melanalysis.features.structures import CLOSE_AREA, in_deviations, structures
 from melanalysis.parallel import WORTH_PROCESSES, on_workers
 from melanalysis.progress import Progress, silent

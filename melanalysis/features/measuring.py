@@ -92,6 +92,11 @@ def views(lesions: Sequence[MeasuredLesion]) -> list[View]:
     ]
 
 
+def mean_skin(lesions: Sequence[MeasuredLesion]) -> tuple[float, ...]:
+    """The mean red, green and blue of the skin around these lesions, in whole levels."""
+    return tuple(np.mean([lesion.measurement.skin for lesion in lesions], axis=0).round().tolist())
+
+
 def _border_problem(lesion: Lesion, found: Mapping[FileRef, AutomaticBorder]) -> str:
     if lesion.border_kind == "unusable":
         return f"Its mask could not be used, so it waits on the Borders page. {lesion.mask_problem}"

@@ -13,12 +13,10 @@ from PIL import Image
 from scipy import ndimage
 from skimage.color import rgb2lab
 
+from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN
 from melanalysis.features.measurement import View
 
 STANDARD_AREA = 6400
-STANDARD_SKIN = (200, 160, 140)
-
-SKIN_LAB = rgb2lab(np.array(STANDARD_SKIN) / 255).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +27,8 @@ class Standardised:
     """(h, w, 3) float32, in levels of 255."""
     rough: np.ndarray
     """(h, w) bool: the border as it was given."""
+    box: tuple[float, float, float, float] = (0, 0, 1, 1)
+    """Left, top, right and bottom, as fractions of the view."""
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike, area: int = STANDARD_AREA) -> "Standardised":
@@ -44,7 +44,10 @@ class Standardised:
             for span in ndimage.find_objects(rough.view(np.uint8))[0]
         )
         pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR), np.float32)[window]
-        return cls(pixels * (STANDARD_SKIN / np.maximum(skin, 1)).astype(np.float32), rough[window])
+        corner = np.array([window[1].start, window[0].start])
+        left, top, right, bottom = (np.array([corner, corner + pixels.shape[1::-1]]) / size).ravel().tolist()
+        gain = (STANDARD_SKIN / np.maximum(skin, 1)).astype(np.float32)
+        return cls(pixels * gain, rough[window], (left, top, right, bottom))
 
     @cached_property
     def lab(self) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The colour map in relative-colour space: as solid bins in 3D, and cut into slices."""
+"""The paper's map in relative-colour space: as solid bins in 3D, and cut into slices."""
 
 import base64
 from collections.abc import Collection, Sequence
@@ -12,14 +12,12 @@ from melanalysis.colour.bins import bin_coordinates, on_skin, relative_colour
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
 from melanalysis.figures.style import FAINT, GOLD, MELANOMA, NEUTRAL, OTHERS, figure, rgb
-from melanalysis.figures.voxels import outer_faces
+from melanalysis.figures.voxels import mesh_trace, outer_faces
 from melanalysis.imaging.photographs import encode
 
 Axis = Literal["red", "green", "blue"]
 AXES: tuple[Axis, ...] = ("red", "green", "blue")
 LABEL_COLOURS = {Label.MELANOMA: MELANOMA, Label.BENIGN: OTHERS, Label.UNCERTAIN: NEUTRAL}
-
-_LIGHT = {"ambient": 0.62, "diffuse": 0.55, "specular": 0.05, "facenormalsepsilon": 0, "vertexnormalsepsilon": 0}
 
 
 def bins_figure(
@@ -38,18 +36,17 @@ def bins_figure(
         corners, triangles = outer_faces(cells, solid)
         if not len(corners):
             continue
-        relative = ((corners + [side.start for side in block]) * width - 255).astype(np.int16)
+        relative = ((corners + [side.start for side in block]) * width - 255).astype(np.float32)
         paint = {"color": LABEL_COLOURS[label]} if skin is None else {"vertexcolor": on_skin(relative, skin)}
         traces.append(
-            go.Mesh3d(
-                **dict(zip("xyzijk", (*relative.T, *triangles.T), strict=True)),
+            mesh_trace(
+                (relative, triangles),
+                true_colour=skin is not None,
                 **paint,
                 name=f"{label.name.capitalize()} bins",
+                uid=label.name,
                 showlegend=skin is None,
-                flatshading=True,
-                lighting=_LIGHT if skin is None else _LIGHT | {"ambient": 0.85, "diffuse": 0.25},
-                lightposition={"x": 2000, "y": 4000, "z": 8000},
-                hovertemplate="%{fullData.name}<br>red %{x:+d}, green %{y:+d}, blue %{z:+d}<extra></extra>",
+                hovertemplate="%{fullData.name}<br>red %{x:+.0f}, green %{y:+.0f}, blue %{z:+.0f}<extra></extra>",
             )
         )
     origin = {"color": NEUTRAL, "size": 4, "symbol": "diamond"}

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageEnhance
-from scipy.ndimage import binary_dilation
+from scipy.ndimage import binary_dilation, find_objects
 
 from melanalysis.colour.bins import bin_coordinates, on_skin, relative_colour
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.standard_skin import STANDARD_SKIN
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import hatched, outlined, tinted
@@ -19,10 +20,10 @@ LIT = (255, 235, 60)
 SKIN_SAMPLE = (0, 190, 180)
 
 
-def tile(view: View) -> Image.Image:
+def tile(view: View, size: int = TILE) -> Image.Image:
     """The lesion and its skin, small, from the cache."""
     picture = view.picture()
-    return picture.resize(_fitted(picture.width, picture.height, TILE), Image.Resampling.BILINEAR)
+    return picture.resize(_fitted(picture.width, picture.height, size), Image.Resampling.BILINEAR)
 
 
 def close_up(photograph: Image.Image, view: View, size: int = 560) -> Image.Image:
@@ -30,6 +31,14 @@ def close_up(photograph: Image.Image, view: View, size: int = 560) -> Image.Imag
     left, top, right, bottom = np.multiply(view.box, photograph.size * 2).tolist()
     box = (left, top, min(right, photograph.width), min(bottom, photograph.height))
     return photograph.resize(_fitted(right - left, bottom - top, size), Image.Resampling.BICUBIC, box)
+
+
+def cropped_to_lesion(picture: Image.Image, view: View) -> Image.Image:
+    """Of a picture of the view, a square about the lesion with only a little skin."""
+    rows, columns = find_objects(view.inside.view(np.uint8))[0]
+    corners = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) * picture.width / view.inside.shape[1]
+    middle, reach = corners.mean(axis=0), 0.58 * np.ptp(corners, axis=0).max()
+    return picture.crop(tuple(np.clip([middle - reach, middle + reach], 0, picture.size).round().ravel().tolist()))
 
 
 def with_border(picture: Image.Image, view: View) -> Image.Image:
@@ -57,17 +66,18 @@ def with_bin_lit(picture: Image.Image, lesion: MeasuredLesion, view: View, index
     return with_border(tinted(ImageEnhance.Brightness(picture).enhance(0.85), lit, LIT, 1), view)
 
 
+def on_standard_skin(picture: Image.Image, lesion: MeasuredLesion) -> Image.Image:
+    """The lesion as the graded map sees it: divided by its skin's colour, and multiplied by the standard skin's."""
+    gain = np.divide(STANDARD_SKIN, np.maximum(lesion.measurement.skin, 1))
+    return Image.fromarray(np.clip(np.asarray(picture) * gain, 0, 255).astype(np.uint8))
+
+
 def in_relative_colour(size: tuple[int, int], lesion: MeasuredLesion, view: View, skin: Sequence[float]) -> Image.Image:
-    """The lesion as the method sees it: each pixel's bin, shown on a flat ``skin``."""
+    """The lesion as the paper's map sees it: each pixel's bin, shown on a flat ``skin``."""
     width = lesion.settings.bin_width
     relative = relative_colour(bin_coordinates(lesion.histogram.bins, width), width)
     pixels = on_skin(np.stack([view.pixels_in(channel) for channel in relative.T], axis=-1), skin)
     return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR)
-
-
-def _fitted(width: float, height: float, size: int) -> tuple[int, int]:
-    scale = size / max(width, height)
-    return max(1, round(width * scale)), max(1, round(height * scale))
 
 
 def populated_colours(size: tuple[int, int], lesion: MeasuredLesion, skin: Sequence[float]) -> Image.Image:
@@ -81,3 +91,8 @@ def populated_colours(size: tuple[int, int], lesion: MeasuredLesion, skin: Seque
         left, top = (np.subtract(size, side * step) // 2 + np.multiply(divmod(place, side)[::-1], step)).tolist()
         picture.paste(tuple(colour), (left + 1, top + 1, left + step - 1, top + step - 1))
     return picture
+
+
+def _fitted(width: float, height: float, size: int) -> tuple[int, int]:
+    scale = size / max(width, height)
+    return max(1, round(width * scale)), max(1, round(height * scale))

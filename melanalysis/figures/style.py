@@ -12,6 +12,8 @@ OTHERS = "#1e88e5"
 NEUTRAL = "#8a9099"
 GOLD = "#ffb300"
 ACCENT = "#1b8a85"
+DIVERGING = ("#0d5cab", "#6fb1ec", "#f4f2f0", "#ec7fa6", "#b80d4c")
+"""From what lowers a score to what raises it: the two classes' colours, deepened."""
 FAINT = "rgba(128, 136, 145, 0.2)"
 
 SAVING_SCRIPT = Path(__file__).with_name("saving.js").read_text("utf-8")

@@ -12,9 +12,10 @@ from melanalysis.features.catalogue import FEATURES
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.clinical_catalogue import CLINICAL, HEADING_OF, TAUGHT
 from melanalysis.features.embeddings import EMBEDDING_SIZE, EMBEDDINGS
-from melanalysis.models.additive import Additive, importances
+from melanalysis.models.additive import Additive
 from melanalysis.models.base import LesionModel, Lesions, inner_folds
 from melanalysis.models.feature_rows import FeatureRows
+from melanalysis.models.ridge import balanced_weights
 from melanalysis.progress import Progress
 
 BASELINE = "Starting point"
@@ -85,7 +86,7 @@ class AbcdModel(LesionModel):
         freedom: np.ndarray | float = 1,
         taught: np.ndarray | None = None,
     ) -> tuple[Additive, np.ndarray]:
-        importance = importances(melanoma, [lesion.lesion.source for lesion in lesions])
+        importance = balanced_weights(melanoma, [lesion.lesion.source for lesion in lesions])
         return Additive.tuned(
             table, melanoma, importance, inner_folds(lesions, melanoma, self.settings), strengths, freedom, taught
         )

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
+from melanalysis.models.ridge import best_fit, ridge_logistic
 from melanalysis.splits import Split
 
 _SHARES = np.linspace(0.02, 0.98, 25)
@@ -48,23 +47,15 @@ class Additive:
         values = cls(knots, np.empty(0)).deviations(table)
 
         def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
-            model = LogisticRegression(
-                C=strength, solver="newton-cholesky" if table.shape[1] < 200 else "lbfgs", max_iter=500
-            )
-            model.fit(values[rows] * freedom, melanoma[rows], importance[rows])
-            weights = np.r_[model.coef_[0] * freedom, model.intercept_]
+            weights = ridge_logistic(values[rows] * freedom, melanoma[rows], importance[rows], strength)
+            weights[:-1] *= freedom
             if taught is not None:
                 signs = values[rows] @ taught
                 weights += _LEAN / max(signs.std(), 1) * np.r_[taught, -np.average(signs, weights=importance[rows])]
             return weights
 
-        scores = np.empty((len(strengths), len(table)))
-        for place, strength in enumerate(strengths):
-            for train, test in folds:
-                weights = fit(train, strength)
-                scores[place, test] = values[test] @ weights[:-1] + weights[-1]
-        best = int(np.argmin(np.logaddexp(0, np.where(melanoma, -scores, scores)) @ importance))
-        return cls(knots, fit(slice(None), strengths[best])), scores[best]
+        weights, scores = best_fit(fit, values, melanoma, importance, folds, strengths)
+        return cls(knots, weights), scores
 
     @classmethod
     def restored(cls, knots: np.ndarray, weights: np.ndarray, columns: int) -> Additive:
@@ -90,20 +81,3 @@ class Additive:
     def contributions(self, table: np.ndarray) -> np.ndarray:
         """(n, d + 1), summing to the score. A column at the training lesions' median gives 0."""
         return np.c_[self.deviations(table), np.ones(len(table))] * self.weights
-
-
-def importances(melanoma: np.ndarray, sources: Sequence[str]) -> np.ndarray:
-    """Weights under which both classes count alike within each source, so that the source predicts nothing.
-
-    A source with one class only cannot be balanced. If there is any such, the classes are balanced over all.
-    """
-    classes = melanoma.tolist()
-    counts = Counter(zip(sources, classes, strict=True))
-    if any((source, not positive) not in counts for source, positive in counts):
-        return importances(melanoma, [""] * len(classes)) if any(sources) else np.ones(len(classes))
-    # A source counts by what its smaller class can support, so that a lone melanoma does not outweigh the rest.
-    worth = {source: 1 / (1 / counts[source, True] + 1 / counts[source, False]) for source in set(sources)}
-    weights = np.array(
-        [worth[source] / counts[source, positive] for source, positive in zip(sources, classes, strict=True)]
-    )
-    return weights / weights.mean()

@@ -6,17 +6,37 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import FEATURES, feature_codes
 from melanalysis.models.abcd import AbcdModel, DeepModel
 from melanalysis.models.base import LesionModel
+from melanalysis.models.graded import GradedModel
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.table_model import SingleFeatureModel
 from melanalysis.models.tree import TreeModel
 from melanalysis.settings import Settings
 
 MODELS: dict[str, type[LesionModel]] = {
+    "graded": GradedModel,
     "colour": PercentColourModel,
     "tree": TreeModel,
     "abcd": AbcdModel,
     "deep": DeepModel,
 }
+
+
+_PAPER_MAP_SETTINGS = {
+    "bin_width",
+    "populated_percent",
+    "unpopulated_passes",
+    "uncertain_passes",
+    "melanoma_margin",
+    "benign_margin",
+    "region",
+    "outer_percent",
+    "threshold_step",
+}
+
+
+def default_model(settings: Settings) -> str:
+    """The graded map, unless the settings ask for the paper's: by its protocol, or by changing one of its constants."""
+    return "colour" if settings.published or _PAPER_MAP_SETTINGS & set(settings.changed()) else "graded"
 
 
 def model_named(name: str, settings: Settings = Settings(), features: Sequence[str] | str | None = None) -> LesionModel:

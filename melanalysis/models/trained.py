@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.copies import Seen, near_copies
 from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.errors import MelanalysisError
@@ -19,6 +20,7 @@ from melanalysis.features.clinical_catalogue import BROAD
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.models.base import LesionModel, Lesions, pick
+from melanalysis.models.graded import GradedModel
 from melanalysis.models.registry import MODELS
 from melanalysis.models.thresholds import Rule, lesions_needed, threshold_from
 from melanalysis.models.typicality import PROMINENCE, Typicality
@@ -30,7 +32,7 @@ from melanalysis.storage.archives import pack, unpacked
 from melanalysis.storage.workspace import write_output
 
 FORMAT = "melanalysis model"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 _SEEN = ("trained_on", "threshold_from")
 STARTERS = {"clinical": "clinical", "dermoscopy": "dermoscopic"}
 """The models that ship, each with the kind of photograph that it expects."""
@@ -51,6 +53,8 @@ class TrainedModel:
     """What it was trained on and how well it did, in a few sentences."""
     threshold_from: Seen = field(default_factory=Seen)
     """The photographs that set its threshold, where those are others."""
+    graded_map: GradedMap | None = None
+    """The graded colour map of its training lesions. A model of the paper's colour score has none."""
 
     @property
     def settings(self) -> Settings:
@@ -133,6 +137,9 @@ class TrainedModel:
         if self.scorer.colour_map:
             header["map"], map_arrays = replace(self.scorer.colour_map, photographs=()).state()
             arrays |= {f"map/{name}": array for name, array in map_arrays.items()}
+        if self.graded_map:
+            header["graded"], map_arrays = replace(self.graded_map, photographs=()).state()
+            arrays |= {f"graded/{name}": array for name, array in map_arrays.items()}
         return pack(FORMAT, FORMAT_VERSION, header, arrays)
 
     def save(self, path: str | Path) -> None:
@@ -146,15 +153,19 @@ class TrainedModel:
                 return {name.removeprefix(prefix): array for name, array in arrays.items() if name.startswith(prefix)}
 
             _check(header, arrays)
-            scorer = MODELS[header["model"]](Settings(**header["settings"]))
+            scorer = MODELS[header["model"]](Settings.from_saved(header["settings"]))
             scorer.restore(
                 ColourMap.from_state(header["map"], part("map/")) if "map" in header else None, part("model/")
             )
+            graded_map = GradedMap.from_state(header["graded"], part("graded/")) if "graded" in header else None
+            if isinstance(scorer, GradedModel):
+                scorer.map_ = GradedMap.from_state(header["graded"], part("graded/"))
             seen: dict[str, Any] = {name: Seen(frozenset(header[name][0]), tuple(header[name][1])) for name in _SEEN}
             return cls(
                 scorer,
                 Typicality(arrays["centre"].reshape(len(BROAD)), arrays["whitening"].reshape((len(BROAD),) * 2)),
                 (arrays["melanoma_scores"], arrays["other_scores"]),
+                graded_map=graded_map,
                 **seen,
                 **{name: header[name] for name in ("kind", "synthetic", "threshold", "threshold_note", "card")},
             )

@@ -5,9 +5,10 @@ from typing import Literal
 
 import numpy as np
 
+from melanalysis.colour.names import COLOURS
 from melanalysis.evaluation.intervals import Estimate, estimate, limits, rate_limits, ratio, resampled
 from melanalysis.features.cohort import Cohort
-from melanalysis.teaching.named_colours import COLOURS, PRESENT
+from melanalysis.teaching.named_colours import PRESENT
 
 MANY = "three or more colours"
 LEAST_GROUPS = 8

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.evidence import MANY, shown
-from melanalysis.teaching.named_colours import COLOURS, PRESENT, UNNAMED
+from melanalysis.teaching.named_colours import PRESENT
 
 _MOST_UNCLEAR = 0.45
 

@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.clinical_catalogue import CLINICAL
 from melanalysis.teaching.cases import Case
-from melanalysis.teaching.named_colours import COLOURS, PRESENT, UNNAMED
+from melanalysis.teaching.named_colours import PRESENT
 
 # Which way a feature is taught to point, and how to say that it is marked, and that it is slight.
 _SIGNS = {

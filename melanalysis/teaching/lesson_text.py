@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError
 from melanalysis.resources import resource
 from melanalysis.storage.workspace import workspace
-from melanalysis.teaching.named_colours import COLOURS
 
 EXERCISES = ("light", "bins", "variegation", "shape", "failures", "unseen", "threshold", "")
 

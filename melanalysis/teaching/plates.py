@@ -8,6 +8,7 @@ from PIL import Image, ImageDraw, ImageEnhance, ImageFont
 from scipy import ndimage
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
@@ -15,7 +16,7 @@ from melanalysis.features.shape import Shape
 from melanalysis.figures import feature_pictures, overlays
 from melanalysis.figures.style import rgb
 from melanalysis.imaging.drawing import outlined
-from melanalysis.teaching.named_colours import COLOURS, OUTSIDE, Naming
+from melanalysis.teaching.named_colours import OUTSIDE, Naming
 
 PAINTS = dict(
     zip(

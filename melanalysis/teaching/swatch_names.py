@@ -6,7 +6,7 @@ from itertools import combinations, count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from melanalysis.teaching.named_colours import COLOURS, UNNAMED, Appearance
+from melanalysis.colour.names import Appearance
 
 _COMPARISONS = (("darker", "lighter"), ("duller", "redder"), ("cooler", "warmer"))
 """Less, and more, of L*, a* and b*."""
@@ -41,14 +41,5 @@ def _qualified(name: str, gap: np.ndarray) -> Iterator[str]:
 
 
 def _plain_name(look: Appearance) -> str:
-    """One of the six names where it fits, and everyday words where none does."""
-    if (place := int(look.names())) != UNNAMED:
-        greyish = "brown" in COLOURS[place] and look.chroma < 16
-        return COLOURS[place].replace("brown", "grey-brown") if greyish else COLOURS[place]
-    if look.lightness >= 0.93 and np.hypot(look.a - look.skin_a, look.b - look.skin_b) < 8:
-        return "near the skin's colour"
-    dark = look.lightness < 0.66
-    hues = ((-70, "blue"), (0, "purple"), (40, "red-brown" if dark else "pink"), (95, "tan"), (181, "olive"))
-    return ("dark " if dark else "pale ") + (
-        "grey" if look.chroma < 12 else next(w for top, w in hues if look.hue < top)
-    )
+    name = str(look.plain_names())
+    return name.replace(" brown", " grey-brown") if look.chroma < 16 else name

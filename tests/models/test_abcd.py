@@ -6,7 +6,8 @@ import pytest
 import melanalysis as ma
 from melanalysis.features import embeddings
 from melanalysis.models.abcd import UNEXPLAINED
-from melanalysis.models.additive import Additive, importances
+from melanalysis.models.additive import Additive
+from melanalysis.models.ridge import balanced_weights
 from melanalysis.models.trained import TrainedModel
 from tests.leak import shuffled_auc
 
@@ -24,9 +25,9 @@ def stand_in_network(monkeypatch):
 
 
 def test_classes_weigh_alike_within_each_source():
-    weights = importances(np.array([1, 1, 1, 0, 1, 0], bool), list("aaaabb"))
+    weights = balanced_weights(np.array([1, 1, 1, 0, 1, 0], bool), list("aaaabb"))
     assert weights == pytest.approx([0.6, 0.6, 0.6, 1.8, 1.2, 1.2])
-    assert importances(np.array([1, 0, 0, 0], bool), list("aabb")) == pytest.approx([2, 2 / 3, 2 / 3, 2 / 3])
+    assert balanced_weights(np.array([1, 0, 0, 0], bool), list("aabb")) == pytest.approx([2, 2 / 3, 2 / 3, 2 / 3])
 
 
 def test_a_feature_counts_by_its_distance_from_the_median_and_within_limits():

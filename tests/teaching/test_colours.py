@@ -5,10 +5,11 @@ import pytest
 from PIL import Image
 
 import melanalysis as ma
+from melanalysis.colour.names import COLOURS, NUDGES, UNNAMED
 from melanalysis.features.measurement import View
 from melanalysis.imaging.photographs import encode
 from melanalysis.teaching.evidence import weigh_colours
-from melanalysis.teaching.named_colours import COLOURS, LEFT_OUT, NUDGES, UNNAMED, Naming
+from melanalysis.teaching.named_colours import LEFT_OUT, Naming
 from melanalysis.teaching.palette import learned_palette
 from melanalysis.teaching.swatch_names import distinct_names
 from tests.samples import SKIN, cohort_from_numbers, disc, histogram, painted

@@ -103,7 +103,7 @@ function showMatrix(root, row) {
 
 function moveMarkers(root) {
   const { roc, rates, scores } = root.parts;
-  if (!root.drawn || !roc._fullLayout) return;
+  if (!root.drawn || ![roc, rates, scores].every((chart) => chart.resizing)) return;
   const row = rowOf(root);
   const curve = root.data.rules[root.kind === "equal-rate" ? "budget" : root.kind];
   const x = (point) => 100 - 100 * point.specificity;
@@ -147,7 +147,8 @@ function show(root) {
 async function drawCharts(root) {
   const { scores } = root.parts;
   root.drawn = false;
-  await Promise.all(Object.entries(root.data.figures).map(([name, json]) => draw(root.parts[name], JSON.parse(json), name)));
+  const drawOne = ([name, json]) => inTurn(root.parts[name], () => draw(root.parts[name], JSON.parse(json), name));
+  if ((await Promise.all(Object.entries(root.data.figures).map(drawOne))).includes(false) || !scores.resizing) return;
   scores.removeAllListeners("plotly_click");
   scores.on("plotly_click", ({ points: [{ curveNumber, customdata }] }) =>
     change(root, { selection: { melanoma: curveNumber === 0, low: customdata[0], high: customdata[1] } }),
@@ -171,7 +172,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
     show(root);
   }
   return () => {
-    for (const name in data.figures) release(root.parts[name]);
+    for (const name in data.figures) inTurn(root.parts[name], () => release(root.parts[name]));
     root.shown = null;
   };
 }

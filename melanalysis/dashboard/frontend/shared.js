@@ -29,6 +29,12 @@ function themeOf(node) {
   return { text: read("text-color"), font: read("font"), background: read("background-color") };
 }
 
+// Plotly works in steps, and throws if a chart is changed or purged between them. So each task waits for the last.
+function inTurn(chart, task) {
+  return (chart.turn = Promise.allSettled([chart.turn]).then(task));
+}
+
+// Says whether the chart was still on the page.
 async function draw(chart, figure, name) {
   const theme = themeOf(chart);
   const clear = "rgba(0,0,0,0)";
@@ -36,33 +42,38 @@ async function draw(chart, figure, name) {
   const modebar = { bgcolor: clear, color: "#8a9099", activecolor: theme.text };
   chart.style.height = `${figure.layout.height}px`;
   await plotlyReady();
+  if (!chart.isConnected) return false;
   // Given other buttons than last time, Plotly would throw the chart away and build it again.
   chart.buttons ??= buttonsFor(figure, name);
   const layout = { ...figure.layout, font, modebar, paper_bgcolor: clear, plot_bgcolor: clear };
   await Plotly.react(chart, figure.data, layout, { displaylogo: false, modeBarButtons: chart.buttons });
   chart.resizing ??= watchWidth(chart);
+  return true;
 }
 
 // Listed one by one, so that no button that sends a chart to an outside service can appear.
 function buttonsFor(figure, name) {
-  // Where Plotly was given only a part of the figure to draw, all of it is saved.
-  const whole = ({ wholeData, data, layout, clientWidth, clientHeight }) => ({ data: wholeData ?? data, layout, clientWidth, clientHeight });
-  const saving = savingButtons(figure, name).map((button) => ({ ...button, click: (chart) => button.click(whole(chart)) }));
+  const saving = savingButtons(figure, name);
   const click = (chart) => Plotly.relayout(chart, { "scene.camera": { up: { x: 0, y: 0, z: 1 }, ...structuredClone(chart.openingCamera) } });
   return [[...saving, figure.layout.scene ? { name: "reset", title: "Reset the view", icon: Plotly.Icons.home, click } : "resetScale2d"]];
 }
 
 function watchWidth(chart) {
-  const observer = new ResizeObserver(() => {
-    if (chart.offsetParent && Math.abs(chart.clientWidth - chart._fullLayout.width) > 1) Plotly.Plots.resize(chart);
-  });
+  let width = chart.clientWidth;
+  const resize = async () => {
+    if (!chart.resizing || !chart.offsetParent || Math.abs(chart.clientWidth - width) <= 1) return;
+    width = chart.clientWidth;
+    await Plotly.relayout(chart, { autosize: true });
+  };
+  const observer = new ResizeObserver(() => inTurn(chart, resize));
   observer.observe(chart);
   return observer;
 }
 
 // Browsers allow few WebGL contexts, so a chart that leaves the page gives its own back.
 function release(chart) {
-  chart.resizing?.disconnect();
+  if (!chart.resizing) return;
+  chart.resizing.disconnect();
   chart.resizing = null;
-  if (chart._fullLayout) Plotly.purge(chart);
+  Plotly.purge(chart);
 }

@@ -1,11 +1,14 @@
 """The lesions behind the figures: by outcome, and by subgroup."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 from PIL import Image
 
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import download
-from melanalysis.dashboard.gallery import bordered, gallery
+from melanalysis.dashboard.gallery import Drawing, bordered, gallery, held_out_heat_map, plain_photograph
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.thresholds.explorer import looking_at, sweeps
 from melanalysis.datasets.diagnoses import NAMES
@@ -14,8 +17,11 @@ from melanalysis.evaluation.subgroups import scores_by_part, subgroups, ways_to_
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.figures import overlays
+from melanalysis.figures.heat_maps import HEAT_LEGEND
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models.thresholds import Rule
+
+_OVERLAYS = {"graded": "Heat map", "colour": "Melanoma colour, in yellow"}
 
 
 def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
@@ -23,9 +29,12 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
     title, rows = _selected(evaluation, scores)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"{title}: {len(rows):,}", anchor=False)
-        download("Every lesion's score", lambda: scores, "scores", study)
+        download("Every lesion's score", lambda: scores, "scores", study.dataset.synthetic)
         download(
-            "The curves", lambda: pd.concat(sweeps(evaluation), names=["rule", None]).droplevel(1), "curves", study
+            "The curves",
+            lambda: pd.concat(sweeps(evaluation), names=["rule", None]).droplevel(1),
+            "curves",
+            study.dataset.synthetic,
         )
     _show(study, evaluation, rows, "outcome-lesions")
     aside = scores[scores["outcome"] == "set aside"].sort_values("score", ascending=False)
@@ -57,7 +66,7 @@ def by_subgroup(study: Study, evaluation: Evaluation, rule: Rule) -> None:
         "Held out, with 95% intervals that take the threshold as fixed, and so are narrower than those above. "
         "Tick a row for its lesions. Skin type is only ever what a table records."
     )
-    download("These results", lambda: table, "subgroups", study)
+    download("These results", lambda: table, "subgroups", study.dataset.synthetic)
     for row in picked["selection"]["rows"][: len(table)]:
         scores = scores_by_part(evaluation, by, rule)
         _show(
@@ -84,22 +93,28 @@ def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.Dat
 
 
 def _show(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
-    by_colour = evaluation.splits[0].model.name == "colour"
-    yellow = " Yellow: melanoma colour, by a map that never saw the lesion." * by_colour
-    st.caption(f"Each score against its threshold.{yellow}" if len(rows) else "None, at this threshold.")
+    name = evaluation.splits[0].model.name
+    st.caption("Each score against its threshold." if len(rows) else "None, at this threshold.")
+    draw: Drawing = bordered
+    if len(rows) and name in _OVERLAYS:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            if not st.toggle(
+                _OVERLAYS[name], help="By a map that never saw the lesion.", **kept(f"{key}-marked", True)
+            ):
+                draw = plain_photograph
+            elif name == "graded":
+                draw = held_out_heat_map(evaluation)
+                st.html(HEAT_LEGEND)
+            else:
+                draw = partial(_in_yellow, evaluation)
     rows = rows.set_index("id")
 
     def caption(lesion: Lesion) -> str:
         row = rows.loc[lesion.id]
         return f"{row['score']:.3g}, {'above' if row['above_threshold'] else 'not above'} {row['threshold']:.3g}"
 
-    def coloured(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
-        return overlays.with_melanoma_colour(picture, lesion, view, study.held_out_map(lesion))
+    gallery(study, [study.dataset.by_id[lesion_id] for lesion_id in rows.index.tolist()], key, caption, draw)
 
-    gallery(
-        study,
-        [study.dataset.by_id[lesion_id] for lesion_id in rows.index.tolist()],
-        key,
-        caption,
-        coloured if by_colour else bordered,
-    )
+
+def _in_yellow(evaluation: Evaluation, picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
+    return overlays.with_melanoma_colour(picture, lesion, view, evaluation.model_for(lesion).map_)

@@ -9,7 +9,7 @@ from melanalysis.dashboard.study import Study
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
-from melanalysis.models.registry import MODELS, title_of
+from melanalysis.models.registry import MODELS, default_model, title_of
 
 
 def tree_features(name: str) -> tuple[str, ...] | None:
@@ -36,7 +36,7 @@ def evaluation_of(study: Study, name: str) -> Evaluation:
 def score_picker() -> list[str]:
     """The chosen score, then those whose curves are overlaid."""
     names = [*MODELS, *shelved(), *FEATURES]
-    score = chosen().score if chosen().score in names else "colour"
+    score = chosen().score if chosen().score in names else default_model(chosen().settings)
 
     def change(name: str) -> None:
         # A threshold, or a range of scores, means nothing on another score's scale.
@@ -44,7 +44,10 @@ def score_picker() -> list[str]:
         st.session_state.pop("looking-at", None)
 
     left, right = st.columns(2)
-    about = "The ABCD score is the strongest that can be explained. Colour and the tree are the papers' own."
+    about = (
+        "The graded score uses colour alone, and the ABCD score adds shape and texture. "
+        "Percent melanoma colour and the tree are the papers' own."
+    )
     left.selectbox("Score", names, format_func=score_title, help=about, **bound("score", score, change))
     rivals = right.multiselect(
         "Overlay on the ROC curve",

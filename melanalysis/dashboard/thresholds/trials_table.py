@@ -26,7 +26,7 @@ def trials_table(study: Study) -> None:
             "Trial by trial", _RULES, default="Equal rates", required=True, label_visibility="collapsed"
         )
         table = trials.trials(_RULES[name])
-        download("Trial by trial", lambda: table, "trials", study)
+        download("Trial by trial", lambda: table, "trials", study.dataset.synthetic)
     headings = {
         "threshold": ("Threshold", "{:.1f}"),
         "training_rate": ("Training rate", "{:.1%}"),

@@ -60,7 +60,10 @@ def clinic(study: Study, evaluation: Evaluation, rule: Rule) -> None:
 
 
 def comparison(study: Study, names: list[str], rule: Rule) -> None:
-    names = [names[0], *(name for name in dict.fromkeys([*names[1:], "colour", "tree", "abcd"]) if name != names[0])]
+    names = [
+        names[0],
+        *(name for name in dict.fromkeys([*names[1:], "graded", "colour", "tree", "abcd"]) if name != names[0]),
+    ]
     evaluations = [evaluation_of(study, name) for name in names]
     # A finished model leaves out the lesions that it was trained on, and so may be on other folds.
     alike = [
@@ -94,7 +97,7 @@ def comparison(study: Study, names: list[str], rule: Rule) -> None:
         + " Scores that are tested on other lesions are left out."
         * (len(alike) < len(evaluations))
     )
-    download("This comparison", lambda: table, "comparison", study)
+    download("This comparison", lambda: table, "comparison", study.dataset.synthetic)
 
 
 def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:

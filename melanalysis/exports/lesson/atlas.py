@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from melanalysis.colour.bins import on_skin
+from melanalysis.colour.names import COLOURS, DEFINITIONS
 from melanalysis.exports.lesson.cards import SMALL, Cards
 from melanalysis.exports.lesson.markup import Html, chip, joined, paragraphs, percent, rates, table, tag
 from melanalysis.figures.style import hex_colour
@@ -14,7 +15,7 @@ from melanalysis.teaching.course import Findings
 from melanalysis.teaching.evidence import MANY, Evidence
 from melanalysis.teaching.feedback import colours_sentence, listed
 from melanalysis.teaching.lesson_text import ColourText
-from melanalysis.teaching.named_colours import COLOURS, DEFINITIONS, PRESENT
+from melanalysis.teaching.named_colours import PRESENT
 from melanalysis.teaching.palette import HOLDS, Swatch
 from melanalysis.teaching.plates import PAINTS
 

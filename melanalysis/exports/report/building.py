@@ -8,10 +8,14 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
+from PIL import Image
 
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.colour.standard_skin import seen_on
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation import feature_paper
+from melanalysis.evaluation.comparison import auc_gain
 from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.feature_study import study_features
 from melanalysis.evaluation.held_out import Evaluation
@@ -28,11 +32,15 @@ from melanalysis.figures.colour_space import bins_figure
 from melanalysis.figures.correlations import correlation_figure, diagnosis_correlation_figure
 from melanalysis.figures.curves import rates_figure, roc_figure, scores_figure
 from melanalysis.figures.feature_values import histograms_figure
+from melanalysis.figures.graded_space import graded_figure
+from melanalysis.figures.heat_maps import HeatMap
 from melanalysis.figures.trees import tree_figure
 from melanalysis.imaging.drawing import data_url
+from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import PercentColourModel, train_map
 from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.progress import Progress, silent, tracked
+from melanalysis.reporting import colours
 from melanalysis.storage.workspace import write_output
 
 _LIBRARIES = ("melanalysis", "numpy", "scipy", "scikit-learn", "scikit-image", "pandas", "pillow")
@@ -56,6 +64,7 @@ def build_report(
         paragraph("For research and teaching, not diagnosis.", "note"),
         *(paragraph(warning, "warning") for warning in warnings),
         paragraph(evaluation.summary(), "lead"),
+        *_graded_map(cohort, photographs, progress),
         *_cohort(dataset, cohort),
         *_threshold(evaluation),
         *_colour_paper(cohort, photographs, progress),
@@ -72,6 +81,31 @@ def build_report(
         ),
     ]
     return Report(document("Melanoma colour and shape", blocks))
+
+
+def _graded_map(cohort: Cohort, photographs: bool, progress: Progress) -> Iterator[str]:
+    graded, paper = (
+        cross_validate(model(cohort.settings), cohort, progress=progress) for model in (GradedModel, PercentColourModel)
+    )
+    graded_map = train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
+    yield heading("Which colours mark melanoma")
+    yield paragraph(f"{colours.colours_sentence(graded_map)} {colours.trust_sentence(graded.auc, cohort.others)}")
+    if graded_map.key_colours:
+        items = [
+            (
+                data_url(Image.new("RGB", (240, 80), tuple(seen_on(key.colour, graded_map.skin).tolist()))),
+                f"{key.name.capitalize()} {key.where} {'raises' if key.raises else 'lowers'} the score. "
+                + colours.evidence_sentence(key, graded_map, cohort.others),
+            )
+            for key in graded_map.key_colours
+        ]
+        yield pictures(items, f"The key colours, on these lesions' mean skin. {colours.NAMING_NOTE}")
+    yield paragraph(colours.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
+    if photographs:
+        about = "Pink raises the score and blue lowers it. Examples at the quartiles of each class's held-out score."
+        yield pictures(_examples(graded), about)
+    for part in ("rim", "core"):
+        yield chart(graded_figure(graded_map, part), f"The graded map's {part}: the weight of each colour.")
 
 
 def _cohort(dataset: Dataset, cohort: Cohort) -> Iterator[str]:
@@ -135,7 +169,8 @@ def _colour_paper(cohort: Cohort, photographs: bool, progress: Progress) -> Iter
     yield _numbering("Colour histogram analysis for melanoma discrimination in clinical images")
     yield paragraph(f"Over {len(trials.splits)} random trials: {trials.summary()} {PAPER_NOTE}")
     if photographs:
-        yield _examples(cross_validate(PercentColourModel(cohort.settings), cohort))
+        examples = _examples(cross_validate(PercentColourModel(cohort.settings), cohort))
+        yield pictures(examples, "Figure 2: examples, at the quartiles of each class's held-out score.")
     yield chart(
         bins_figure(train_map(cohort.lesions, cohort.melanoma, cohort.settings)), "Figure 3: the labelled bins."
     )
@@ -152,7 +187,7 @@ def _numbering(title: str) -> str:
     return paragraph(f"Tables and figures in this section are numbered as in “{title}”.", "note")
 
 
-def _examples(evaluation: Evaluation) -> str:
+def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
     """Of each class, the lesions at the lower and the upper quartile of the score."""
     items = []
     for melanoma in (True, False):
@@ -165,13 +200,15 @@ def _examples(evaluation: Evaluation) -> str:
             key=lambda pair: pair[0],
         )
         for score, lesion in (ranked[len(ranked) // 4], ranked[3 * len(ranked) // 4]):
-            view = lesion.view()
-            marked = overlays.with_melanoma_colour(overlays.tile(view), lesion, view, evaluation.model_for(lesion).map_)
-            items += [
-                (data_url(overlays.tile(view)), NAMES[lesion.lesion.diagnosis or ""]),
-                (data_url(marked), f"{score:.0f}% melanoma colour"),
-            ]
-    return pictures(items, "Figure 2: examples, at the quartiles of each class's held-out score.")
+            view, colour_map = lesion.view(), evaluation.model_for(lesion).map_
+            plain = overlays.tile(view)
+            if isinstance(colour_map, GradedMap):
+                marked, caption = HeatMap.of(colour_map, lesion, view).over(plain), f"{score:+.1f} points"
+            else:
+                marked = overlays.with_melanoma_colour(plain, lesion, view, colour_map)
+                caption = f"{score:.0f}% melanoma colour"
+            items += [(data_url(plain), NAMES[lesion.lesion.diagnosis or ""]), (data_url(marked), caption)]
+    return items
 
 
 def _feature_paper(cohort: Cohort, progress: Progress) -> Iterator[str]:

@@ -10,7 +10,15 @@ _ABCD = (
     "a ridge logistic model on shape, colour and texture features (standardised, and clipped at three standard "
     "deviations), tuned within training folds, with a small fixed weight added for the commonly taught signs"
 )
+_GRADED = (
+    "For the graded colour map, each lesion was scaled to 10,000 pixels and divided by its skin colour. Four CIELAB "
+    "histograms (colour, and colour about the lesion's mean, each for the outer 40% and for the core) were blurred and "
+    "raised to the power 0.25, and ridge logistic regression was fitted to their principal components, with its "
+    "penalty chosen within training folds. A colour was named if its share differed between the classes in a test "
+    "stratified by source and clustered by patient, at a family-wise error of 1% (Bonferroni), and the map agreed."
+)
 _SCORES = {
+    "graded": "that of the graded colour map",
     "colour": "percent melanoma colour",
     "tree": "the Laplace-smoothed share of melanomas in the leaf of a C4.5 tree",
     "abcd": _ABCD,
@@ -19,7 +27,8 @@ _SCORES = {
 
 
 def methods(evaluation: Evaluation) -> list[str]:
-    parts = (_data(evaluation.cohort), _measuring(evaluation.cohort.settings), _testing(evaluation))
+    cohort = evaluation.cohort
+    parts = (_data(cohort), _measuring(cohort.settings), [_GRADED], _testing(evaluation))
     return [" ".join(filter(None, sentences)) for sentences in parts]
 
 
@@ -40,13 +49,13 @@ def _measuring(settings: Settings) -> list[str]:
     return [
         f"Lesions over {settings.working_area:,} pixels were shrunk to that area." if settings.working_area else "",
         f"Skin colour was the mean of the pixels with R > {settings.skin_min_red}, R > G and R > B in a circle about "
-        f"the lesion{robust}, and was subtracted from {parts.get(settings.region, 'the whole')} of each lesion.",
+        f"the lesion{robust}. "
+        f"For the paper's map it was subtracted from {parts.get(settings.region, 'the whole')} of each lesion.",
         f"Differences were binned by {settings.bin_width} levels a channel, and a lesion populated a bin that held "
         f"more than {settings.populated_percent:g}% of its pixels.",
         "Bins were labelled by the class with the larger share of populating lesions. Labels were extrapolated for "
         f"{settings.unpopulated_passes} passes to unpopulated bins (margins {settings.melanoma_margin} and "
         f"{settings.benign_margin}), and for {settings.uncertain_passes} to tied ones.",
-        f"Colours were weighted by densities smoothed over {settings.smoothing:g} levels." * bool(settings.smoothing),
         f"C4.5 was pruned at a confidence of {settings.tree_confidence:g}, with at least {settings.tree_min_leaf} "
         f"lesions a leaf. Features with |r| of {settings.correlation_cutoff:g} or more were thinned by backward",
         "elimination inside each training fold." if settings.nested_selection else "elimination on the test folds.",

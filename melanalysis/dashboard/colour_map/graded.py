@@ -1,0 +1,84 @@
+"""The graded map's bins in 3D, and the lesions behind each."""
+
+from collections.abc import Sequence
+from functools import lru_cache, partial
+
+import numpy as np
+import streamlit as st
+
+from melanalysis.colour.graded_bins import CORE, PARTS, RIM, RIM_SHARE, bins_of, colours_of, part_of
+from melanalysis.colour.graded_map import PATCH, POPULATED, GradedMap
+from melanalysis.colour.key_colours import DIRECTIONS, names_of
+from melanalysis.dashboard.choices import kept, remember, remembered
+from melanalysis.dashboard.colour_map.bins import chosen_bin_card, plot_bins
+from melanalysis.dashboard.colour_map.lesions import lesions_with
+from melanalysis.dashboard.colour_map.sources import MapSource
+from melanalysis.dashboard.frame import fragment
+from melanalysis.dashboard.study import Study
+from melanalysis.evaluation.bin_evidence import lesions_showing
+from melanalysis.figures.graded_space import LAB_TO_XYZ, graded_figure, true_colours
+from melanalysis.figures.heat_maps import with_graded_bin_lit
+from melanalysis.reporting.colours import holders_phrase
+
+_PAINTS = ("Weight", "True colour")
+
+
+@fragment
+def graded_explorer(study: Study, source: MapSource) -> None:
+    graded_map, skin = source.graded_map, source.skin
+    chart, controls = st.columns([3, 1])
+    with controls:
+        name = st.radio("Part", PARTS, format_func=str.capitalize, **kept("graded-part", PARTS[0], PARTS))
+        paint = st.radio("Colour by", _PAINTS, **kept("graded-paint", _PAINTS[0], _PAINTS))
+        part = PARTS.index(name)
+        st.caption(_about(part))
+    shown = graded_map.bins[part_of(graded_map.bins) == part]
+    if not len(shown):
+        chart.info("No two of these lesions have a colour in common there.")
+        return
+    index = remembered(f"bin-{name}", _leading_bin(graded_map, shown), shown.tolist())
+
+    def pick(point: Sequence[float]) -> None:
+        remember(f"bin-{name}", int(bins_of(np.array(point)[np.argsort(LAB_TO_XYZ)], part)))
+
+    with chart:
+        arguments = (graded_map, name, skin if paint == "True colour" else None)
+        plot_bins(graded_figure, arguments, "graded", colours_of(index)[LAB_TO_XYZ].tolist(), pick)
+    chosen_bin_card(true_colours(graded_map, np.array([index]), skin), skin, _bin_text(source, index))
+    if not source.starter:
+        lesions = study.cohort.lesions
+        showing = study.analysis("in graded bin", lambda _: lru_cache(64)(partial(lesions_showing, lesions)))
+        lit = partial(with_graded_bin_lit, index=index)
+        of = "the rim" if part % 2 == RIM else "the core"
+        lesions_with(source, "bin-lesions", showing((index,), POPULATED), of, lit, ("graded", index))
+
+
+def _leading_bin(graded_map: GradedMap, bins: np.ndarray) -> int:
+    """The bin that raises the most melanomas' scores by most."""
+    return int(bins[np.argmax(graded_map.weights[bins] * graded_map.holders[0, bins])])
+
+
+def _about(part: int) -> str:
+    if part <= CORE:
+        what = f"The rim is the outer {RIM_SHARE:.0%} of a lesion, and the core the rest."
+    else:
+        what = "Variegation is how a lesion's colours spread about their own mean."
+    return (
+        f"{what} The larger a bin, the more lesions have its colour. Its weight is the points that a patch of "
+        f"{PATCH:.0%} adds, beyond those of an average colour."
+    )
+
+
+def _bin_text(source: MapSource, index: int) -> str:
+    graded_map, part = source.graded_map, int(part_of(index))
+    steps = [
+        f"{abs(step)} {words[int(step > 0)]}" for step, words in zip(colours_of(index), DIRECTIONS, strict=True) if step
+    ]
+    reference = "the skin" if part <= CORE else "the lesion's mean"
+    place = f"{', '.join(steps)} than {reference}, in CIELAB units" if steps else f"the same as {reference}"
+    holders = holders_phrase(graded_map.holders[:, index].tolist(), graded_map.lesions, source.others, "**")
+    return (
+        f"**{names_of([index], graded_map.skin).item().capitalize()} "
+        f"{'at the rim' if part % 2 == RIM else 'in the core'}: {graded_map.weights[index]:+.2f} points.** "
+        f"{place[0].upper()}{place[1:]}.  \nSeen in {holders}. One bin is too small to tell from noise."
+    )

@@ -1,0 +1,122 @@
+"""The graded colour score: ridge logistic regression on a lesion's colour profile."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from sklearn.utils.extmath import randomized_svd
+from threadpoolctl import threadpool_limits
+
+from melanalysis.colour.bins import Histogram
+from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_bins import PARTS, PROFILE_SHAPE, RIM, part_of, profiles
+from melanalysis.colour.graded_map import GradedMap, count_holders
+from melanalysis.colour.key_colours import names_of
+from melanalysis.features.graded import BinnedPixels, graded_histograms
+from melanalysis.features.measuring import MeasuredLesion, mean_skin
+from melanalysis.models.base import LesionModel, Lesions, inner_folds
+from melanalysis.models.colour_tests import key_colours
+from melanalysis.models.ridge import balanced_weights, best_fit, ridge_logistic
+from melanalysis.progress import Progress
+from melanalysis.settings import Settings
+from melanalysis.splits import Split
+
+_STRENGTHS = (0.3, 1, 3)
+_COMPONENTS = 128
+"""Profiles are smooth, so that this many principal components hold over 95% of their variance."""
+_MOST_AT_ONCE = 2000
+"""Memory stays bounded, since components are found from at most this many lesions, and applied in such batches."""
+
+
+class GradedModel(LesionModel):
+    """The score is in points: log-odds with both classes weighed alike, so 0 is neutral and it is no probability."""
+
+    name = "graded"
+    title = "Graded colour score"
+
+    def prepare(self, lesions: Lesions, progress: Progress) -> None:
+        graded_histograms(lesions, progress)
+
+    def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
+        histograms = graded_histograms(lesions)
+        sample_weight = balanced_weights(melanoma, [lesion.lesion.source for lesion in lesions])
+        folds = inner_folds(lesions, melanoma, self.settings)
+        coefficients, intercept, self.left_out_scores_ = _fit(histograms, melanoma, sample_weight, folds)
+        self.map_ = GradedMap(
+            self.settings,
+            coefficients,
+            intercept,
+            count_holders(histograms, melanoma),
+            (int(melanoma.sum()), int((~melanoma).sum())),
+            mean_skin(lesions),
+            photographs=tuple(sorted({lesion.lesion.photograph.sha256 for lesion in lesions})),
+            synthetic=any(lesion.synthetic for lesion in lesions),
+        )
+        return self
+
+    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
+        return self.left_out_scores_
+
+    def decision_function(self, lesions: Lesions) -> np.ndarray:
+        return self.map_.scores(graded_histograms(lesions))
+
+    def explain(self, lesion: MeasuredLesion) -> pd.DataFrame:
+        """For one measured lesion, a row for each named colour at the rim and in the core: its share and its points."""
+        pixels = BinnedPixels.of(lesion, lesion.view())
+        table = pd.DataFrame(
+            {
+                "heading": np.strings.capitalize(names_of(pixels.bins[0], self.map_.skin)),
+                "where": np.where(part_of(pixels.bins[0]) == RIM, "at the rim", "in the core"),
+                "share": 1 / pixels.bins.shape[1],
+                "points": self.map_.pixel_points(pixels.bins),
+            }
+        )
+        table = table.groupby(["heading", "where"], as_index=False).sum()
+        return table.assign(feature=table["heading"] + " " + table["where"])[["heading", "feature", "share", "points"]]
+
+    def restore(self, colour_map: ColourMap | None, state: dict[str, np.ndarray]) -> None:
+        """Its map is the finished model's ``graded_map``."""
+
+
+def train_graded_map(lesions: Lesions, melanoma: np.ndarray, settings: Settings) -> GradedMap:
+    """The map of these lesions, with its key colours."""
+    return with_key_colours(GradedModel(settings).learn(lesions, melanoma).map_, lesions, melanoma)
+
+
+def with_key_colours(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndarray) -> GradedMap:
+    """A map that was trained on these lesions, with its key colours."""
+    points = graded_map.part_points(graded_histograms(lesions))
+    gaps = points[melanoma].mean(axis=0) - points[~melanoma].mean(axis=0)
+    return replace(graded_map, key_colours=key_colours(graded_map, lesions, melanoma), gaps=tuple(gaps.tolist()))
+
+
+@threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other
+def _fit(
+    histograms: Sequence[Histogram], melanoma: np.ndarray, sample_weight: np.ndarray, folds: Sequence[Split]
+) -> tuple[np.ndarray, float, np.ndarray]:
+    """The profile's coefficients, the intercept, and each lesion's score from the fold that left it out."""
+    centre, components = _principal_components(profiles(histograms[:: 1 + (len(histograms) - 1) // _MOST_AT_ONCE]))
+    batches = (histograms[start : start + _MOST_AT_ONCE] for start in range(0, len(histograms), _MOST_AT_ONCE))
+    table = np.vstack([(profiles(batch) - centre) @ components for batch in batches]).astype(float)
+
+    def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
+        return ridge_logistic(table[rows], melanoma[rows], sample_weight[rows], strength)
+
+    weights, scores = best_fit(fit, table, melanoma, sample_weight, folds, _STRENGTHS)
+    coefficients = components @ weights[:-1]
+    return coefficients.reshape(PROFILE_SHAPE), float(weights[-1] - centre @ coefficients), scores
+
+
+def _principal_components(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean profile, and a (cells, k) projection under which each part has a like variance, and all together 1."""
+    centre = table.mean(axis=0)
+    parts = (table - centre).reshape(len(table), len(PARTS), -1)
+    variances = np.einsum("npc,npc->p", parts, parts) / len(table)
+    # The floor keeps a part in which the lesions hardly differ, as in drawn ones, from being blown up.
+    scales = np.repeat(1 / np.sqrt(len(PARTS) * np.maximum(variances, 0.01)), parts.shape[2])
+    directions = randomized_svd(parts.reshape(table.shape) * scales, _COMPONENTS, n_iter=1, random_state=0)[2]
+    return centre, (directions * scales).T

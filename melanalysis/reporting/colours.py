@@ -1,0 +1,105 @@
+"""The graded map's answer in words: which colours mark melanoma, and how far to trust that."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from melanalysis.colour.graded_bins import CORE, RIM
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.colour.key_colours import KeyColour
+from melanalysis.evaluation.intervals import Estimate
+
+NAMING_NOTE = "Colours are relative to the surrounding skin, and named only if the classes differ by more than noise."
+
+_PLACES = {(RIM,): "the rim", (CORE,): "the core", (RIM, CORE): "rim or core"}
+
+
+def leading_colours(graded_map: GradedMap) -> list[KeyColour]:
+    """The few that are worth a reader's first look: up to three that raise the score, then up to two that lower it."""
+    raising = [key for key in graded_map.key_colours if key.raises]
+    lowering = [key for key in graded_map.key_colours if not key.raises]
+    return raising[: 3 if lowering else 4] + lowering[:2]
+
+
+def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
+    """Which colours mark melanoma. Each colour's name is set between two of ``emphasis``, such as Markdown's stars."""
+    leading = leading_colours(graded_map)
+    if not leading:
+        return "No single colour marks melanoma here by more than noise."
+    raising, lowering = (_by_place([key for key in leading if key.raises == side], emphasis) for side in (True, False))
+    first = f"Melanoma is marked by {raising}." if raising else "No single colour marks melanoma by more than noise."
+    return (
+        f"{first} Other lesions are marked by {lowering}."
+        if lowering
+        else f"{first} No colour clearly speaks against it."
+    )
+
+
+def place_of(key: KeyColour) -> str:
+    """The part of a lesion of which its cover is a share."""
+    return _PLACES[key.parts]
+
+
+def evidence_sentence(key: KeyColour, graded_map: GradedMap, others: str) -> str:
+    """How many lesions of each class show a key colour."""
+    start = f"It covers {key.cover:.0%} or more of {place_of(key)} in"
+    if np.allclose(key.rates, np.divide(key.holders, graded_map.lesions)):
+        return f"{start} {holders_phrase(key.holders, graded_map.lesions, others)}."
+    (melanomas, rest), totals = key.holders, graded_map.lesions
+    return (
+        f"{start} {melanomas:,} of {totals[0]:,} melanomas and {rest:,} of {totals[1]:,} {others} lesions: "
+        f"{key.rates[0]:.0%} and {key.rates[1]:.0%}, standardised to the same mix of sources."
+    )
+
+
+def holders_phrase(counts: Sequence[int], totals: Sequence[int], others: str, emphasis: str = "") -> str:
+    """Such as "9 of 20 melanomas (45%) and 3 of 60 benign lesions (5%)"."""
+    return " and ".join(
+        f"{emphasis}{count:,} of {total:,} {name} ({count / total:.0%}){emphasis}"
+        for count, total, name in zip(counts, totals, ("melanomas", f"{others} lesions"), strict=True)
+    )
+
+
+def trust_sentence(auc: Estimate, others: str, emphasis: str = "", subject: str = "colour alone") -> str:
+    """What a held-out AUC means."""
+    return (
+        f"On lesions that it has not seen, {subject} ranks a melanoma above a {others} lesion "
+        f"{emphasis}{100 * auc.value:.0f} times in 100{emphasis}, where 50 is chance "
+        f"{auc_phrase(auc)}."
+    )
+
+
+def auc_phrase(auc: Estimate) -> str:
+    return f"(AUC {auc.value:.2f}, 95% interval {auc.low:.2f} to {auc.high:.2f})"
+
+
+def comparison_sentence(graded: Estimate, paper: Estimate, gain: Estimate) -> str:
+    """The two maps' held-out AUCs, and their paired difference."""
+    verdict = ", within noise" if gain.low <= 0 <= gain.high else ""
+    return (
+        f"Held-out AUC: graded map {graded}, the paper's map {paper}; "
+        f"paired difference {gain.value:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}){verdict}."
+    )
+
+
+def variegation_sentence(graded_map: GradedMap) -> str:
+    """How much of the score is uneven colour, and not any one colour. Empty where the parts pull against each other."""
+    colour, variegation = sum(graded_map.gaps[: CORE + 1]), sum(graded_map.gaps[CORE + 1 :])
+    if min(colour, variegation) <= 0:
+        return ""
+    return (
+        f"Variegation (how a lesion's colours spread about their own mean) makes "
+        f"{variegation / (colour + variegation):.0%} of the gap between the classes' scores."
+    )
+
+
+def _by_place(keys: Sequence[KeyColour], emphasis: str) -> str:
+    """Such as "black and white at the rim, and by red in the core"."""
+    places: dict[str, list[str]] = {}
+    for key in keys:
+        places.setdefault(key.where, []).append(f"{emphasis}{key.name}{emphasis}")
+    return ", and by ".join(f"{_listed(names)} {where}" for where, names in places.items())
+
+
+def _listed(words: Sequence[str]) -> str:
+    return f"{', '.join(words[:-1])} and {words[-1]}" if len(words) > 1 else words[0]
