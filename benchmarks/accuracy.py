@@ -3,28 +3,31 @@
 import sys
 from dataclasses import replace
 from functools import cache
-from itertools import chain
+from itertools import chain, permutations
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
+from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
 from melanalysis.datasets import edits, store
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.cross_validation import cohort_folds
 from melanalysis.evaluation.intervals import estimate, mean_of_known, resampled
+from melanalysis.features.measuring import graded_histograms
 from melanalysis.imaging.borders import Border, automatic_borders
 from melanalysis.models.base import pick
 from melanalysis.models.trained import STARTERS
 from tests.leak import shuffled_auc
+from tests.lighting import LIGHTS, score_moves
 
 COLLECTIONS = {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20", "ISIC 2017": "isic-2017"}
 SEEDS = range(5)
 CLINICS = ("Waterloo", "PAD-UFES-20")
 MODELS = {
+    "`graded`": ("graded", {}),
     "`colour`": ("colour", {}),
-    "`colour`, smoothing 8": ("colour", {"smoothing": 8}),
     "`tree`": ("tree", {}),
     "`abcd`": ("abcd", {}),
     "`deep`": ("deep", {}),
@@ -33,6 +36,8 @@ MODELS = {
 
 @cache
 def collection(name):
+    if name.startswith("MILK10k"):
+        return milk10k(name.split()[-1])
     return ma.load(data_folder() / COLLECTIONS[name])
 
 
@@ -121,6 +126,57 @@ def models():
     table(header, [(title, *cells(*model)) for title, model in MODELS.items()])
 
 
+def graded():
+    """The graded map beside the paper's, at home and from clinic to clinic."""
+
+    def at_home(name):
+        cohorts = [compared(collection(name), seed=seed) for seed in SEEDS]
+        ours, papers = ([ma.evaluate(cohort, model=model) for cohort in cohorts] for model in ("graded", "colour"))
+        return (
+            name,
+            f"{len(cohorts[0].lesions):,}",
+            precisely(mean_auc(ours)),
+            precisely(mean_auc(papers)),
+            reached(*ours),
+        )
+
+    def elsewhere(home, away):
+        ours, papers = (
+            ma.evaluate(compared(collection(home)), model=model, test_on=compared(collection(away)))
+            for model in ("graded", "colour")
+        )
+        return home, away, ours.auc, papers.auc, reached(ours)
+
+    columns = ("Graded map", "The paper's map", "Graded: sensitivity / false positives")
+    table(("Data", "Lesions", *columns), map(at_home, [*COLLECTIONS, "MILK10k clinical", "MILK10k dermoscopic"]))
+    pairs = [*permutations([*CLINICS, "MILK10k clinical"], 2), *permutations(["ISIC 2017", "MILK10k dermoscopic"])]
+    table(("Trained on", "Tested on", *columns), (elsewhere(*pair) for pair in pairs))
+
+
+def lighting():
+    """How far another light moves a graded score, in standard deviations of the scores, on 100 lesions of each set."""
+
+    def row(name):
+        cohort = compared(collection(name))
+        graded_map, sample = ma.train(cohort, model="graded"), cohort.lesions[:: len(cohort.lesions) // 100][:100]
+        spread = graded_map.scores(graded_histograms(cohort.lesions)).std()
+        moves = (score_moves(graded_map, [x.lesion for x in sample], light) / spread for light in LIGHTS.values())
+        return name, *(f"{each.mean():.2f} ({np.mean(each < 0.2):.0%})" for each in moves)
+
+    table(("Data", *LIGHTS), map(row, [*COLLECTIONS, "MILK10k clinical"]))
+
+
+def graded_on_ham10000():
+    cohort = ham10000_cohort()
+    ours, papers = (ma.evaluate(cohort, model=model) for model in ("graded", "colour"))
+    print(len(cohort.lesions), precisely(ours.auc), precisely(papers.auc), reached(ours), sep=" | ")
+
+
+def ham10000_cohort():
+    """A data set stored as HAM saves reading the zip again."""
+    return compared(ma.load("HAM" if store.stored_name("HAM") else data_folder() / "ham10000.zip"))
+
+
 @cache
 def outlined(name):
     """The compared lesions with automatic borders, however uncertain, in the order of the drawn ones."""
@@ -178,8 +234,7 @@ def starters():
 
 
 def ham10000():
-    """A data set stored as HAM saves reading the zip again."""
-    cohort = compared(ma.load("HAM" if store.stored_name("HAM") else data_folder() / "ham10000.zip"))
+    cohort = ham10000_cohort()
     groups = np.array(cohort.groups)
     chosen = np.random.default_rng(0).choice(np.unique(groups), 800, replace=False)
     sample = replace(cohort, lesions=[cohort.lesions[np.argmax(groups == group)] for group in chosen])
@@ -202,16 +257,28 @@ def leak():
     def row(title):
         model, changes = MODELS[title]
         whole = collection("Waterloo")
-        dataset = whole if model == "abcd" else replace(whole, photographs=whole.photographs[::3])
+        dataset = whole if model != "deep" else replace(whole, photographs=whole.photographs[::3])
         scorer = ma.model_named(model, ma.Settings(**changes))
         aucs = shuffled_auc(scorer, dataset, 20), shuffled_auc(scorer, dataset, 3, split_by_group=False)
         return title, len(dataset), *(f"{auc:.3f}" for auc in aucs)
 
     header = ("Model", "Photographs", "Split by group", "Split by photograph, as a control")
-    table(header, map(row, ("`abcd`", "`deep`")))
+    table(header, map(row, ("`graded`", "`abcd`", "`deep`")))
 
 
 if __name__ == "__main__":
-    for section in (trials, budget, features, models, leak, starters, borders, ham10000):
+    for section in (
+        graded,
+        lighting,
+        graded_on_ham10000,
+        trials,
+        budget,
+        features,
+        models,
+        leak,
+        starters,
+        borders,
+        ham10000,
+    ):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

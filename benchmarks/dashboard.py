@@ -4,6 +4,7 @@ python -m benchmarks.dashboard [STORED [PAGE ...]], on Waterloo or on a stored d
 Each time runs from the press until the new picture is drawn and the page's script has ended.
 """
 
+import re
 import statistics
 import sys
 from contextlib import nullcontext
@@ -81,12 +82,17 @@ def colour_map(page):
         page.mouse.click(x + shift, y)
 
     def tone(name):
-        page.get_by_role("combobox", name="On skin").click()
+        page.get_by_role("combobox", name="Show colours on skin").click()
         page.wait_for_timeout(500)
         page.evaluate(RESET)
         page.get_by_role("option", name=name, exact=True).click()
 
     appear(page, "Colour map")
+    timed(page, "Graded map: click a bin", *(partial(click_plot, "bins", shift) for shift in (0, 12, -12)))
+    timed(page, "Graded map: part", *clicks(page, "radio", "Core variegation", "Rim variegation", re.compile("^Core$")))
+    timed(page, "Graded map: true colour", *clicks(page, "radio", "True colour", "Weight"))
+    timed(page, "Graded map: overlay", *clicks(page, "radio", "Heat map", "These pixels"))
+    timed(page, "Between the two maps", *[page.get_by_text("The paper's map", exact=True).click] * 3)
     passes, level = page.get_by_role("slider").first, page.get_by_role("slider").last
     timed(page, "Colour map: click a bin", *(partial(click_plot, "bins", shift) for shift in (0, 9, -9)))
     timed(page, "Colour map: hide a class", *clicks(page, "button", "Benign", "Benign", "Melanoma", "Melanoma"))

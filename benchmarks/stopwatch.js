@@ -1,7 +1,7 @@
 // Times a page by the browser's own clock: from the user's press until the last change to a result is on the screen.
 
-const RESULTS = ".ma-plot, .ma-gallery, .ma-explorer, .ma-borders, [data-testid=stImage], [data-testid=stDataFrame], [data-testid=stMarkdown]";
-const POINTERS = ".hoverlayer, .hovertext, .ma-tip, .modebar-container";
+const RESULTS = ".ma-plot, .ma-gallery, .ma-keys, .ma-explorer, .ma-borders, [data-testid=stImage], [data-testid=stDataFrame], [data-testid=stMarkdown]";
+const POINTERS = ".hoverlayer, .hovertext, .modebar-container";
 const watch = (window.stopwatch = { pressed: null, shown: null, ended: null, waiting: 0 });
 const roots = [document];
 
@@ -15,7 +15,7 @@ async function stopWhenShown() {
   const loading = everywhere("img").filter((image) => !image.complete && image.loading !== "lazy");
   if (loading.length) await Promise.allSettled(loading.map((image) => image.decode())).then(nextFrame);
   for (const chart of everywhere(".ma-plot")) {
-    const gl = chart._fullLayout?.scene?._scene?.glplot?.gl;
+    const gl = chart.querySelector("#scene canvas")?.getContext("webgl");
     gl?.readPixels(0, 0, 1, 1, gl.RGBA, gl.UNSIGNED_BYTE, new Uint8Array(4));
   }
   watch.shown = performance.now();

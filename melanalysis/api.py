@@ -35,7 +35,7 @@ from melanalysis.features import measuring
 from melanalysis.features.catalogue import NINETEEN
 from melanalysis.features.catalogue import catalogue as catalogue
 from melanalysis.features.cohort import Cohort, cohort_of
-from melanalysis.features.graded import graded_histograms
+from melanalysis.features.measuring import graded_histograms
 from melanalysis.figures.colour_space import bins_figure, slice_figure
 from melanalysis.figures.correlations import correlation_figure, diagnosis_correlation_figure
 from melanalysis.figures.curves import budget_figure, rates_figure, roc_figure, scores_figure
@@ -124,7 +124,6 @@ def train(
         cohort.require(1)
         return train_map(cohort.lesions, cohort.melanoma, cohort.settings)
     cohort.require(2)
-    graded_histograms(cohort.lesions, progress)
     return train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
 
 
@@ -245,8 +244,13 @@ def explain(data: Lesion | Dataset | str | Path, model: str | Path | TrainedMode
     return finished.scorer.explain(lesion).sort_values("points", key=abs, ascending=False)
 
 
-def heat_map(data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None = None) -> HeatMap:
-    """The points that a model's graded colour map gives to each pixel of one lesion."""
+def heat_map(
+    data: Lesion | Dataset | str | Path, model: GradedMap | str | Path | TrainedModel | None = None
+) -> HeatMap:
+    """The points that a graded colour map, or a finished model's, gives to each pixel of one lesion."""
+    if isinstance(model, GradedMap):
+        lesion = _measure_one(_lesions(data), model.settings)
+        return HeatMap.of(model, lesion, lesion.view())
     finished, lesion = _one_lesion(data, model)
     if finished.graded_map is None:
         raise MelanalysisError("This model has no graded colour map. Train one with the model “graded”.")
@@ -256,16 +260,27 @@ def heat_map(data: Lesion | Dataset | str | Path, model: str | Path | TrainedMod
 def _one_lesion(
     data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None
 ) -> tuple[TrainedModel, measuring.MeasuredLesion]:
-    lesions = [data] if isinstance(data, Lesion) else data if isinstance(data, Dataset) else load(data)
+    lesions = _lesions(data)
     kind = lesions.kind if isinstance(lesions, Dataset) else ""
     finished = _model_or_starter(model, kind)
+    lesion = _measure_one(lesions, finished.settings)
+    finished.require_kind(kind)
+    if problem := finished.typicality.objections([lesion])[0]:
+        raise MelanalysisError(f"There is no score to explain. {problem}")
+    return finished, lesion
+
+
+def _lesions(data: Lesion | Dataset | str | Path) -> Sequence[Lesion]:
+    return [data] if isinstance(data, Lesion) else data if isinstance(data, Dataset) else load(data)
+
+
+def _measure_one(lesions: Sequence[Lesion], settings: Settings) -> measuring.MeasuredLesion:
     if len(lesions) != 1:
         raise MelanalysisError(f"One lesion is explained at a time, and there are {len(lesions):,}. Pass data[0].")
-    finished.require_kind(kind)
-    measured, skipped = measuring.measure(lesions, finished.settings)
-    if problem := skipped[0].reason if skipped else finished.typicality.objections(measured)[0]:
-        raise MelanalysisError(f"There is no score to explain. {problem}")
-    return finished, measured[0]
+    measured, skipped = measuring.measure(lesions, settings)
+    if skipped:
+        raise MelanalysisError(f"There is no score to explain. {skipped[0].reason}")
+    return measured[0]
 
 
 def finished_model(model: str | Path | TrainedModel) -> TrainedModel | None:

@@ -7,10 +7,10 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.colour.graded_bins import PARTS
 from melanalysis.dashboard import shelf
 from melanalysis.dashboard.border_editor import border_editor
-from melanalysis.dashboard.choices import Choices, bound, choose, chosen, kept
+from melanalysis.dashboard.choices import Choices, bound, choose, chosen
+from melanalysis.dashboard.colour_map.graded import part_picker
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.frame import answer, page, tabbed
@@ -26,7 +26,6 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.likeness import most_similar
 from melanalysis.exports.notebooks import MODEL_FILE, photo_notebook
 from melanalysis.features.clinical import CLINICAL_FEATURES
-from melanalysis.features.graded import graded_histograms
 from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.figures import overlays
 from melanalysis.figures.decisions import contributions_figure, placed_in_map, placing_figure
@@ -218,9 +217,8 @@ def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
 
 def colours_in_3d(model: TrainedModel, lesion: MeasuredLesion) -> None:
     if model.graded_map:
-        options = kept("graded-part", PARTS[0], PARTS)
-        part = st.radio("Part", PARTS, format_func=str.capitalize, horizontal=True, **options)
-        plot(graded_figure(model.graded_map, part, lesion=graded_histograms([lesion])[0]), "placed", view="graded")
+        part = part_picker()
+        plot(graded_figure(model.graded_map, part, lesion=lesion.measurement.graded), "placed", view="graded")
         st.caption(
             "This lesion's own colours, by their weight in the graded map. The larger a bin, the more it covers."
         )

@@ -49,7 +49,7 @@ with page("Colour map", marked=False) as study:
             own_sections = ("Bins and extrapolation", "Beyond the paper") if paper else ()
             settings_form(*own_sections, "Surrounding skin", "Testing")
     with body:
-        with st.container():
+        with st.container():  # whatever it holds, the 3D plot below keeps its place, and so its scene
             if not source.starter:
                 marks(study)
             (paper_answer if paper else graded_answer)(source)

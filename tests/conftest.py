@@ -59,7 +59,7 @@ def practice_map(practice_cohort):
 
 @pytest.fixture(scope="session")
 def practice_evaluation(practice_cohort):
-    return ma.evaluate(practice_cohort, budget=0.2)
+    return ma.evaluate(practice_cohort, model="colour", budget=0.2)
 
 
 @pytest.hookimpl(wrapper=True)

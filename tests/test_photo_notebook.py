@@ -11,7 +11,7 @@ def test_the_notebook_keeps_a_corrected_border_and_a_kept_model(practice, tmp_pa
     (path := tmp_path / "mole.jpg").write_bytes(practice[0].photograph.read())
     ma.load_model("clinical").save(MODEL_FILE)
     border = borders.drawn([(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)], skin=(0.12, 0.12, 0.08))
-    *_, row, points, _ = cell_values(photo_notebook("", border, explained=True, synthetic=True), path)
+    *_, row, points, _ = cell_values(photo_notebook("", border, explained=True, graded=False, synthetic=True), path)
     drawn, automatic = (ma.predict(ma.photograph(path, own))["score"].item() for own in (border, None))
     assert row["score"] == drawn != automatic
     assert points.sum() == pytest.approx(drawn, abs=0.06)

@@ -54,7 +54,7 @@ def test_misshapen_arrays_are_explained(arguments, message):
         ma.from_arrays(**arguments)
 
 
-@pytest.mark.parametrize("name", ["colour", "tree", "abcd", "F1"])
+@pytest.mark.parametrize("name", ["graded", "colour", "tree", "abcd", "F1"])
 def test_models_work_in_scikit_learns_cross_validate(practice_cohort, name):
     cohort, measures = practice_cohort, ["roc_auc", "balanced_accuracy"]
     scores = cross_validate(

@@ -41,7 +41,7 @@ PROFILE_SHAPE = (len(PARTS), *(len(blur) for blur in _BLURS))
 def bins_of(colours: np.ndarray, part: ArrayLike) -> np.ndarray:
     """The bins of (..., 3) relative colours in these parts. A colour beyond the last bin counts in that one."""
     part = np.asarray(part)
-    places = np.floor(colours / WIDTHS[part] + _ORIGINS[part] + 0.5).astype(int)
+    places = np.floor(colours / WIDTHS.take(part, axis=0) + _ORIGINS.take(part, axis=0) + 0.5).astype(int)
     return np.ravel_multi_index((part, *np.moveaxis(places, -1, 0)), SHAPE, mode="clip")
 
 

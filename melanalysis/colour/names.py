@@ -122,6 +122,6 @@ class Appearance:
         )
         return np.select(
             [six != UNNAMED, like_skin],
-            [taught, "near the skin's colour"],
+            [taught, "skin-like colour"],
             np.strings.add(np.where(dark, "dark ", "pale "), hue),
         )

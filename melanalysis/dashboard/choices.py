@@ -32,7 +32,7 @@ class Choices:
 
 def chosen() -> Choices:
     if "choices" not in st.session_state:
-        choices = _saved()
+        choices = saved_choices()
         # The address names the data set, so that two tabs on different ones each come back to their own.
         st.session_state["choices"] = replace(choices, data=st.query_params.get("data", choices.data))
     return st.session_state["choices"]
@@ -69,7 +69,8 @@ def kept(name: str, default: Any, allowed: Container[Any] | None = None) -> dict
     return bound(name, remembered(name, default, allowed), lambda value: remember(name, value))
 
 
-def _saved() -> Choices:
+def saved_choices() -> Choices:
+    """The last choices made in this workspace, or the defaults."""
     try:
         saved = json.loads((workspace() / "choices.json").read_bytes())
         return Choices(**(saved | {"settings": Settings.from_saved(saved["settings"]), "rule": Rule(**saved["rule"])}))

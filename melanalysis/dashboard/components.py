@@ -38,7 +38,7 @@ def mount(name: str, key: str, data: Mapping[str, Any], **events: Callable[[Any]
 
 
 def plot(
-    figure: go.Figure | str,
+    figure: go.Figure | str | None,
     key: str,
     on_click: Callable[[dict[str, Any]], None] | None = None,
     marks: Sequence[Mapping[str, Any]] = (),
@@ -46,13 +46,18 @@ def plot(
 ) -> None:
     """A Plotly figure, or its JSON. Unlike ``st.plotly_chart``, it keeps the 3D camera and reports every click.
 
+    None keeps the last figure out of sight, ready to be drawn on again.
     ``marks`` are annotations of a 3D scene, which move without its being sent again. Figures with the same ``view``,
     or else the same ``key``, share a camera.
     """
     if marks:
         with st.container(key=f"ma-unseen-{key}"):
             mount("marks", f"{key}-marks", {"name": key, "marks": marks})
-    data = {"figure": figure if isinstance(figure, str) else figure.to_json(), "name": key, "clickable": bool(on_click)}
+    data = {
+        "figure": figure.to_json() if isinstance(figure, go.Figure) else figure,
+        "name": key,
+        "clickable": bool(on_click),
+    }
     mount("plot", key, data | {"view": view or key}, **({"clicked": on_click} if on_click else {}))
 
 

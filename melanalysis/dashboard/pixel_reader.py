@@ -27,7 +27,7 @@ _SIDE = 160
 
 def heat_map_reader(heat_map: HeatMap, graded_map: GradedMap, picture: Image.Image) -> None:
     """The points of each pixel, under the graded map."""
-    pixels = heat_map.pixels
+    pixels = heat_map.view.binned
     pairs, first, places = np.unique(pixels.bins, axis=1, return_index=True, return_inverse=True)
     rates = heat_map.points[pixels.inside][first] * len(places) / 100
     names, spreads = (names_of(bins, graded_map.skin) for bins in pairs)

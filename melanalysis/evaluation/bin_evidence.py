@@ -10,8 +10,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
 from melanalysis.colour.graded_bins import BINS
 from melanalysis.colour.key_colours import KeyColour, cover_of
-from melanalysis.features.graded import graded_histograms
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.measuring import MeasuredLesion, graded_histograms
 
 _CLEAR_AREA = 5000
 _MOST_CAST = 1.2

@@ -11,7 +11,6 @@ from melanalysis.evaluation.cross_validation import cohort_folds, score_splits
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.graded import graded_histograms
 from melanalysis.models.base import LesionModel, pick
 from melanalysis.models.graded import GradedModel, train_graded_map, with_key_colours
 from melanalysis.models.thresholds import Rule, lesions_needed
@@ -47,7 +46,6 @@ def finish(model: LesionModel, cohort: Cohort, rule: Rule | None, progress: Prog
     if isinstance(fitted, GradedModel):
         trained = replace(trained, graded_map=with_key_colours(fitted.map_, lesions, melanoma))
     elif model.name != "colour":
-        graded_histograms(lesions, progress)
         trained = replace(trained, graded_map=train_graded_map(lesions, melanoma, cohort.settings))
     if rule is None:
         return trained

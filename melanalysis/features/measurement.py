@@ -9,6 +9,7 @@ import io
 import json
 import zlib
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
@@ -16,6 +17,7 @@ from PIL import Image
 from scipy.ndimage import label
 
 from melanalysis.colour.bins import Histogram, bin_indices
+from melanalysis.features.binned_pixels import BinnedPixels
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.colour import colour_features
 from melanalysis.features.shape import Shape
@@ -24,7 +26,7 @@ from melanalysis.imaging.photographs import encode
 from melanalysis.imaging.region import Region, counted_part
 from melanalysis.settings import Settings
 
-VERSION = 5
+VERSION = 6
 """Raise this whenever a change would give another measurement for the same pixels."""
 
 _PREVIEW = 320
@@ -43,18 +45,22 @@ class Measurement:
     """The share of the photograph that the lesion fills."""
     parts: int = 1
     """How many separate pieces, specks aside, the mask has."""
+    graded: Histogram = field(default_factory=lambda: Histogram(np.zeros(1, np.uint16), np.ones(1, np.uint16)))
+    """Its pixel counts in the graded map's bins."""
 
     def to_bytes(self) -> bytes:
         header: dict[str, Any] = {"skin": self.skin, "skin_pixels": self.skin_pixels, "robust_skin": self.robust_skin}
         header |= {"features": self.features.tolist(), "cover": self.cover, "parts": self.parts}
-        return _join(header, np.stack([self.histogram.bins, self.histogram.counts]).astype("<i4").tobytes())
+        counts = np.stack([self.histogram.bins, self.histogram.counts]).astype("<i4").tobytes()
+        return _join(header, counts, np.stack([self.graded.bins, self.graded.counts]).astype("<u2").tobytes())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> Measurement:
-        header, body = _part(content)
+        header, (counts, graded) = _part(content)
         red, green, blue = header.pop("skin")
         header["features"] = np.array(header["features"])
-        return cls(Histogram(*np.frombuffer(body, "<i4").reshape(2, -1)), (red, green, blue), **header)
+        header["graded"] = Histogram(*np.frombuffer(graded, "<u2").reshape(2, -1))
+        return cls(Histogram(*np.frombuffer(counts, "<i4").reshape(2, -1)), (red, green, blue), **header)
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +73,8 @@ class View:
     """(h, w): 1 for the skin sample, 2 and up for the lesion's pixels by their place in the histogram, else 0."""
     box: tuple[float, float, float, float]
     """Left, top, right and bottom, as fractions of the photograph."""
+    binned: BinnedPixels
+    """Its pixels as the graded map reads them."""
 
     @property
     def inside(self) -> np.ndarray:
@@ -84,14 +92,21 @@ class View:
         return Image.open(io.BytesIO(self.preview))
 
     def to_bytes(self) -> bytes:
-        header = {"box": self.box, "shape": self.layers.shape, "type": self.layers.dtype.str, "jpeg": len(self.preview)}
-        return _join(header, self.preview + zlib.compress(self.layers.tobytes(), 1))
+        header = {"box": self.box, "shape": self.layers.shape, "type": self.layers.dtype.str}
+        header |= {"binned_box": self.binned.box, "binned_shape": self.binned.inside.shape}
+        layers, inside = (zlib.compress(grid.tobytes(), 1) for grid in (self.layers, self.binned.inside))
+        return _join(header, self.preview, layers, inside, self.binned.bins.astype("<u2").tobytes())
 
     @classmethod
     def from_bytes(cls, content: bytes) -> View:
-        header, body = _part(content)
-        layers = np.frombuffer(zlib.decompress(body[header["jpeg"] :]), header["type"]).reshape(header["shape"])
-        return cls(body[: header["jpeg"]], layers, tuple(header["box"]))
+        header, (preview, layers, inside, bins) = _part(content)
+        binned = BinnedPixels(
+            np.frombuffer(zlib.decompress(inside), bool).reshape(header["binned_shape"]),
+            np.frombuffer(bins, "<u2").reshape(2, -1),
+            tuple(header["binned_box"]),
+        )
+        grid = np.frombuffer(zlib.decompress(layers), header["type"]).reshape(header["shape"])
+        return cls(preview, grid, tuple(header["box"]), binned)
 
 
 def measure_lesion(lesion: Lesion, settings: Settings) -> tuple[Measurement, View]:
@@ -119,16 +134,18 @@ def measure_region(region: Region, settings: Settings) -> tuple[Measurement, Vie
     values = {"F1": shape.irregularity(), "F2": shape.asymmetry(), "F3": shape.pigment_asymmetry(pixels)}
     values |= colour_features(pixels, region.skin.colour)
     features, skin = np.array([values[code] for code in MEASURED]), region.skin
+    binned, skin_pixels = BinnedPixels.of(region), int(np.count_nonzero(region.sample))
     measurement = Measurement(
-        histogram, skin.colour, int(np.count_nonzero(region.sample)), skin.robust, features, region.cover, parts
+        histogram, skin.colour, skin_pixels, skin.robust, features, region.cover, parts, binned.histogram()
     )
-    return measurement, View(encode(preview, quality=92, subsampling=0), layers, region.box)
+    return measurement, View(encode(preview, quality=92, subsampling=0), layers, region.box, binned)
 
 
-def _join(header: dict[str, Any], body: bytes) -> bytes:
-    return json.dumps(header).encode() + b"\n" + body
+def _join(header: dict[str, Any], *bodies: bytes) -> bytes:
+    return b"".join([json.dumps(header | {"sizes": list(map(len, bodies))}).encode(), b"\n", *bodies])
 
 
-def _part(content: bytes) -> tuple[dict[str, Any], bytes]:
-    header, _, body = content.partition(b"\n")
-    return json.loads(header), body
+def _part(content: bytes) -> tuple[dict[str, Any], list[bytes]]:
+    line, _, body = content.partition(b"\n")
+    header = json.loads(line)
+    return header, [body[start:stop] for start, stop in pairwise(accumulate(header.pop("sizes"), initial=0))]

@@ -92,6 +92,11 @@ def views(lesions: Sequence[MeasuredLesion]) -> list[View]:
     ]
 
 
+def graded_histograms(lesions: Iterable[MeasuredLesion]) -> list[Histogram]:
+    """Each lesion's pixel counts in the graded map's bins."""
+    return [lesion.measurement.graded for lesion in lesions]
+
+
 def mean_skin(lesions: Sequence[MeasuredLesion]) -> tuple[float, ...]:
     """The mean red, green and blue of the skin around these lesions, in whole levels."""
     return tuple(np.mean([lesion.measurement.skin for lesion in lesions], axis=0).round().tolist())

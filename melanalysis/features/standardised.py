@@ -27,8 +27,6 @@ class Standardised:
     """(h, w, 3) float32, in levels of 255."""
     rough: np.ndarray
     """(h, w) bool: the border as it was given."""
-    box: tuple[float, float, float, float] = (0, 0, 1, 1)
-    """Left, top, right and bottom, as fractions of the view."""
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike, area: int = STANDARD_AREA) -> "Standardised":
@@ -44,10 +42,7 @@ class Standardised:
             for span in ndimage.find_objects(rough.view(np.uint8))[0]
         )
         pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR), np.float32)[window]
-        corner = np.array([window[1].start, window[0].start])
-        left, top, right, bottom = (np.array([corner, corner + pixels.shape[1::-1]]) / size).ravel().tolist()
-        gain = (STANDARD_SKIN / np.maximum(skin, 1)).astype(np.float32)
-        return cls(pixels * gain, rough[window], (left, top, right, bottom))
+        return cls(pixels * (STANDARD_SKIN / np.maximum(skin, 1)).astype(np.float32), rough[window])
 
     @cached_property
     def lab(self) -> np.ndarray:

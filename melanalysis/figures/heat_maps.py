@@ -9,7 +9,7 @@ from scipy.ndimage import binary_dilation, gaussian_filter
 
 from melanalysis.colour.graded_bins import CORE, part_of
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.features.graded import BinnedPixels
+from melanalysis.features.binned_pixels import BinnedPixels
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.figures import overlays
@@ -22,7 +22,8 @@ REACH = 0.1
 HEAT_LEGEND = (
     '<div class="ma-legend"><span>lowers the score</span>'
     f'<i style="background:linear-gradient(to right,{",".join(DIVERGING)})"></i><span>raises it</span>'
-    f"<small>−{REACH} to +{REACH} points for each 1% of the lesion</small></div>"
+    f"<small>−{REACH} to +{REACH} points for each 1% of the lesion. "
+    "A small patch counts for more than its size, and a wide, even area for less.</small></div>"
 )
 
 
@@ -44,24 +45,23 @@ class HeatMap:
 
     lesion: MeasuredLesion
     view: View
-    pixels: BinnedPixels
     points: np.ndarray
     score: float
 
     @classmethod
     def of(cls, graded_map: GradedMap, lesion: MeasuredLesion, view: View) -> "HeatMap":
-        pixels = BinnedPixels.of(lesion, view)
-        score = graded_map.scores([pixels.histogram()]).item()
-        return cls(lesion, view, pixels, pixels.painted(graded_map.pixel_points(pixels.bins)), score)
+        pixels = view.binned
+        score = graded_map.scores([lesion.measurement.graded]).item()
+        return cls(lesion, view, pixels.painted(graded_map.pixel_points(pixels.bins)), score)
 
     def over(self, picture: Image.Image) -> Image.Image:
         """On a picture of the lesion's view, turned grey beneath so that no heat is taken for pigment."""
-        inside = self.pixels.inside
+        inside = self.view.binned.inside
         nearby = gaussian_filter(self.points, 1.2) / np.maximum(gaussian_filter(inside.astype(float), 1.2), 1e-6)
         stops = np.linspace(-REACH, REACH, len(DIVERGING))
         ramp = np.transpose([rgb(colour) for colour in DIVERGING])
         heat = np.stack([np.interp(nearby * inside.sum() / 100, stops, channel) for channel in ramp], axis=-1)
-        layer = _placed(Image.fromarray(heat.astype(np.uint8)), self.pixels, picture.size)
+        layer = _placed(Image.fromarray(heat.astype(np.uint8)), self.view.binned, picture.size)
         shaded = Image.blend(ImageOps.grayscale(picture).convert("RGB"), layer, 0.8)
         border = Image.fromarray(self.view.inside).convert("L").resize(picture.size, Image.Resampling.BILINEAR)
         return overlays.with_border(Image.composite(shaded, picture, border), self.view)
@@ -79,7 +79,7 @@ class HeatMap:
 
 def with_colour_ringed(picture: Image.Image, lesion: MeasuredLesion, view: View, bins: Sequence[int]) -> Image.Image:
     """The patches of a named colour, ringed in yellow and left as they are, with the rest dimmed."""
-    pixels = BinnedPixels.of(lesion, view)
+    pixels = view.binned
     chosen = pixels.painted(np.isin(pixels.bins[0], bins))
     patches = _region(gaussian_filter(chosen.astype(np.float32), 0.8) * 1.5, pixels, picture.size)
     return outlined(tinted(picture, ~patches, (128, 128, 128), 0.25), patches, overlays.LIT)
@@ -87,14 +87,14 @@ def with_colour_ringed(picture: Image.Image, lesion: MeasuredLesion, view: View,
 
 def with_graded_bin_lit(picture: Image.Image, lesion: MeasuredLesion, view: View, index: int) -> Image.Image:
     """The pixels of one bin, in yellow."""
-    pixels = BinnedPixels.of(lesion, view)
+    pixels = view.binned
     lit = _region(pixels.painted((pixels.bins == index).any(axis=0)), pixels, picture.size)
     return overlays.with_border(tinted(picture, binary_dilation(lit), overlays.LIT, 1), view)
 
 
 def with_rim_and_core(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
     """The border, and the line between rim and core."""
-    pixels = BinnedPixels.of(lesion, view)
+    pixels = view.binned
     core = gaussian_filter(pixels.painted(part_of(pixels.bins[0]) == CORE).astype(np.float32), 1)
     return overlays.with_border(outlined(picture, _region(core, pixels, picture.size), overlays.LIT), view)
 

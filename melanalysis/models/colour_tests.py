@@ -10,7 +10,7 @@ from melanalysis.colour.bins import Histogram
 from melanalysis.colour.graded_bins import BINS, BINS_A_PART, CORE, POWER, RIM
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.key_colours import KeyColour, names_of
-from melanalysis.features.graded import graded_histograms
+from melanalysis.features.measuring import graded_histograms
 from melanalysis.models.base import Lesions
 from melanalysis.models.ridge import balanced_weights
 

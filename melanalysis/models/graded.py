@@ -16,12 +16,10 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_bins import PARTS, PROFILE_SHAPE, RIM, part_of, profiles
 from melanalysis.colour.graded_map import GradedMap, count_holders
 from melanalysis.colour.key_colours import names_of
-from melanalysis.features.graded import BinnedPixels, graded_histograms
-from melanalysis.features.measuring import MeasuredLesion, mean_skin
+from melanalysis.features.measuring import MeasuredLesion, graded_histograms, mean_skin
 from melanalysis.models.base import LesionModel, Lesions, inner_folds
 from melanalysis.models.colour_tests import key_colours
 from melanalysis.models.ridge import balanced_weights, best_fit, ridge_logistic
-from melanalysis.progress import Progress
 from melanalysis.settings import Settings
 from melanalysis.splits import Split
 
@@ -37,9 +35,6 @@ class GradedModel(LesionModel):
 
     name = "graded"
     title = "Graded colour score"
-
-    def prepare(self, lesions: Lesions, progress: Progress) -> None:
-        graded_histograms(lesions, progress)
 
     def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
         histograms = graded_histograms(lesions)
@@ -66,7 +61,7 @@ class GradedModel(LesionModel):
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame:
         """For one measured lesion, a row for each named colour at the rim and in the core: its share and its points."""
-        pixels = BinnedPixels.of(lesion, lesion.view())
+        pixels = lesion.view().binned
         table = pd.DataFrame(
             {
                 "heading": np.strings.capitalize(names_of(pixels.bins[0], self.map_.skin)),

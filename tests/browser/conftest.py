@@ -49,10 +49,3 @@ def server(home):
     with Server(home) as running:
         yield running
     assert "Traceback" not in running.log.read_text()
-
-
-def pytest_collection_modifyitems(items):
-    """A busy machine can outlast a wait, so a test in the browser gets a second try. The summary lists any that did."""
-    for item in items:
-        if "page" in getattr(item, "fixturenames", ()):
-            item.add_marker(pytest.mark.flaky(reruns=1))

@@ -11,7 +11,7 @@ from pathlib import Path
 from playwright.sync_api import expect
 
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-PATIENCE = 90_000
+PATIENCE = int(os.environ.get("MELANALYSIS_TEST_PATIENCE", 90_000))
 
 expect.set_options(timeout=PATIENCE)
 
@@ -131,5 +131,5 @@ def click_at(page, x, y):
 
 
 def camera(plot):
-    eye = plot.evaluate("chart => chart._fullLayout.scene._scene.getCamera().eye")
+    eye = plot.evaluate("chart => chart.layout.scene.camera.eye")
     return [round(eye[axis], 2) for axis in "xyz"]

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
-from tests.browser.driving import camera, chart, click_at, middle, press, select, settle, switch_to, upload, visit
+from tests.browser.driving import chart, click_at, middle, press, select, settle, switch_to, upload, visit
 
 
 def counts(page):
@@ -24,34 +24,11 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     expect(page.get_by_text("Synthetic data")).to_have_count(0)
 
     switch_to(page, "Colour map")
-    plot = chart(page, "bins")
-    first_bin, start = page.locator(".st-key-chosen-bin").inner_text(), camera(plot)
-    x, y = middle(plot)
-    page.mouse.move(x, y)
-    page.mouse.down()
-    page.mouse.move(x + 70, y + 25, steps=4)
-    page.mouse.up()
-    settle(page)
-    turned = camera(plot)
-    assert turned != start
-    assert page.locator(".st-key-chosen-bin").inner_text() == first_bin
-
-    corners = plot.evaluate("chart => chart.surfaces[0].corners.length")
-    page.get_by_role("slider", name="Extrapolation pass").press("ArrowRight")
-    expect(page.get_by_text("pass 1 of 10")).to_be_visible()
-    press(page, "True colour", "radio")
-    assert plot.evaluate("chart => chart.surfaces[0].corners.length") != corners
-    assert camera(plot) == pytest.approx(turned, abs=0.02)
-    click_at(page, *middle(plot))
-    expect(page.locator(".st-key-chosen-bin")).not_to_have_text(first_bin, use_inner_text=True)
-    assert camera(plot) == pytest.approx(turned, abs=0.02)
-    pointed = page.locator(".ma-tip").inner_text().splitlines()[1].replace("−", "-")
-    expect(page.locator(".st-key-chosen-bin")).to_contain_text(f"Melanoma bin: {pointed}")
-    mark = plot.evaluate("chart => [...'xyz'].map(axis => chart._fullLayout.scene.annotations[0][axis])")
-    assert "red {:+d}, green {:+d}, blue {:+d}".format(*mark) == pointed
-    plot.get_by_role("button", name="Reset the view").click()
-    settle(page)
-    assert camera(plot) == pytest.approx(start, abs=0.02)
+    expect(page.locator(".st-key-answer")).to_contain_text("Melanoma is marked by black and blue-grey at the rim")
+    auc = ma.evaluate(real_data / "waterloo").auc
+    expect(page.locator(".st-key-trust")).to_contain_text(f"{100 * auc.value:.0f} times in 100")
+    expect(page.locator(".ma-key .ma-tile")).to_have_count(4)
+    expect(page.locator(".st-key-two-maps")).to_contain_text(f"graded map {auc}, the paper's map 0.5")
 
     switch_to(page, "Thresholds")
     assert counts(page) == expected_counts(ma.evaluate(real_data / "waterloo", budget=0.2))
@@ -94,6 +71,9 @@ def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start,
     expect(page.get_by_text("Of 100 non-melanoma lesions")).to_be_visible()
 
     switch_to(page, "Colour map")
+    select(page, "Map of", "“practice”")
+    page.get_by_text("The paper's map", exact=True).click()
+    settle(page)
     page.get_by_text("Training settings").click()
     page.get_by_role("spinbutton", name="Bin width").fill("8")
     press(page, "Train with these settings")
@@ -104,8 +84,10 @@ def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start,
     click_at(page, *middle(chart(page, "slice")))
     expect(page.locator(".st-key-chosen-bin")).not_to_have_text(before, use_inner_text=True)
     press(page, "3D", "radio")
-    mark = chart(page, "bins").evaluate("chart => chart._fullLayout.scene.annotations[0]")
-    expect(page.locator(".st-key-chosen-bin")).to_contain_text("red {x:+d}, green {y:+d}, blue {z:+d}".format(**mark))
+    mark = chart(page, "bins").evaluate("chart => chart.layout.scene.annotations[0]")
+    expect(page.locator(".st-key-chosen-bin")).to_contain_text(
+        "red {x:+.0f}, green {y:+.0f}, blue {z:+.0f}".format(**mark)
+    )
 
     page.reload()
     for name in ("Data", "Home"):

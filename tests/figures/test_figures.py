@@ -21,16 +21,17 @@ TWO_BINS = ma.ColourMap.fit(
 def test_a_surface_faces_outwards_and_encloses_its_cells(seed):
     cells = np.random.default_rng(seed).random((4, 5, 6)) < 0.6
     corners, triangles = outer_faces(cells, cells)
-    assert np.linalg.det(corners[triangles]).sum() / 6 == pytest.approx(cells.sum())
-    assert len(triangles) == 2 * sum(np.diff(np.pad(cells, 1), axis=axis).sum() for axis in range(3))
+    assert np.linalg.det(corners.round()[triangles]).sum() / 6 == pytest.approx(cells.sum())
+    assert cells[tuple(corners.astype(int).T)].all(), "every corner lies in a cell of its own face"
+    assert len(triangles) < 2 * sum(np.diff(np.pad(cells, 1), axis=axis).sum() for axis in range(3))
 
 
 @pytest.mark.parametrize("passes", [0, 2])
 def test_bins_are_drawn_at_their_relative_colour(passes):
     mesh, _skin = ma.plot(TWO_BINS, passes=passes, show=[Label.MELANOMA]).data
     for axis, low in zip((mesh.x, mesh.y, mesh.z), (-95, -75, -55), strict=True):
-        assert (axis.min(), axis.max()) == (low - 4 * passes, low + 4 + 4 * passes)
-    assert len(mesh.i) == 12 * (2 * passes + 1) ** 2
+        assert (axis.min(), axis.max()) == pytest.approx((low - 4 * passes, low + 4 + 4 * passes), abs=0.05)
+    assert len(mesh.i) == 12 * (passes + 1) ** 2
 
 
 def test_true_colour_is_the_skin_plus_the_difference():

@@ -57,11 +57,11 @@ def test_named_points_add_up_to_the_score_of_predict(practice, practice_cohort):
 
 
 @pytest.mark.usefixtures("stand_in_network")
-@pytest.mark.parametrize(("name", "smoothing"), [("colour", 8), ("abcd", 0), ("deep", 0)])
-def test_no_model_leaks(waterloo, name, smoothing):
+@pytest.mark.parametrize("name", ["graded", "abcd", "deep"])
+def test_no_model_leaks(waterloo, name):
     """``python -m benchmarks.accuracy leak`` runs it larger. Plain colour and the tree have tests of their own."""
     part = replace(waterloo, photographs=waterloo.photographs[::3])
-    settings = ma.Settings(folds=2, bin_width=8, smoothing=smoothing, cross_fit=name != "colour")
+    settings = ma.Settings(folds=2, bin_width=8)
     model = ma.model_named(name, settings)
     grouped = shuffled_auc(model, part, 20)
     assert 0.45 <= grouped <= 0.55
@@ -70,11 +70,11 @@ def test_no_model_leaks(waterloo, name, smoothing):
 
 
 @pytest.mark.usefixtures("stand_in_network")
-@pytest.mark.parametrize("name", ["colour", "tree", "abcd", "deep"])
+@pytest.mark.parametrize("name", ["graded", "colour", "tree", "abcd", "deep"])
 def test_every_model_keeps_a_budget_on_held_out_lesions(waterloo, name):
     result = ma.evaluate(waterloo, model=name, budget=0.2, folds=3)
     assert 1 - result.specificity.value <= 0.285  # two standard errors on 87 lesions
-    assert result.sensitivity.value > (0.55 if name in ("abcd", "deep") else 0.1)
+    assert result.sensitivity.value > (0.55 if name in ("graded", "abcd", "deep") else 0.1)
 
 
 @needs_torch

@@ -27,7 +27,7 @@ def half(some):
 
 @pytest.mark.parametrize(
     ("name", "options"),
-    [("colour", {}), ("colour", {"smoothing": 8}), ("tree", {"features": "F1,F4,F13"}), ("abcd", {})],
+    [("colour", {}), ("graded", {}), ("tree", {"features": "F1,F4,F13"}), ("abcd", {})],
 )
 def test_a_saved_model_scores_identically(half, some, tmp_path, name, options):
     """The deep model's test is beside the network's."""
@@ -51,7 +51,7 @@ def altered(header=None, arrays=None):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 2}, {}, "Upgrade melanalysis"),
+        ({"version": 3}, {}, "Upgrade melanalysis"),
         ({"format": "shopping list"}, {}, "not a melanalysis model"),
         ({"model": "oracle"}, {}, "damaged"),
         ({"threshold": "high"}, {}, "damaged"),

@@ -19,7 +19,7 @@ PAINTS = [(235, 222, 215), (185, 55, 65), (175, 120, 80), (100, 60, 35), (90, 10
 
 
 def names_of(pixels, skin=SKIN):
-    view = View(encode(Image.fromarray(pixels), "PNG"), 2 * INSIDE.astype(np.uint8), (0, 0, 1, 1))
+    view = View(encode(Image.fromarray(pixels), "PNG"), 2 * INSIDE.astype(np.uint8), (0, 0, 1, 1), binned=None)
     return Naming.of(view, skin).names()
 
 

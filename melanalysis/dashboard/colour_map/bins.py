@@ -17,15 +17,25 @@ _MARK |= {"bgcolor": "#30343a", "font": {"color": "white"}}
 
 def plot_bins(
     draw: Callable[..., go.Figure],
-    arguments: tuple[Any, ...],
+    arguments: tuple[Any, ...] | None,
     view: str,
     chosen: Sequence[float],
     pick: Callable[[list[float]], None],
 ) -> None:
-    """``draw(*arguments)``, with an arrow at the ``chosen`` x, y and z. A click gives ``pick`` a point in its bin."""
+    """``draw(*arguments)``, with an arrow at the ``chosen`` x, y and z. A click gives ``pick`` a point in its bin.
+
+    A 3D scene takes a second to set up, so both maps draw into one, at the same place on the page. With no
+    ``arguments`` it is kept out of sight.
+    """
     mark = dict(zip("xyz", chosen, strict=True)) | _MARK
-    plot(_drawn(draw, arguments), "bins", lambda point: pick([point[axis] for axis in "xyz"]), [mark], view)
-    st.caption("Drag to turn, scroll to zoom. Click a bin to choose it.")
+    plot(
+        None if arguments is None else _drawn(draw, arguments),
+        "bins",
+        lambda point: pick([point[axis] for axis in "xyz"]),
+        [mark],
+        view,
+    )
+    st.caption(f"{'' if arguments is None else 'Drag to turn, scroll to zoom. '}Click a bin to choose it.")
 
 
 def swatches(colours: np.ndarray, skin: Sequence[float]) -> None:

@@ -26,24 +26,22 @@ _PAINTS = ("Weight", "True colour")
 @fragment
 def graded_explorer(study: Study, source: MapSource) -> None:
     graded_map, skin = source.graded_map, source.skin
-    chart, controls = st.columns([3, 1])
-    with controls:
-        name = st.radio("Part", PARTS, format_func=str.capitalize, **kept("graded-part", PARTS[0], PARTS))
-        paint = st.radio("Colour by", _PAINTS, **kept("graded-paint", _PAINTS[0], _PAINTS))
-        part = PARTS.index(name)
-        st.caption(_about(part))
+    with st.container(horizontal=True, gap="medium"):
+        name = part_picker()
+        paint = st.segmented_control("Colour by", _PAINTS, required=True, **kept("graded-paint", _PAINTS[0], _PAINTS))
+    part = PARTS.index(name)
+    st.caption(_about(part))
     shown = graded_map.bins[part_of(graded_map.bins) == part]
     if not len(shown):
-        chart.info("No two of these lesions have a colour in common there.")
+        st.info("No two of these lesions have a colour in common there.")
         return
     index = remembered(f"bin-{name}", _leading_bin(graded_map, shown), shown.tolist())
 
     def pick(point: Sequence[float]) -> None:
         remember(f"bin-{name}", int(bins_of(np.array(point)[np.argsort(LAB_TO_XYZ)], part)))
 
-    with chart:
-        arguments = (graded_map, name, skin if paint == "True colour" else None)
-        plot_bins(graded_figure, arguments, "graded", colours_of(index)[LAB_TO_XYZ].tolist(), pick)
+    arguments = (graded_map, name, skin if paint == "True colour" else None)
+    plot_bins(graded_figure, arguments, "graded", colours_of(index)[LAB_TO_XYZ].tolist(), pick)
     chosen_bin_card(true_colours(graded_map, np.array([index]), skin), skin, _bin_text(source, index))
     if not source.starter:
         lesions = study.cohort.lesions
@@ -51,6 +49,12 @@ def graded_explorer(study: Study, source: MapSource) -> None:
         lit = partial(with_graded_bin_lit, index=index)
         of = "the rim" if part % 2 == RIM else "the core"
         lesions_with(source, "bin-lesions", showing((index,), POPULATED), of, lit, ("graded", index))
+
+
+def part_picker() -> str:
+    """Which of the map's four parts to draw."""
+    options = kept("graded-part", PARTS[0], PARTS)
+    return str(st.segmented_control("Part", PARTS, required=True, format_func=str.capitalize, **options))
 
 
 def _leading_bin(graded_map: GradedMap, bins: np.ndarray) -> int:

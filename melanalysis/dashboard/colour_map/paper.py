@@ -65,22 +65,20 @@ def _trust(source: MapSource) -> None:
 @fragment
 def paper_explorer(study: Study, source: MapSource) -> None:
     colour_map = source.paper_map
-    chart, controls = st.columns([3, 1])
-    with controls:
+    with st.container(horizontal=True, gap="medium"):
         view = st.segmented_control("View", _VIEWS, required=True, **kept("paper-view", _VIEWS[0], _VIEWS))
         paint = st.segmented_control(
             "Colour by", _PAINTS, required=True, **bound("paper-paint", remembered("paper-paint", "Label"), _repaint)
         )
         about = "Uncertain bins are populated by exactly the same share of both classes."
-        names = st.pills("Show", _LABELS, selection_mode="multi", wrap=True, help=about, **kept("labels", _LABELS))
+        names = st.pills("Show", _LABELS, selection_mode="multi", help=about, **kept("labels", _LABELS))
         passes = 0
         if colour_map.last_pass:
             about = "Most colours occur in no training lesion, so labels are spread to them, one bin further each pass."
             options = kept("passes", 0, range(colour_map.last_pass + 1))
-            passes = st.slider("Extrapolation pass", 0, colour_map.last_pass, help=about, **options)
-        st.caption(_pass_name(colour_map.settings, passes))
-        if paint == "True colour" and passes:
-            st.caption("No lesion had the added colours, and many could not occur in skin.")
+            passes = st.slider("Extrapolation pass", 0, colour_map.last_pass, help=about, width=220, **options)
+    unseen = " No lesion had the added colours, and many could not occur in skin."
+    st.caption(_pass_name(colour_map.settings, passes) + (unseen if paint == "True colour" and passes else ""))
     show = tuple(label for label in LABEL_COLOURS if label.name.capitalize() in names)
     skin = source.skin if paint == "True colour" else None
     # The colour is remembered, and not the bin's number, which depends on the bins' width.
@@ -90,16 +88,13 @@ def paper_explorer(study: Study, source: MapSource) -> None:
     )
     colour = bin_colour(colour_map, index).tolist()
     pick = partial(remember, "paper-bin")
-    if view == "3D":
-        with chart:
-            plot_bins(bins_figure, (colour_map, passes, skin, show), "paper", colour, pick)
-    else:
-        with controls:
-            axis, level = _slice_controls(colour_map, colour)
-        with chart:
+    plot_bins(bins_figure, (colour_map, passes, skin, show) if view == "3D" else None, "paper", colour, pick)
+    with st.container():
+        if view == "Slices":
+            with st.container(horizontal=True, gap="medium"):
+                axis, level = _slice_controls(colour_map, colour)
             figure, cut = slice_figure(colour_map, axis, level, passes, skin, show, colour), AXES.index(axis)
             plot(figure, "slice", lambda point: pick(np.insert([point["x"], point["y"]], cut, level).tolist()))
-            st.caption("Click a bin to choose it.")
     _chosen_bin(source, colour_map, index)
 
 

@@ -41,7 +41,7 @@ async function show(chart, data) {
 }
 
 async function moveMarks(chart, name) {
-  if (!chart.listening || !chart.isConnected || chart.marked === JSON.stringify(marks[name])) return;
+  if (!chart.listening || !chart.offsetParent || chart.matches(".ma-parked") || chart.marked === JSON.stringify(marks[name])) return;
   chart.marked = JSON.stringify(marks[name]);
   const camera = savedCamera(chart.view) ?? chart.layout.scene.camera;
   await Plotly.relayout(chart, { "scene.annotations": structuredClone(marks[name]), "scene.camera": camera });
@@ -53,10 +53,12 @@ export default function ({ data, parentElement, setTriggerValue }) {
   chart.moveMarks = () => inTurn(chart, () => moveMarks(chart, data.name));
   chart.classList.toggle("ma-clickable", data.clickable);
   const wanted = { figure: data.figure, theme: JSON.stringify(themeOf(chart)) };
-  if (chart.shown?.figure !== wanted.figure || chart.shown.theme !== wanted.theme) {
+  chart.classList.toggle("ma-parked", !data.figure);
+  if (data.figure && (chart.shown?.figure !== wanted.figure || chart.shown.theme !== wanted.theme)) {
     chart.shown = wanted;
     inTurn(chart, () => chart.shown === wanted && show(chart, data));
   }
+  chart.moveMarks();
   return () => {
     chart.shown = null;
     inTurn(chart, () => {

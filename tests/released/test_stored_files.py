@@ -1,0 +1,71 @@
+"""What release 0.1.0 stored opens whole, and scores as it did. ``write_fixtures.py`` wrote the files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import melanalysis as ma
+from melanalysis.dashboard.choices import saved_choices
+from melanalysis.features import embeddings
+from melanalysis.teaching.lesson_text import own_copy, read_text
+from melanalysis.teaching.picks import Pick, saved_picks
+
+needs_torch = pytest.mark.skipif(not embeddings.is_installed(), reason='needs PyTorch: pip install ".[deep]"')
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("released")
+    shutil.unpack_archive(Path(__file__).with_name("0.1.0.zip"), folder)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("MELANALYSIS_HOME", str(folder / "workspace"))
+        yield folder
+
+
+@pytest.fixture(scope="module")
+def expected(released):
+    return json.loads((released / "expected.json").read_bytes())
+
+
+def test_the_data_set_keeps_its_lesions_and_edits(expected):
+    data = ma.load("drawn")
+    assert data.table()[list(expected["table"])].to_dict("list") == expected["table"]
+    assert (data.fingerprint, len(data.edits), len(data.all_lesions)) == (expected["fingerprint"], 3, 19)
+
+
+def test_the_export_is_the_same_data_set(released, expected):
+    data = ma.load(released / "export.zip")
+    assert data.table()[list(expected["table"])].to_dict("list") == expected["table"]
+    assert ma.predict(data, "clinical")["score"].tolist() == pytest.approx(expected["scores"]["clinical"], abs=1e-3)
+
+
+@pytest.mark.parametrize("name", ["plain.melmap", "smoothed.melmap"])
+def test_maps_score_the_same_and_can_be_saved_again(released, expected, name):
+    colour_map = ma.ColourMap.load(released / name)
+    for opened in (colour_map, ma.ColourMap.load(colour_map.to_bytes())):
+        assert ma.score(opened, "drawn")["score"].tolist() == pytest.approx(expected["scores"][name])
+
+
+@pytest.mark.parametrize(
+    "name", ["colour", "smoothed", "tree", "abcd", "abcd-smoothed", pytest.param("deep", marks=needs_torch)]
+)
+def test_models_score_the_same_and_can_be_saved_again(released, expected, name, tmp_path):
+    model = ma.load_model(released / f"workspace/models/{name}.model")
+    model.save(tmp_path / "again.model")
+    for opened in (model, ma.load_model(tmp_path / "again.model")):
+        assert ma.predict("drawn", opened)["score"].tolist() == pytest.approx(expected["scores"][name], abs=1e-3)
+        assert opened.threshold == expected["thresholds"][name]
+
+
+@pytest.mark.parametrize(("starter", "data"), [("clinical", "drawn"), ("dermoscopy", "drawn as dermoscopy")])
+def test_the_starters_score_the_same(expected, starter, data):
+    assert ma.predict(data, starter)["score"].tolist() == pytest.approx(expected["scores"][starter], abs=1e-3)
+
+
+def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):
+    assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.")}
+    assert read_text() == read_text(own_copy())
+    choices = saved_choices()
+    assert (choices.data, choices.settings, choices.rule) == ("drawn", ma.Settings(seed=3), ma.Rule("budget", 0.3))
