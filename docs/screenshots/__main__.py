@@ -13,7 +13,7 @@ from tests.browser.driving import Server, launch, press, select, visit
 PAGES = {
     "data": (1180, lambda page: page.get_by_text("Add photographs").click()),
     "borders": (980, None),
-    "colour_map": (1180, None),
+    "colour_map": (1500, None),
     "features": (1130, None),
     "selection": (1000, lambda page: press(page, "Run the elimination")),
     "analyse": (1200, lambda page: press(page, "Try one from")),

@@ -44,7 +44,6 @@ def bins_figure(
                 true_colour=skin is not None,
                 **paint,
                 name=f"{label.name.capitalize()} bins",
-                uid=label.name,
                 showlegend=skin is None,
                 hovertemplate="%{fullData.name}<br>red %{x:+.0f}, green %{y:+.0f}, blue %{z:+.0f}<extra></extra>",
             )

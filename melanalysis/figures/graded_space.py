@@ -13,7 +13,7 @@ from melanalysis.colour.graded_map import POPULATED, GradedMap
 from melanalysis.colour.key_colours import DIRECTIONS, names_of
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.errors import MelanalysisError
-from melanalysis.figures.style import DIVERGING, NEUTRAL, figure
+from melanalysis.figures.style import DIVERGING, NEUTRAL, diverging, figure
 from melanalysis.figures.voxels import cubes, mesh_trace
 
 LAB_TO_XYZ = [1, 2, 0]
@@ -48,16 +48,13 @@ def graded_figure(
     sizes = WIDTHS[number] * (0.25 + 0.68 * np.sqrt(amounts / amounts.max(initial=1e-9)))[:, None]
     mesh = cubes(graded_bins.colours_of(bins)[:, LAB_TO_XYZ], sizes[:, LAB_TO_XYZ])
     corners = bins.repeat(8)
+    reach = max(0.01, float(np.percentile(np.r_[0, np.abs(graded_map.weights[graded_map.bins])], 97)))
     boxes = mesh_trace(
         mesh,
         true_colour=skin is not None,
-        **(
-            _by_weight(graded_map, corners)
-            if skin is None
-            else {"vertexcolor": true_colours(graded_map, corners, skin)}
-        ),
-        # Given the same id, Plotly would reuse the mesh, and tint the true colours with the weights' colour scale.
-        uid="weights" if skin is None else "colours",
+        vertexcolor=diverging(graded_map.weights[corners], reach)
+        if skin is None
+        else true_colours(graded_map, corners, skin),
         text=np.strings.capitalize(names_of(bins, graded_map.skin)).repeat(8).tolist(),
         customdata=np.c_[graded_map.weights[corners], graded_map.holders[:, corners].T].astype(np.float32),
         hovertemplate="<b>%{text}</b>: %{customdata[0]:+.2f} points<br>"
@@ -77,7 +74,7 @@ def graded_figure(
     # Rim and core share their axes, so that they can be compared.
     alike = graded_map.bins[graded_bins.part_of(graded_map.bins) // 2 == number // 2]
     return figure(
-        [boxes, origin],
+        [boxes, origin, _colour_bar(reach)] if skin is None else [boxes, origin],
         graded_map.synthetic,
         scene=_scene(graded_bins.colours_of(np.r_[alike, bins]), WIDTHS[number], reference),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
@@ -94,26 +91,13 @@ def true_colours(graded_map: GradedMap, bins: np.ndarray, skin: Sequence[float])
     return seen_on(graded_bins.colours_of(bins) + varied[:, None] * average, skin)
 
 
-def _by_weight(graded_map: GradedMap, bins: np.ndarray) -> dict[str, Any]:
-    """One scale serves every part."""
-    reach = max(0.01, float(np.percentile(np.r_[0, np.abs(graded_map.weights[graded_map.bins])], 97)))
-    ticks = {"tickvals": [-reach, 0, reach], "ticktext": [f"−{reach:.2f}<br>lowers", "0", f"+{reach:.2f}<br>raises"]}
-    return {
-        "intensity": graded_map.weights[bins].astype(np.float32),
-        "colorscale": list(DIVERGING),
-        "cmin": -reach,
-        "cmax": reach,
-        "colorbar": {
-            "title": "Points<br> ",
-            "len": 0.45,
-            "thickness": 12,
-            "x": 0.99,
-            "xanchor": "right",
-            "y": 0.72,
-            "outlinewidth": 0,
-            **ticks,
-        },
-    }
+def _colour_bar(reach: float) -> go.Scatter3d:
+    """It has a trace of its own: a mesh that once had a colour scale goes on tinting whatever is drawn next."""
+    ticks = [f"−{reach:.2f} points<br>lowers", "0", f"+{reach:.2f} points<br>raises"]
+    bar = {"len": 0.45, "thickness": 12, "x": 0.99, "xanchor": "right", "y": 0.7, "outlinewidth": 0}
+    scale = {"color": [0], "colorscale": list(DIVERGING), "cmin": -reach, "cmax": reach}
+    marker = scale | {"colorbar": bar | {"tickvals": [-reach, 0, reach], "ticktext": ticks}}
+    return go.Scatter3d(x=[None], y=[None], z=[None], mode="markers", marker=marker, hoverinfo="skip")
 
 
 def _scene(colours: np.ndarray, widths: np.ndarray, reference: str) -> dict[str, Any]:

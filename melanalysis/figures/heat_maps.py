@@ -13,7 +13,7 @@ from melanalysis.features.binned_pixels import BinnedPixels
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.figures import overlays
-from melanalysis.figures.style import DIVERGING, rgb
+from melanalysis.figures.style import DIVERGING, diverging
 from melanalysis.imaging.drawing import outlined, tinted
 from melanalysis.imaging.photographs import encode
 
@@ -58,10 +58,8 @@ class HeatMap:
         """On a picture of the lesion's view, turned grey beneath so that no heat is taken for pigment."""
         inside = self.view.binned.inside
         nearby = gaussian_filter(self.points, 1.2) / np.maximum(gaussian_filter(inside.astype(float), 1.2), 1e-6)
-        stops = np.linspace(-REACH, REACH, len(DIVERGING))
-        ramp = np.transpose([rgb(colour) for colour in DIVERGING])
-        heat = np.stack([np.interp(nearby * inside.sum() / 100, stops, channel) for channel in ramp], axis=-1)
-        layer = _placed(Image.fromarray(heat.astype(np.uint8)), self.view.binned, picture.size)
+        heat = Image.fromarray(diverging(nearby * inside.sum() / 100, REACH))
+        layer = _placed(heat, self.view.binned, picture.size)
         shaded = Image.blend(ImageOps.grayscale(picture).convert("RGB"), layer, 0.8)
         border = Image.fromarray(self.view.inside).convert("L").resize(picture.size, Image.Resampling.BILINEAR)
         return overlays.with_border(Image.composite(shaded, picture, border), self.view)

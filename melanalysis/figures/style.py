@@ -61,3 +61,9 @@ def rgb(colour: str) -> tuple[int, int, int]:
 
 def hex_colour(colour: ArrayLike) -> str:
     return "#" + np.rint(colour).astype(np.uint8).tobytes().hex()
+
+
+def diverging(values: np.ndarray, reach: float) -> np.ndarray:
+    """(..., 3) uint8: each value's colour on the ``DIVERGING`` scale, which ends at minus and plus ``reach``."""
+    stops, channels = np.linspace(-reach, reach, len(DIVERGING)), np.transpose([rgb(stop) for stop in DIVERGING])
+    return np.stack([np.interp(values, stops, channel) for channel in channels], axis=-1).astype(np.uint8)

@@ -15,10 +15,11 @@ _PLACES = {(RIM,): "the rim", (CORE,): "the core", (RIM, CORE): "rim or core"}
 
 
 def leading_colours(graded_map: GradedMap) -> list[KeyColour]:
-    """The few that are worth a reader's first look: up to three that raise the score, then up to two that lower it."""
+    """The few that are worth a reader's first look: up to four, first those that raise the score."""
     raising = [key for key in graded_map.key_colours if key.raises]
     lowering = [key for key in graded_map.key_colours if not key.raises]
-    return raising[: 3 if lowering else 4] + lowering[:2]
+    raising = raising[: 3 if lowering else 4]
+    return (raising + lowering)[:4]
 
 
 def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:

@@ -85,7 +85,12 @@ def switch_to(page, name):
 
 
 def select(page, label, option):
-    page.get_by_role("combobox", name=label).click()
+    box = page.get_by_role("combobox", name=label)
+    box.scroll_into_view_if_needed()
+    page.evaluate(
+        "new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))"
+    )  # a scroll shuts it
+    box.click()
     page.get_by_role("option", name=option, exact=True).click()
     settle(page)
 

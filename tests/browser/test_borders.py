@@ -64,7 +64,7 @@ def test_photographs_without_masks_are_reviewed_redrawn_and_kept(page, server, p
     assert after != before
     visit(page, f"{server.url}/data")
     page.get_by_title(lesion.image).click()
-    expect(page.get_by_text(f"Melanoma colour (F4): {after:.3g}.")).to_be_visible()
+    expect(page.get_by_text(f"Graded colour score: {after:+.1f} points")).to_be_visible()
     press(page, "Edit the border")
     expect(page.locator(".ma-point")).to_have_count(30)
 

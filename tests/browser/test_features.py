@@ -33,7 +33,7 @@ def test_from_a_correlation_to_a_lesion(page, server, practice_cohort):
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text(f"Asymmetry (F2): {lesion['F2']:.3g}.")
     expect(dialog).to_contain_text(f"Colour clustering (F6): {lesion['F6']:.3g}.")
-    expect(dialog.get_by_test_id("stImage")).to_have_count(7)
+    expect(dialog.get_by_test_id("stImage")).to_have_count(8)
 
 
 def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice):

@@ -50,7 +50,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     expect(chart(page, "contributions")).to_contain_text("Rim against core")
     assert not re.search(r"\b(benign|safe)\b", page.get_by_test_id("stMain").inner_text(), re.IGNORECASE)
     page.locator(".ma-pixels img").hover()
-    expect(page.locator(".ma-pixels p")).to_contain_text(re.compile(r"elanoma colour\. Red -\d+, green"))
+    expect(page.locator(".ma-pixels p")).to_contain_text(re.compile(r"in the core .* points for each 1%"))
 
     press(page, "Correct the border", "tab")
     page.locator(".ma-sketch").hover()
@@ -97,11 +97,11 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
     with page.expect_download() as download:
         press(page, "Download the model")
     saved = ma.load_model(download.value.path())
-    assert (saved.scorer.name, len(saved.trained_on.hashes), saved.threshold) == ("colour", 18, 0)
+    assert (saved.scorer.name, len(saved.trained_on.hashes)) == ("graded", 18)
     page.get_by_text("Cautious: keep the budget").click()
     expect(main).to_contain_text("more are needed")
 
     switch_to(page, "Colour map")
-    press(page, "Real clinical photographs", "radio")
-    expect(answer).to_contain_text("162 melanomas against 400 other lesions")
+    select(page, "Map of", "Starter: real clinical photographs")
+    expect(main).to_contain_text("162 melanomas and 400 other lesions")
     expect(page.locator(".ma-plot[data-drawn] canvas").first).to_be_visible()

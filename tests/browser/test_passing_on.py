@@ -85,10 +85,13 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     )
 
     switch_to(page, "Colour map")
+    aucs = re.findall(NUMBER, page.locator(".st-key-two-maps").get_by_text("Held-out AUC").inner_text())
+    assert f"AUC {aucs[0]}" in notebook_output(page)
+    page.get_by_text("The paper's map", exact=True).click()
+    settle(page)
     melanoma_bins = re.search(r"([\d,]+) are commoner", page.locator(".st-key-answer").inner_text())[1]
-    auc = re.search(NUMBER, page.get_by_text("such a map reaches").inner_text())[0]
     text = notebook_output(page)
-    assert f"AUC {auc}" in text
+    assert f"AUC {aucs[1]}" in text
     assert re.search(rf"melanoma\s+{melanoma_bins.replace(',', '')}\s", text)
 
     switch_to(page, "Analyse a photo")
@@ -96,7 +99,7 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     page.locator(".st-key-photograph input[type=file]").set_input_files(photograph)
     content = downloaded(page, page.get_by_role("button", name="Download as notebook"))
     assert SURNAME.encode() not in content
-    *_, row, points, _ = cell_values(content, photograph)
+    *_, row, points, _, _ = cell_values(content, photograph)
     expect(page.locator(".st-key-answer")).to_contain_text(
         f"It scores {row['score']:.3g}: higher than {row['rank']:.0%}"
     )
@@ -117,7 +120,7 @@ def test_report_model_and_lesson_name_nobody_and_the_report_works_offline(page, 
     assert [word for word in private for content in contents if word.encode() in content.lower()] == []
 
     page.goto((tmp_path / "report.html").as_uri())
-    expect(page.locator("img.on-paper")).to_have_count(1)
+    expect(page.locator("img.on-paper")).to_have_count(3)
     expect(page.locator("figure .plot-container")).to_have_count(page.locator("figure > div.chart").count())
     expect(page.locator(".lead")).to_have_text(ma.evaluate(clinic, folds=2).summary())
     expect(page.get_by_role("row", name="No diagnosis, or conflicting ones 1")).to_be_visible()

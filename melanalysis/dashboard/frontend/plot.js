@@ -7,7 +7,9 @@ const savedCamera = (name) => JSON.parse(localStorage.getItem(cameraKey(name)));
 
 function keepCamera(chart, change) {
   const camera = change["scene.camera"];
-  if (camera) localStorage.setItem(cameraKey(chart.view), JSON.stringify(camera));
+  if (!camera) return;
+  localStorage.setItem(cameraKey(chart.view), JSON.stringify(camera));
+  chart.layout.scene.camera = camera; // after a redraw Plotly no longer does, and a saved picture is made from this
 }
 
 const pointOf = ({ points: [{ x, y, z, customdata, curveNumber }] }) => ({ x, y, z, customdata, trace: curveNumber });
@@ -43,7 +45,7 @@ async function show(chart, data) {
 async function moveMarks(chart, name) {
   if (!chart.listening || !chart.offsetParent || chart.matches(".ma-parked") || chart.marked === JSON.stringify(marks[name])) return;
   chart.marked = JSON.stringify(marks[name]);
-  const camera = savedCamera(chart.view) ?? chart.layout.scene.camera;
+  const { camera } = chart.layout.scene;
   await Plotly.relayout(chart, { "scene.annotations": structuredClone(marks[name]), "scene.camera": camera });
 }
 

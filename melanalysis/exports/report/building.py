@@ -8,7 +8,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pandas as pd
-from PIL import Image
 
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.standard_skin import seen_on
@@ -23,7 +22,7 @@ from melanalysis.evaluation.intervals import CAVEAT
 from melanalysis.evaluation.selection import select_features
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER_BUDGET, PAPER_NOTE, run_trials
-from melanalysis.exports.report.markup import chart, document, heading, paragraph, pictures, table
+from melanalysis.exports.report.markup import chart, document, heading, paragraph, pictures, swatches, table
 from melanalysis.exports.report.methods import methods
 from melanalysis.features.catalogue import FEATURES
 from melanalysis.features.cohort import Cohort
@@ -34,6 +33,7 @@ from melanalysis.figures.curves import rates_figure, roc_figure, scores_figure
 from melanalysis.figures.feature_values import histograms_figure
 from melanalysis.figures.graded_space import graded_figure
 from melanalysis.figures.heat_maps import HeatMap
+from melanalysis.figures.style import hex_colour
 from melanalysis.figures.trees import tree_figure
 from melanalysis.imaging.drawing import data_url
 from melanalysis.models.graded import GradedModel, train_graded_map
@@ -93,13 +93,15 @@ def _graded_map(cohort: Cohort, photographs: bool, progress: Progress) -> Iterat
     if graded_map.key_colours:
         items = [
             (
-                data_url(Image.new("RGB", (240, 80), tuple(seen_on(key.colour, graded_map.skin).tolist()))),
+                hex_colour(seen_on(key.colour, graded_map.skin)),
                 f"{key.name.capitalize()} {key.where} {'raises' if key.raises else 'lowers'} the score. "
                 + colours.evidence_sentence(key, graded_map, cohort.others),
             )
             for key in graded_map.key_colours
         ]
-        yield pictures(items, f"The key colours, on these lesions' mean skin. {colours.NAMING_NOTE}")
+        yield swatches(
+            items, hex_colour(graded_map.skin), f"The key colours, on these lesions' mean skin. {colours.NAMING_NOTE}"
+        )
     yield paragraph(colours.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
     if photographs:
         about = "Pink raises the score and blue lowers it. Examples at the quartiles of each class's held-out score."

@@ -44,6 +44,14 @@ def pictures(items: list[tuple[str, str]], caption: str) -> str:
     return f'<figure><figcaption>{escape(caption)}</figcaption><div class="pictures">{tiles}</div></figure>'
 
 
+def swatches(items: list[tuple[str, str]], skin: str, caption: str) -> str:
+    """Each item is a CSS colour, shown on the skin's, and its text."""
+    rows = "".join(
+        f'<p><i style="background:{colour};border-color:{skin}"></i>{escape(text)}</p>' for colour, text in items
+    )
+    return f'<figure class="swatches"><figcaption>{escape(caption)}</figcaption>{rows}</figure>'
+
+
 def document(title: str, blocks: list[str]) -> bytes:
     own = {name: files(__package__).joinpath(name).read_text("utf-8") for name in ("report.css", "report.js")}
     return (
