@@ -4,6 +4,7 @@ import streamlit as st
 
 from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.colour_map.answer import graded_answer
+from melanalysis.dashboard.colour_map.paper import paper_answer
 from melanalysis.dashboard.colour_map.sources import MapSource, first_source
 from melanalysis.dashboard.data.public import waterloo_offer
 from melanalysis.dashboard.frame import fragment, link, marks, page
@@ -12,9 +13,9 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
-from melanalysis.figures import overlays
-from melanalysis.figures.heat_maps import HEAT_LEGEND, HeatMap, with_rim_and_core
-from melanalysis.models.trained import starter_for
+from melanalysis.features import overlays
+from melanalysis.models.starters import starter_for
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap, with_rim_and_core
 
 
 @fragment
@@ -53,7 +54,7 @@ def method(study: Study) -> None:
     ]
     columns = st.columns(4)
     try:
-        heat_map = HeatMap.of(study.evaluation_of("graded").model_for(lesion).map_, lesion, view)
+        heat_map = HeatMap.of(study.evaluation_of("graded").scorer_for(lesion).map_, lesion, view)
         text = (
             f"Its pixels' points add up to **{heat_map.score:+.1f}**, by a map that never saw it. 0 leans neither way."
         )
@@ -76,7 +77,7 @@ with page("Home", "Which colours mark melanoma?", marked=False) as study:
     with st.container():
         if not source.starter:
             marks(study)
-        graded_answer(source)
+        (paper_answer if study.settings.published else graded_answer)(source)
     if study.dataset.synthetic:
         with st.container(border=True):
             st.markdown("**See these colours in real photographs.** More collections are on the Data page.")

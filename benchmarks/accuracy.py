@@ -13,12 +13,13 @@ from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
 from melanalysis.datasets import edits, store
 from melanalysis.evaluation import feature_paper
-from melanalysis.evaluation.cross_validation import cohort_folds
-from melanalysis.evaluation.intervals import estimate, mean_of_known, resampled
+from melanalysis.evaluation.designs import cohort_folds
+from melanalysis.evaluation.intervals import auc_estimate, estimate, mean_of_known, resampled
 from melanalysis.features.measuring import graded_histograms
 from melanalysis.imaging.borders import Border, automatic_borders
 from melanalysis.models.base import pick
-from melanalysis.models.trained import STARTERS
+from melanalysis.models.resolving import scorer_named
+from melanalysis.models.starters import STARTERS
 from tests.leak import shuffled_auc
 from tests.lighting import LIGHTS, score_moves
 
@@ -99,7 +100,8 @@ def mean_auc(results):
     """Every seed is judged on the same resamples, since more seeds bring no more lesions."""
     groups = [x.lesion.group for x in results[0].cohort.lesions]
     splits = [(result, split) for result in results for split in result.splits]
-    return estimate(resampled(lambda w: mean_of_known([r.split_auc(split, w) for r, split in splits]), groups, 0))
+    values = resampled(lambda w: mean_of_known([r.split_auc(split, w) for r, split in splits]), groups, 0)
+    return auc_estimate(values, *results[0].units, learned=True)
 
 
 def precisely(auc):
@@ -194,7 +196,7 @@ def borders():
             cohort = compared(collection(name), seed=seed)
             styles, melanoma = (cohort.lesions, outlined(name)), cohort.melanoma
             for train, test in cohort_folds(cohort):
-                fits = [ma.model_named(model, cohort.settings).learn(pick(x, train), melanoma[train]) for x in styles]
+                fits = [scorer_named(model, cohort.settings).fit(pick(x, train), melanoma[train]) for x in styles]
                 scores = [fit.decision_function(pick(lesions, test)) for lesions in styles for fit in fits]
                 aucs.append([roc_auc_score(melanoma[test], each) for each in scores])
         drawn, *others = np.mean(aucs, axis=0)
@@ -258,7 +260,7 @@ def leak():
         model, changes = MODELS[title]
         whole = collection("Waterloo")
         dataset = whole if model != "deep" else replace(whole, photographs=whole.photographs[::3])
-        scorer = ma.model_named(model, ma.Settings(**changes))
+        scorer = scorer_named(model, ma.Settings(**changes))
         aucs = shuffled_auc(scorer, dataset, 20), shuffled_auc(scorer, dataset, 3, split_by_group=False)
         return title, len(dataset), *(f"{auc:.3f}" for auc in aucs)
 

@@ -7,8 +7,8 @@ from pathlib import Path
 import melanalysis as ma
 from benchmarks.timing import data_folder, machine, report, temporary_workspace, timed
 from melanalysis.datasets.in_memory import from_file
+from melanalysis.features import overlays
 from melanalysis.features.measuring import measure
-from melanalysis.figures import overlays
 
 
 def analyse(name, content):

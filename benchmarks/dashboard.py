@@ -11,7 +11,7 @@ from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import sync_playwright
 
 import melanalysis as ma
 from benchmarks.timing import data_folder, machine, temporary_workspace
@@ -39,7 +39,7 @@ def timed(page, name, *moves):
             times.append((max(watch["shown"], watch["ended"] or 0) - watch["pressed"]) / 1000)
     figures = f"{statistics.median(times):5.2f} s" if times else ""
     slowest = f"  (slowest of {len(times)}: {max(times):.2f})" if len(times) > 1 else ""
-    idle = f"  {len(moves) - len(times)} of {len(moves)} presses drew nothing" * (len(times) < len(moves))
+    idle = f"  {len(moves) - len(times)} of {len(moves)} presses drew nothing" if len(times) < len(moves) else ""
     print(f"{name:<44}{figures}{slowest}{idle}", flush=True)
 
 
@@ -107,7 +107,6 @@ def colour_map(page):
 
 
 def thresholds(page):
-    expect(page.get_by_role("cell", name="84.6%").first).to_be_attached(timeout=driving.PATIENCE)  # the trials
     appear(page, "Thresholds")
     timed(page, "Thresholds: budget, with gallery", *keys(page.locator(".ma-explorer input"), *["PageUp"] * 3))
     timed(page, "Thresholds: confusion cell", *clicks(page, "button", "false alarms", "found", "missed"))

@@ -86,7 +86,7 @@ def training(count=100_000):
         )
 
     large = replace(cohort, lesions=[perturbed(number) for number in range(count)])
-    timing, _ = timed(lambda: (ma.train(large).labels, ma.evaluate(large, model="colour", budget=0.2).summary()))
+    timing, _ = timed(lambda: (ma.train(large).labels, str(ma.evaluate(large, model="colour", budget=0.2))))
     report(f"Map and evaluation, {count:,} lesions", timing)
     report("Its memory", f"{peak_megabytes():.0f} MB", "under 4000 MB")
 

@@ -1,4 +1,8 @@
-"""The few functions that a notebook needs. The dashboard and the command line show the same numbers."""
+"""The one way to an analysis. Notebooks, the command line and the dashboard all come through here.
+
+Wherever a function takes ``**changes``, each keyword changes one of the ``Settings`` (``seed=1``, ``against="all"``),
+and ``as_published=True`` picks the papers' own protocol.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -6,7 +10,6 @@ from pathlib import Path
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
@@ -17,122 +20,152 @@ from melanalysis.datasets.in_memory import from_arrays as from_arrays
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.datasets.loading import load
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.clinic import Clinic
+from melanalysis.evaluation.bin_evidence import bin_at as bin_at
+from melanalysis.evaluation.bin_evidence import bin_colour as bin_colour
+from melanalysis.evaluation.bin_evidence import examples_of as examples_of
+from melanalysis.evaluation.bin_evidence import leading_bins as leading_bins
+from melanalysis.evaluation.bin_evidence import lesions_in_bin as lesions_in_bin
+from melanalysis.evaluation.bin_evidence import lesions_showing as lesions_showing
+from melanalysis.evaluation.clinic import Clinic as Clinic
 from melanalysis.evaluation.clinic import in_a_clinic as in_a_clinic
+from melanalysis.evaluation.comparison import are_paired as are_paired
+from melanalysis.evaluation.comparison import auc_gain as auc_gain
 from melanalysis.evaluation.comparison import compare as compare
-from melanalysis.evaluation.cross_validation import cross_validate
-from melanalysis.evaluation.data_check import check_data, findings_table
+from melanalysis.evaluation.data_check import check_data as check_data
+from melanalysis.evaluation.data_check import findings_table as findings_table
+from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.feature_study import FeatureStudy, study_features
-from melanalysis.evaluation.finishing import cautious_evaluation, finish, transfer
+from melanalysis.evaluation.finishing import finish
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.intervals import Estimate as Estimate
+from melanalysis.evaluation.likeness import most_similar as most_similar
 from melanalysis.evaluation.selection import Selection, select_features
+from melanalysis.evaluation.starter_maps import starter_record as starter_record
+from melanalysis.evaluation.subgroups import scores_by_part as scores_by_part
 from melanalysis.evaluation.subgroups import subgroups as subgroups
+from melanalysis.evaluation.subgroups import ways_to_part as ways_to_part
+from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials, run_trials
-from melanalysis.exports.lesson.pack import Pack, build_pack
-from melanalysis.exports.report import Report, build_report
 from melanalysis.features import measuring
 from melanalysis.features.catalogue import NINETEEN
 from melanalysis.features.catalogue import catalogue as catalogue
 from melanalysis.features.cohort import Cohort, cohort_of
-from melanalysis.features.measuring import graded_histograms
-from melanalysis.figures.colour_space import bins_figure, slice_figure
-from melanalysis.figures.correlations import correlation_figure, diagnosis_correlation_figure
-from melanalysis.figures.curves import budget_figure, rates_figure, roc_figure, scores_figure
-from melanalysis.figures.decisions import clinic_figure
-from melanalysis.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
-from melanalysis.figures.graded_space import graded_figure
-from melanalysis.figures.heat_maps import HeatMap
-from melanalysis.figures.trees import steps_figure, tree_figure
-from melanalysis.imaging.borders import Border as Border
-from melanalysis.imaging.borders import checked_border
+from melanalysis.imaging.borders import Border, checked_border
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.imaging.outlines import Point
-from melanalysis.models.abcd import AbcdModel
-from melanalysis.models.base import LesionModel
+from melanalysis.models.base import Scorer
 from melanalysis.models.c45 import C45Classifier as C45Classifier
+from melanalysis.models.classifier import LesionClassifier
 from melanalysis.models.graded import GradedModel, train_graded_map
-from melanalysis.models.percent_colour import percent_melanoma_colour, train_map
-from melanalysis.models.registry import MODELS, default_model, model_named
+from melanalysis.models.percent_colour import PercentColourModel, percent_melanoma_colour, train_map
+from melanalysis.models.resolving import Features, Model, scorer_named
+from melanalysis.models.resolving import load_model as load_model
+from melanalysis.models.starters import starter_for
 from melanalysis.models.thresholds import Rule
-from melanalysis.models.trained import STARTERS, FrozenModel, TrainedModel, load_model, starter_for
+from melanalysis.models.trained import TrainedModel
 from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.parallel import cluster as cluster
 from melanalysis.progress import Progress, silent
+from melanalysis.reporting import results  # noqa: F401  (it gives results their words)
+from melanalysis.reporting.figures.heat_maps import HeatMap
+from melanalysis.reporting.figures.plotting import plot as plot
+from melanalysis.reporting.lesson.pack import Pack, build_pack
+from melanalysis.reporting.report import Report, build_report
 from melanalysis.settings import Settings
 from melanalysis.teaching.course import Course, find, require_teachable
 from melanalysis.teaching.lesson_text import LessonText, read_text
 from melanalysis.teaching.picks import saved_picks
 
-Data = Dataset | Cohort | str | Path
-
-_FIGURES: dict[type, dict[str, Any]] = {
-    GradedMap: {"bins": graded_figure},
-    ColourMap: {"bins": bins_figure, "slice": slice_figure},
-    Evaluation: {"roc": roc_figure, "budget": budget_figure, "rates": rates_figure, "scores": scores_figure},
-    FeatureStudy: {
-        "correlations": correlation_figure,
-        "diagnoses": diagnosis_correlation_figure,
-        "histograms": histograms_figure,
-        "scatter": scatter_figure,
-        "ranking": ranking_figure,
-    },
-    Clinic: {"clinic": clinic_figure},
-    Selection: {"steps": steps_figure},
-    TreeModel: {"tree": tree_figure},
-}
+Source = Dataset | str | Path
+Data = Source | Cohort
 
 
 def measure(data: Data, settings: Settings | None = None, *, progress: Progress = silent, **changes: Any) -> Cohort:
-    """The measured lesions that an analysis compares.
+    """The measured lesions that an analysis compares. They serve as ``data`` in every other function.
 
-    Here and below, a keyword changes one setting (``seed=1``, ``against="all"``), and ``as_published=True`` picks the
-    papers' own protocol.
+    Parameters
+    ----------
+    data
+        A data set; or a folder, a zip, a photograph or a stored data set's name.
+    settings, **changes
+        The method's constants, and changes to single ones, such as ``against="all"`` or ``as_published=True``.
+    progress
+        Called with a task's name, its steps done and its steps in all.
+
+    Examples
+    --------
+    >>> int(ma.measure("practice").melanoma.sum())
+    48
     """
-    if isinstance(data, Cohort):
-        if settings or changes:
-            raise MelanalysisError("These lesions are already measured. Pass the data set to use other settings.")
-        return data
-    settings = settings or Settings()
-    if changes.pop("as_published", False):
-        settings = settings.with_protocol(published=True)
-    for name in changes:
-        Settings.default_of(name)
-    settings = replace(settings, **changes)
-    dataset = data if isinstance(data, Dataset) else load(data, progress=progress)
-    return cohort_of(dataset, settings, progress)
+    settings = _settings(data, settings, changes)
+    return data if isinstance(data, Cohort) else cohort_of(_dataset(data, progress), settings, progress)
 
 
-def check(data: Dataset | str | Path) -> pd.DataFrame:
-    """Copies, conflicting diagnoses, doubtful masks, and whether source or size gives the diagnosis away."""
-    dataset = data if isinstance(data, Dataset) else load(data)
+def check(data: Source) -> pd.DataFrame:
+    """Copies, conflicting diagnoses, doubtful masks, and whether source or size gives the diagnosis away.
+
+    Parameters
+    ----------
+    data
+        As for ``measure``.
+
+    Examples
+    --------
+    >>> findings = ma.check("practice")
+    """
+    dataset = _dataset(data)
     return findings_table(check_data(dataset, measure(dataset)), dataset)
 
 
 def train(
     data: Data, settings: Settings | None = None, *, model: str = "colour", progress: Progress = silent, **changes: Any
 ) -> Any:
-    """The colour map of all the lesions: the paper's, or with ``model="graded"`` the graded one.
+    """The colour map of all the lesions. To learn how well it works, use ``evaluate``.
 
-    To learn how well it works, use ``evaluate``.
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    model
+        "colour" for the paper's ``ColourMap``, or "graded" for a ``GradedMap``.
+
+    Examples
+    --------
+    >>> ma.train("practice", model="graded")
+    Graded colour map from 48 melanomas and 82 other lesions (synthetic)
     """
-    kind = model_named(model).name
-    if kind not in ("graded", "colour"):
+    scorer = scorer_named(model)
+    if not isinstance(scorer, GradedModel | PercentColourModel):
         raise MelanalysisError(f"A colour map is “graded” or “colour”. For “{model}”, use train_model.")
-    cohort = measure(data, settings, progress=progress, **changes)
-    if kind == "colour":
-        cohort.require(1)
-        return train_map(cohort.lesions, cohort.melanoma, cohort.settings)
-    cohort.require(2)
-    return train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
+    cohort, graded = measure(data, settings, progress=progress, **changes), isinstance(scorer, GradedModel)
+    cohort.require(2 if graded else 1)
+    return (train_graded_map if graded else train_map)(cohort.lesions, cohort.melanoma, cohort.settings)
 
 
-def score(colour_map: GradedMap | ColourMap, data: Dataset | str | Path) -> pd.DataFrame:
-    """Each lesion's graded colour score, or percent melanoma colour. It means little where ``trained_on`` is true."""
-    dataset = data if isinstance(data, Dataset) else load(data)
+def score(colour_map: GradedMap | ColourMap, data: Source) -> pd.DataFrame:
+    """Each lesion's graded colour score, or its percent melanoma colour.
+
+    Parameters
+    ----------
+    colour_map
+        What ``train`` returned.
+    data
+        As for ``measure``.
+
+    Returns
+    -------
+    A row a lesion. A ``score`` means little where ``trained_on`` is true, and is missing where there is a ``problem``.
+
+    Examples
+    --------
+    >>> bool(ma.score(ma.train("practice"), "practice")["trained_on"].any())
+    True
+    """
+    dataset = _dataset(data)
     measured, skipped = measuring.measure(dataset, colour_map.settings)
     if isinstance(colour_map, GradedMap):
-        values = colour_map.scores(graded_histograms(measured))
+        values = colour_map.scores(measuring.graded_histograms(measured))
     else:
         values = percent_melanoma_colour(colour_map, measured)
     scores = dict(zip((x.lesion.id for x in measured), values, strict=True))
@@ -147,86 +180,137 @@ def evaluate(
     data: Data,
     settings: Settings | None = None,
     *,
-    model: str | Path | TrainedModel | None = None,
-    features: Sequence[str] | str | None = None,
+    model: Model | None = None,
+    features: Features = None,
     budget: float | None = None,
     cautious: bool = False,
     sensitivity: float | None = None,
     threshold: float | None = None,
+    rule: Rule | None = None,
     test_on: Data | None = None,
     progress: Progress = silent,
     **changes: Any,
 ) -> Evaluation:
-    """Grouped cross-validation or, with ``test_on``, training on ``data`` and testing on another data set.
+    """Test a score on lesions that it never saw: by grouped cross-validation, or on another data set.
 
-    ``model`` is ``"graded"``, ``"colour"``, ``"tree"`` (on ``features``, or all 19), ``"abcd"``, ``"deep"``,
-    one feature such as ``"F1"``, or a finished model, which is tested on the lesions that it never saw.
-    The threshold gives equal rates,
-    unless there is a false-positive ``budget`` (which ``cautious`` keeps with 95% confidence), a target
-    ``sensitivity`` or a fixed ``threshold``.
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    model
+        "graded", "colour", "tree", "abcd" or "deep"; one feature, such as "F1"; or a finished model, as for
+        ``load_model``, whose own photographs are left out. The default is "graded", or "colour" as published or if a
+        constant of the paper's map is changed.
+    features
+        The tree's. By default, the paper's 19.
+    budget, cautious
+        A false-positive rate to keep on average or, if ``cautious``, with 95% confidence.
+    sensitivity, threshold
+        A target sensitivity, or a threshold picked by hand, in place of a budget.
+    rule
+        Any of those as a ``Rule``. With none, a finished model uses its saved threshold, and others equal rates.
+    test_on
+        Another data set to test on, after training and setting the threshold on all of ``data``.
+
+    Examples
+    --------
+    >>> result = ma.evaluate("practice", model="abcd", budget=0.2)
+    >>> result.table()["outcome"].nunique()
+    5
     """
-    rule = Rule.of(budget, threshold, sensitivity, cautious)
-    if model and (finished := finished_model(model)):
-        cohort = finished.unseen(_measure_for(finished, data, settings, progress, changes))
-        scorer: LesionModel = FrozenModel(finished, cohort.settings)
-        if rule == Rule() and finished.threshold is not None:
-            rule, cohort = Rule("threshold", finished.threshold, saved=True), cohort.without(finished.threshold_from)
-    else:
-        cohort = measure(data, settings, progress=progress, **changes)
-        scorer = model_named(str(model or default_model(cohort.settings)), cohort.settings, features)
-    if test_on is not None:
-        if cautious:
-            raise MelanalysisError(
-                "A cautious threshold's promise holds only where it was set. Leave out one of the two."
-            )
-        away = test_on if isinstance(test_on, Cohort) else measure(test_on, cohort.settings, progress=progress)
-        return transfer(scorer, cohort, away, rule, progress)
-    return (cautious_evaluation if cautious else cross_validate)(scorer, cohort, rule, progress)
+    rule = _rule(rule, budget, threshold, sensitivity, cautious)
+    scorer = scorer_named(model, _settings(data, settings, changes), features)
+    cohort = _measured_for(scorer, data, progress)
+    design: Design = CrossValidation() if test_on is None else ExternalTest(_measured_for(scorer, test_on, progress))
+    return evaluate_scorer(scorer, cohort, design, rule, progress)
 
 
 def train_model(
     data: Data,
-    model: str | Path | TrainedModel = "abcd",
+    model: Model = "abcd",
     settings: Settings | None = None,
     *,
-    features: Sequence[str] | str | None = None,
+    features: Features = None,
     budget: float | None = None,
     cautious: bool = False,
     sensitivity: float | None = None,
     threshold: float | None = None,
+    rule: Rule | None = None,
     progress: Progress = silent,
     **changes: Any,
 ) -> TrainedModel:
-    """A finished model with its threshold, to ``save`` or to ``predict`` with. The choices are those of ``evaluate``.
+    """A finished model with its threshold, to ``save`` or to ``predict`` with.
 
-    A starter or a saved model is not trained again: its threshold is set on these lesions.
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    model, features
+        As for ``evaluate``. A starter or a saved model is not trained again: its threshold is set on these lesions.
+    budget, cautious, sensitivity, threshold, rule
+        As for ``evaluate``. With none, the equal-rate threshold.
+
+    Examples
+    --------
+    >>> ma.train_model("practice", "graded", budget=0.2).rule
+    Rule(kind='budget', value=0.2)
     """
-    rule = Rule.of(budget, threshold, sensitivity, cautious)
-    if finished := finished_model(model):
-        return finished.with_threshold(_measure_for(finished, data, settings, progress, changes), rule, progress)
-    cohort = measure(data, settings, progress=progress, **changes)
-    scorer = model_named(str(model), cohort.settings, features)
-    if not scorer.name:
-        raise MelanalysisError(f"A single feature cannot be saved as a model. Choose from: {', '.join(MODELS)}.")
-    return finish(scorer, cohort, rule, progress)
+    rule = _rule(rule, budget, threshold, sensitivity, cautious) or Rule()
+    scorer = scorer_named(model, _settings(data, settings, changes), features)
+    return finish(scorer, _measured_for(scorer, data, progress), rule, progress)
 
 
-def predict(
-    data: Dataset | str | Path, model: str | Path | TrainedModel | None = None, progress: Progress = silent
-) -> pd.DataFrame:
-    """A row a lesion, with its score or the reason for none. By default, the starter model for the data's kind."""
-    dataset = data if isinstance(data, Dataset) else load(data, progress=progress)
-    return _model_or_starter(model, dataset.kind).predict(dataset, progress)
+def model_named(name: Model, settings: Settings = Settings(), features: Features = None) -> LesionClassifier:
+    """A scikit-learn classifier over ``measure(data).lesions``, as for ``cross_validate`` or ``GridSearchCV``.
+
+    Parameters
+    ----------
+    name, features
+        As ``model`` and ``features`` for ``evaluate``.
+    settings
+        Those with which the lesions were measured.
+
+    Examples
+    --------
+    >>> ma.model_named("tree", features="F1,F2").get_params()["model"]
+    'tree'
+    """
+    scorer_named(name, settings, features)  # a slip is reported now, and not from inside a search
+    return LesionClassifier(name, settings, features)
 
 
-def _model_or_starter(model: str | Path | TrainedModel | None, kind: str) -> TrainedModel:
-    return model if isinstance(model, TrainedModel) else load_model(model or starter_for(kind))
+def predict(data: Source, model: Model | None = None, progress: Progress = silent) -> pd.DataFrame:
+    """A row a lesion, with its score or the reason for none. A score is no diagnosis.
+
+    Parameters
+    ----------
+    data, progress
+        As for ``measure``. Diagnoses are not needed.
+    model
+        A finished model, as for ``load_model``. By default, the starter for the data's kind of photograph.
+
+    Examples
+    --------
+    >>> len(ma.predict("practice", "clinical"))
+    140
+    """
+    dataset = _dataset(data, progress)
+    return load_model(model or starter_for(dataset.kind)).predict(dataset, progress)
 
 
 def photograph(path: str | Path, border: Border | Sequence[Point] | None = None) -> Dataset:
     """One photograph, as the dashboard analyses it: held in memory, without its name or any mask beside it.
 
-    ``border`` may be points around the lesion: x and y, as fractions of the photograph.
+    Parameters
+    ----------
+    path
+        The photograph's file.
+    border
+        Points around the lesion: x and y, as fractions of the photograph. By default, its border is found.
+
+    Examples
+    --------
+    >>> ma.predict(ma.photograph("mole.jpg"))  # doctest: +SKIP
     """
     try:
         content = Path(path).expanduser().read_bytes()
@@ -236,75 +320,51 @@ def photograph(path: str | Path, border: Border | Sequence[Point] | None = None)
     return dataset if border is None else dataset.edited(edits.set_border(dataset[0], checked_border(border)))
 
 
-def explain(data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None = None) -> pd.DataFrame:
-    """What each feature, or each colour, adds to one lesion's score, the weightiest first."""
-    finished, lesion = _one_lesion(data, model)
-    if not isinstance(finished.scorer, AbcdModel | GradedModel):
+def explain(data: Lesion | Source, model: Model | None = None) -> pd.DataFrame:
+    """What each feature adds to one lesion's ABCD score, or each colour to its graded score, the weightiest first.
+
+    Parameters
+    ----------
+    data
+        One lesion, or a data set or photograph that holds just one.
+    model
+        As for ``predict``.
+
+    Examples
+    --------
+    >>> ma.explain(ma.load("practice")[0], "clinical").columns.tolist()
+    ['heading', 'feature', 'rank', 'points']
+    """
+    finished, lesion = _scored_alone(data, model)
+    if (parts := finished.scorer.explain(lesion)) is None:
         raise MelanalysisError("Only an ABCD score or a graded colour score can be explained part by part.")
-    return finished.scorer.explain(lesion).sort_values("points", key=abs, ascending=False)
+    return parts.sort_values("points", key=abs, ascending=False)
 
 
-def heat_map(
-    data: Lesion | Dataset | str | Path, model: GradedMap | str | Path | TrainedModel | None = None
-) -> HeatMap:
-    """The points that a graded colour map, or a finished model's, gives to each pixel of one lesion."""
+def heat_map(data: Lesion | Source, model: GradedMap | Model | None = None) -> HeatMap:
+    """The points that a graded colour map gives to each pixel of one lesion.
+
+    Parameters
+    ----------
+    data
+        As for ``explain``.
+    model
+        A graded map; or a finished model that carries one, as for ``predict``.
+
+    Examples
+    --------
+    >>> ma.heat_map(ma.load("practice")[0], "clinical").picture(200).size
+    (200, 200)
+    """
     if isinstance(model, GradedMap):
-        lesion = _measure_one(_lesions(data), model.settings)
-        return HeatMap.of(model, lesion, lesion.view())
-    finished, lesion = _one_lesion(data, model)
+        measured, skipped = measuring.measure([_one_lesion(data)[0]], model.settings)
+        if skipped:
+            raise MelanalysisError(f"There is no score to explain. {skipped[0].reason}")
+        return HeatMap.of(model, measured[0], measured[0].view())
+    finished, lesion = _scored_alone(data, model)
     if finished.graded_map is None:
         raise MelanalysisError("This model has no graded colour map. Train one with the model “graded”.")
     return HeatMap.of(finished.graded_map, lesion, lesion.view())
-
-
-def _one_lesion(
-    data: Lesion | Dataset | str | Path, model: str | Path | TrainedModel | None
-) -> tuple[TrainedModel, measuring.MeasuredLesion]:
-    lesions = _lesions(data)
-    kind = lesions.kind if isinstance(lesions, Dataset) else ""
-    finished = _model_or_starter(model, kind)
-    lesion = _measure_one(lesions, finished.settings)
-    finished.require_kind(kind)
-    if problem := finished.typicality.objections([lesion])[0]:
-        raise MelanalysisError(f"There is no score to explain. {problem}")
-    return finished, lesion
-
-
-def _lesions(data: Lesion | Dataset | str | Path) -> Sequence[Lesion]:
-    return [data] if isinstance(data, Lesion) else data if isinstance(data, Dataset) else load(data)
-
-
-def _measure_one(lesions: Sequence[Lesion], settings: Settings) -> measuring.MeasuredLesion:
-    if len(lesions) != 1:
-        raise MelanalysisError(f"One lesion is explained at a time, and there are {len(lesions):,}. Pass data[0].")
-    measured, skipped = measuring.measure(lesions, settings)
-    if skipped:
-        raise MelanalysisError(f"There is no score to explain. {skipped[0].reason}")
-    return measured[0]
-
-
-def finished_model(model: str | Path | TrainedModel) -> TrainedModel | None:
-    """The starter or the file that ``model`` names. None for a kind of model that is still to be trained."""
-    if isinstance(model, TrainedModel):
-        return model
-    name = str(model).casefold()
-    return (
-        load_model(model) if name in STARTERS or (name not in MODELS and Path(model).expanduser().is_file()) else None
-    )
-
-
-def _measure_for(
-    model: TrainedModel, data: Data, settings: Settings | None, progress: Progress, changes: dict[str, Any]
-) -> Cohort:
-    """Lesions measured as the model's own were."""
-    if isinstance(data, Cohort):
-        if data.settings.measuring() != model.settings.measuring():
-            raise MelanalysisError(
-                "These lesions were measured with other settings than the model's. Pass the data set."
-            )
-        return data
-    own = {"region": model.settings.region, **model.settings.measuring()}
-    return measure(data, settings, progress=progress, **(changes | own))
 
 
 def trials(
@@ -315,54 +375,130 @@ def trials(
     progress: Progress = silent,
     **changes: Any,
 ) -> Trials:
-    """The first paper's 18 trials."""
+    """The first paper's 18 trials of percent melanoma colour.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    budget
+        A false-positive rate to keep. Without one, the equal-rate threshold.
+
+    Examples
+    --------
+    >>> ma.trials("practice", trials=2).trials().index.tolist()
+    ['1', '2', 'Average', 'The paper']
+    """
     rule = Rule.of(budget)
     return run_trials(measure(data, settings, progress=progress, **changes), rule, progress)
 
 
 def study(data: Data, settings: Settings | None = None, *, progress: Progress = silent, **changes: Any) -> FeatureStudy:
-    """Every lesion's features, in ``.table``, with their summary, correlations and ranking."""
+    """Every lesion's features, in ``.table``, with their summary, correlations and ranking.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+
+    Examples
+    --------
+    >>> ma.study("practice").correlations().shape
+    (19, 19)
+    """
     return study_features(measure(data, settings, progress=progress, **changes), progress)
 
 
 def tree_errors(
     data: Data, features: Sequence[str] | str = NINETEEN, settings: Settings | None = None, **changes: Any
 ) -> TreeErrors:
-    """The second paper's error rates for a C4.5 tree on these features."""
-    cohort = _measure_for_trees(data, settings, silent, changes)
-    return TreeErrors(cross_validate(model_named("tree", cohort.settings, features), cohort, OWN_ANSWER))
+    """The second paper's held-out error rates for a C4.5 tree.
+
+    Parameters
+    ----------
+    data, settings, **changes
+        As for ``select``.
+    features
+        The tree's. If they were picked on these lesions, the error is flattered: ``select`` gives an honest one.
+
+    Examples
+    --------
+    >>> ma.tree_errors("practice", "F1,F2").error.value < 0.5
+    True
+    """
+    cohort = measure_for_trees(data, settings, **changes)
+    return TreeErrors(cross_validate(scorer_named("tree", cohort.settings, features), cohort, OWN_ANSWER))
 
 
 def tree(
     data: Data, features: Sequence[str] | str = NINETEEN, settings: Settings | None = None, **changes: Any
 ) -> TreeModel:
-    """The C4.5 tree of all the lesions, to draw or to read as ``.rules()``."""
-    cohort = _measure_for_trees(data, settings, silent, changes)
+    """The C4.5 tree of all the lesions, to ``plot`` or to read as ``.rules()``.
+
+    Parameters
+    ----------
+    data, features, settings, **changes
+        As for ``tree_errors``.
+
+    Examples
+    --------
+    >>> ma.tree("practice", "F1,F2").rules().columns.tolist()
+    ['if', 'then', 'melanomas', 'others']
+    """
+    cohort = measure_for_trees(data, settings, **changes)
     cohort.require(2)
-    return TreeModel(cohort.settings, features=features).fit(cohort.lesions)
+    return TreeModel(cohort.settings, features).fit(cohort.lesions, cohort.melanoma)
 
 
 def select(data: Data, settings: Settings | None = None, *, progress: Progress = silent, **changes: Any) -> Selection:
-    """The second paper's backward elimination."""
-    return select_features(_measure_for_trees(data, settings, progress, changes), progress)
+    """The second paper's backward elimination, with an error that the selection had no part in.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``. As published, melanoma is compared with all other lesions unless ``against`` is given.
+
+    Examples
+    --------
+    >>> ma.select("practice").kept  # doctest: +SKIP
+    """
+    return select_features(measure_for_trees(data, settings, progress=progress, **changes), progress)
 
 
-def _measure_for_trees(data: Data, settings: Settings | None, progress: Progress, changes: dict[str, Any]) -> Cohort:
-    """The second paper compares melanoma with all other lesions, cancers too."""
-    published: dict[str, Any] = {"against": "all"} if changes.get("as_published") and not settings else {}
-    return measure(data, settings, progress=progress, **(published | changes))
+def measure_for_trees(
+    data: Data, settings: Settings | None = None, *, progress: Progress = silent, **changes: Any
+) -> Cohort:
+    """As ``measure``, but the second paper's protocol compares melanoma with all other lesions, cancers too."""
+    settings = _settings(data, settings, changes)
+    if settings.published and not settings.against:
+        settings = replace(settings, against="all")
+    return data if isinstance(data, Cohort) else measure(data, settings, progress=progress)
 
 
 def report(
-    data: Dataset | str | Path,
+    data: Source,
     settings: Settings | None = None,
     *,
     photographs: bool = False,
     progress: Progress = silent,
     **options: Any,
 ) -> Report:
-    """Both papers' analyses as one page, to ``save``. ``options`` are those of ``evaluate``."""
-    dataset = data if isinstance(data, Dataset) else load(data, progress=progress)
+    """The key colours, the chosen threshold and both papers' analyses as one page, to ``save``.
+
+    Parameters
+    ----------
+    data, settings, progress
+        As for ``measure``.
+    photographs
+        Whether to include a few example photographs.
+    **options
+        Those of ``evaluate``, such as ``model`` and ``budget``.
+
+    Examples
+    --------
+    >>> ma.report("practice", model="abcd", budget=0.2).save("report.html")  # doctest: +SKIP
+    """
+    dataset = _dataset(data, progress)
     evaluation = evaluate(dataset, settings, progress=progress, **options)
     return build_report(dataset, measure(dataset, evaluation.cohort.settings), evaluation, photographs, progress)
 
@@ -378,8 +514,26 @@ def teach(
     progress: Progress = silent,
     **changes: Any,
 ) -> Course:
-    """A class: the atlas's ``findings`` and the quiz's ``cases``. It heeds the saved vetoes, notes and text."""
-    data = load(data, progress=progress) if isinstance(data, str | Path) else data
+    """A class: the atlas's ``findings`` and the quiz's ``cases``. It heeds the saved vetoes, notes and text.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    cases, difficulty
+        How many cases the quiz has, and how hard they are.
+    credit
+        Whose photographs they are. By default, the data set's own credit.
+    text
+        The lesson's words, in place of the saved ones.
+
+    Examples
+    --------
+    >>> course = ma.teach("practice", cases=20)
+    >>> "blue-grey" in course.findings.table().index
+    True
+    """
+    data = data if isinstance(data, Cohort) else _dataset(data, progress)
     cohort = measure(data, settings, progress=progress, **changes)
     require_teachable(cohort)
     findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
@@ -388,17 +542,73 @@ def teach(
 
 
 def lesson(course: Course | Data, progress: Progress = silent) -> Pack:
-    """The class as one offline file, to ``save``: what ``teach`` returned, or else a data set's default class."""
+    """The class as one offline file, to ``save``.
+
+    Parameters
+    ----------
+    course
+        What ``teach`` returned; or a data set, for its default class.
+    progress
+        As for ``measure``.
+
+    Examples
+    --------
+    >>> ma.lesson("practice").save("class.html")  # doctest: +SKIP
+    """
     return build_pack(course if isinstance(course, Course) else teach(course, progress=progress), progress)
 
 
-def plot(result: object, kind: str | None = None, **options: Any) -> go.Figure:
-    """A figure of a map, an evaluation, a study, a selection or a tree. An unknown ``kind`` lists those there are."""
-    figures = next((figures for known, figures in _FIGURES.items() if isinstance(result, known)), None)
-    if figures is None:
-        raise MelanalysisError(
-            f"There is no figure for a {type(result).__name__}. Plot what train or evaluate returns."
-        )
-    if kind is not None and kind not in figures:
-        raise MelanalysisError(f"There is no figure “{kind}” for this result. Choose from: {', '.join(figures)}.")
-    return figures[kind or next(iter(figures))](result, **options)
+def _dataset(data: Source, progress: Progress = silent) -> Dataset:
+    return data if isinstance(data, Dataset) else load(data, progress=progress)
+
+
+def _settings(data: Data, settings: Settings | None, changes: dict[str, Any]) -> Settings:
+    if isinstance(data, Cohort):
+        if settings or changes:
+            raise MelanalysisError("These lesions are already measured. Pass the data set to use other settings.")
+        return data.settings
+    settings, changes = settings or Settings(), dict(changes)
+    if changes.pop("as_published", False):
+        settings = settings.with_protocol(published=True)
+    for name in changes:
+        Settings.default_of(name)
+    return replace(settings, **changes)
+
+
+def _rule(
+    rule: Rule | None, budget: float | None, threshold: float | None, sensitivity: float | None, cautious: bool
+) -> Rule | None:
+    """None if none is asked for."""
+    asked = Rule.of(budget, threshold, sensitivity, cautious)
+    if asked == Rule():
+        return rule
+    if rule is not None:
+        raise MelanalysisError("Give a rule, or else a budget, a sensitivity or a threshold, not both.")
+    return asked
+
+
+def _measured_for(scorer: Scorer, data: Data, progress: Progress) -> Cohort:
+    if not isinstance(data, Cohort):
+        return cohort_of(_dataset(data, progress), scorer.settings, progress)
+    if data.settings.measuring() != scorer.settings.measuring():
+        raise MelanalysisError("These lesions were measured with other settings than the model's. Pass the data set.")
+    return data
+
+
+def _one_lesion(data: Lesion | Source) -> tuple[Lesion, str]:
+    """With its kind of photograph, if that is known."""
+    if isinstance(data, Lesion):
+        return data, ""
+    dataset = _dataset(data)
+    if len(dataset) != 1:
+        raise MelanalysisError(f"One lesion is explained at a time, and there are {len(dataset):,}. Pass data[0].")
+    return dataset[0], dataset.kind
+
+
+def _scored_alone(data: Lesion | Source, model: Model | None) -> tuple[TrainedModel, measuring.MeasuredLesion]:
+    lesion, kind = _one_lesion(data)
+    finished = load_model(model or starter_for(kind))
+    (assessment,) = finished.assess([lesion], kind)
+    if assessment.problem or assessment.measured is None:
+        raise MelanalysisError(f"There is no score to explain. {assessment.problem}")
+    return finished, assessment.measured

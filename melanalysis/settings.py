@@ -83,7 +83,11 @@ class Settings:
     )
     folds: int = _setting(5, "Folds", "Parts in cross-validation.", 2, 20)
     seed: int = _setting(0, "Seed", "Fixes every random split, so that a run repeats exactly.", 0, 2**31 - 1)
-    against: str = _setting("benign", "Compare melanoma with", "benign, all, or diagnoses joined by commas.")
+    against: str = _setting(
+        "",
+        "Compare melanoma with",
+        "benign, all, or diagnoses joined by commas. Empty means benign, but all for the feature paper as published.",
+    )
 
     split_by_group: bool = _setting(True, "Split by group", "Keep a patient's or a lesion's photographs together.")
     balanced_trials: bool = _setting(False, "Balanced trials", "Train each trial on equal numbers of both classes.")
@@ -117,6 +121,8 @@ class Settings:
     def default_of(cls, name: str) -> Any:
         """A setting's default, or a list of the settings if there is none of this name."""
         defaults = {setting.name: setting.default for setting in fields(cls)}
+        if name == "smoothing":
+            raise MelanalysisError("The graded map has replaced smoothing: choose the model “graded”.")
         if name not in defaults:
             raise MelanalysisError(f"There is no setting “{name}”. Choose from: {', '.join(defaults)}.")
         return defaults[name]

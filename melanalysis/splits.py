@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Sequence
+from itertools import compress
 
 import numpy as np
 
@@ -23,7 +24,23 @@ def grouped_trials(
     """Random splits that train on about ``training_share`` of each class."""
     rng = np.random.default_rng(seed)
     parts = [_deal(melanoma, groups, [training_share, 1 - training_share], rng, None) for _ in range(trials)]
+    for part in parts:
+        _top_up(part, melanoma, groups, training_share, rng)
     return [(np.flatnonzero(part == 0), np.flatnonzero(part == 1)) for part in parts]
+
+
+def _top_up(
+    part: np.ndarray, melanoma: np.ndarray, groups: Sequence[Hashable], share: float, rng: np.random.Generator
+) -> None:
+    """One patient with many lesions can fill the training share alone. Move others over, until it has half its due."""
+    for positive in (True, False):
+        training, testing = (
+            list(dict.fromkeys(compress(groups, (part == side) & (melanoma == positive)))) for side in (0, 1)
+        )
+        wanted = max(3, int(share * (len(training) + len(testing)) / 2))
+        if (lacking := min(wanted - len(training), len(testing) - 1)) > 0:
+            moved = {testing[place] for place in rng.choice(len(testing), lacking, replace=False)}
+            part[[group in moved for group in groups]] = 0
 
 
 def balanced(

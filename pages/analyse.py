@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard import shelf
+from melanalysis.api import most_similar
 from melanalysis.dashboard.border_editor import border_editor
 from melanalysis.dashboard.choices import Choices, bound, choose, chosen
 from melanalysis.dashboard.colour_map.graded import part_picker
@@ -15,6 +15,7 @@ from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.frame import answer, page, tabbed
 from melanalysis.dashboard.gallery import gallery
+from melanalysis.dashboard.models import finished_models, keep_and_choose, opened_model
 from melanalysis.dashboard.pixel_reader import heat_map_reader, melanoma_colour_reader
 from melanalysis.dashboard.reporting import offer_notebook
 from melanalysis.dashboard.study import Study
@@ -23,19 +24,20 @@ from melanalysis.datasets import edits, store
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.likeness import most_similar
-from melanalysis.exports.notebooks import MODEL_FILE, photo_notebook
+from melanalysis.features import overlays
 from melanalysis.features.clinical import CLINICAL_FEATURES
-from melanalysis.features.measuring import MeasuredLesion, measure
-from melanalysis.figures import overlays
-from melanalysis.figures.decisions import contributions_figure, placed_in_map, placing_figure
-from melanalysis.figures.graded_space import graded_figure
-from melanalysis.figures.heat_maps import HeatMap
+from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging import borders
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.models import kept
 from melanalysis.models.abcd import AbcdModel
 from melanalysis.models.graded import GradedModel
-from melanalysis.models.trained import STARTERS, TrainedModel, apparent_kind, starter_for
+from melanalysis.models.starters import STARTERS, apparent_kind, starter_for
+from melanalysis.models.trained import TrainedModel
+from melanalysis.reporting.figures.decisions import contributions_figure, placed_in_map, placing_figure
+from melanalysis.reporting.figures.graded_space import graded_figure
+from melanalysis.reporting.figures.heat_maps import HeatMap
+from melanalysis.reporting.notebooks import MODEL_FILE, photo_notebook
 
 EXPECTS = {
     "clinical": "a close-up from an ordinary camera, with skin all around the lesion",
@@ -62,7 +64,7 @@ def opened(name: str, content: bytes, synthetic: bool = False) -> None:
 
 
 def model_name(study: Study) -> str:
-    return chosen().model if chosen().model in shelf.shelved() else starter_for(study.dataset.kind)
+    return chosen().model if chosen().model in finished_models() else starter_for(study.dataset.kind)
 
 
 def controls(study: Study) -> TrainedModel:
@@ -73,27 +75,28 @@ def controls(study: Study) -> TrainedModel:
 
     def model_uploaded() -> None:
         if file := st.session_state["model-file"]:
-            attempt(lambda: choose(model=shelf.shelve(TrainedModel.load(file.getvalue()), file.name)))
+            attempt(lambda: choose(model=kept.keep(TrainedModel.load(file.getvalue()), file.name)))
 
     left, right = st.columns(2, gap="medium")
     left.file_uploader("Photograph", key="photograph", on_change=uploaded)
-    name = model_name(study)
+    name, titles = model_name(study), finished_models()
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
             "Model",
-            shelf.shelved(),
-            format_func=shelf.shelf_title,
+            titles,
+            format_func=titles.__getitem__,
             **bound("model", name, lambda new: choose(model=new)),
         )
         about = st.popover("About")
         about.file_uploader("Open a model file", key="model-file", on_change=model_uploaded)
         if name not in STARTERS:
-            about.button("Remove this model", on_click=shelf.remove, args=(name,))
-    model = shelf.from_shelf(name)
+            about.button("Remove this model", on_click=kept.remove, args=(name,))
+    model = opened_model(name)
     if name not in STARTERS:
         about.download_button("Download this model", model.to_bytes, MODEL_FILE, on_click="ignore")
     about.markdown(plain(repr(model)))
-    right.caption(f"It expects {EXPECTS[model.kind]}.{' :orange-badge[Trained on synthetic data]' * model.synthetic}")
+    mark = " :orange-badge[Trained on synthetic data]" if model.synthetic else ""
+    right.caption(f"It expects {EXPECTS[model.kind]}.{mark}")
     return model
 
 
@@ -119,7 +122,7 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{caution} It has no threshold, as those do not carry over between clinics.", width="stretch")
-        rule = chosen().rule if chosen().rule.kind != "threshold" else Choices.rule
+        rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
         suits = not study.dataset.synthetic and study.dataset.kind in ("", model.kind)
         hint = (
             "The Thresholds page changes the budget."
@@ -133,28 +136,26 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         try:
             done = study.analysis(
                 ("threshold", model, rule),
-                lambda report: api.train_model(dataset, model, settings, progress=report, **rule.options()),
+                lambda report: api.train_model(dataset, model, settings, rule=rule, progress=report),
             )
         except MelanalysisError as error:
             st.warning(plain(error))
             del st.session_state["setting-threshold"]
             return
-        else:
-            choose(model=shelf.shelve(done, f"{model.scorer.title}, threshold from {study.name}"))
+        keep_and_choose(done, study.name)
         del st.session_state["setting-threshold"]
         st.rerun()
 
 
 def results(study: Study, photo: Photo, model: TrainedModel) -> None:
-    measured, skipped = measure(photo.dataset, model.settings, synthetic=photo.dataset.synthetic)
-    problem = skipped[0].reason if skipped else model.typicality.objections(measured)[0]
-    if problem or not photo.found:
-        answer(f"**No score.** {problem if photo.found else 'No lesion was found in this picture.'}")
+    (assessment,) = model.assess(photo.dataset)
+    if assessment.measured is None or assessment.score is None or not photo.found:
+        answer(f"**No score.** {assessment.problem if photo.found else 'No lesion was found in this picture.'}")
         st.caption("If there is a lesion, outline it here.")
         correction(study, photo)
         return
-    lesion = measured[0]
-    score = float(model.scorer.decision_function(measured)[0])
+    lesion, score = assessment.measured, assessment.score
+    explanation = model.scorer.explain(lesion)
     verdict(study, model, lesion, score)
 
     def overview(study: Study) -> None:
@@ -169,12 +170,11 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
             st.image(lesion.lesion.picture(), whole, width="stretch")
         with right:
             plot(placing_figure(model, score), "placing")
-            if isinstance(model.scorer, AbcdModel | GradedModel):
+            if explanation is not None:
                 st.markdown("**What drove it**, in points that add up to the score")
-                explanation = model.scorer.explain(lesion)
                 plot(contributions_figure(explanation, model.synthetic), "contributions")
                 st.caption("A score of 0 leans neither way; it is no probability.")
-        if isinstance(model.scorer, AbcdModel):
+        if explanation is not None and isinstance(model.scorer, AbcdModel):
             right.caption(
                 "The starting point is the same for every lesion. The surrounding skin's grain also hints at the "
                 "lesion's size."
@@ -208,7 +208,10 @@ def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
         heat_map = HeatMap.of(model.graded_map, lesion, view)
         heat_map_reader(heat_map, model.graded_map, picture)
         if not isinstance(model.scorer, GradedModel):
-            st.caption(f"By colour alone it gets {heat_map.score:+.1f} points. That is no part of the score above.")
+            st.caption(
+                f"The heat map is of a second score, by colour alone: {heat_map.score:+.1f} points. "
+                f"The {model.scorer.title} does not use it."
+            )
     elif model.scorer.colour_map:
         melanoma_colour_reader(lesion, model.scorer.colour_map, picture)
     else:
@@ -217,7 +220,7 @@ def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
 
 def colours_in_3d(model: TrainedModel, lesion: MeasuredLesion) -> None:
     if model.graded_map:
-        part = part_picker()
+        part = part_picker(model.graded_map)
         plot(graded_figure(model.graded_map, part, lesion=lesion.measurement.graded), "placed", view="graded")
         st.caption(
             "This lesion's own colours, by their weight in the graded map. The larger a bin, the more it covers."

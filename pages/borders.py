@@ -51,7 +51,7 @@ def review(study: Study) -> None:
     certainty = dict(sorted(queue_of(study), key=lambda entry: put_off.get(entry[0].id, 0)))
 
     def describe(lesion: Lesion) -> tuple[str, str]:
-        problem = " · its mask could not be used" * bool(lesion.mask_problem)
+        problem = " · its mask could not be used" if lesion.mask_problem else ""
         return file_name(lesion), f"Automatic border, certainty {certainty[lesion]:.0%}{problem}"
 
     if not certainty:

@@ -10,7 +10,7 @@ from melanalysis.dashboard.colour_map.sources import MapSource, skin_picker, sou
 from melanalysis.dashboard.frame import download, link, marks, page
 from melanalysis.dashboard.reporting import notebook_button, offer_notebook
 from melanalysis.dashboard.settings_form import settings_form
-from melanalysis.exports.notebooks import colour_map_cells, starter_map_notebook
+from melanalysis.reporting.notebooks import colour_map_cells, starter_map_notebook
 
 
 def downloads(source: MapSource, paper: bool) -> None:

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from melanalysis.api import findings_table
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.data.adding import adding_form
 from melanalysis.dashboard.data.labels import labels, word_boxes
@@ -16,10 +17,9 @@ from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import NO_DIAGNOSIS
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.data_check import findings_table
-from melanalysis.figures import overlays
-from melanalysis.figures.counts import counts_figure
+from melanalysis.features import overlays
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.reporting.figures.counts import counts_figure
 
 ORDER = [*NAMES, None]
 

@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from melanalysis.dashboard.choices import bound, change_settings
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, download, fragment, link, page, tabbed
 from melanalysis.dashboard.gallery import gallery, open_lesion, show_opened
@@ -14,17 +15,17 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation import feature_paper
-from melanalysis.exports.notebooks import feature_cells
 from melanalysis.features.catalogue import FEATURES, catalogue
 from melanalysis.features.correlation import Method
-from melanalysis.figures.correlations import correlation_figure, diagnosis_correlation_figure
-from melanalysis.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
+from melanalysis.reporting.figures.correlations import correlation_figure, diagnosis_correlation_figure
+from melanalysis.reporting.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
+from melanalysis.reporting.notebooks import feature_cells
 
 KEPT: dict[str, Any] = {"persist_state": "session"}
 
 
 def headline(study: Study) -> None:
-    features, groups = study.features, study.features.groups()
+    features, groups = study.features, study.features.groups(study.settings.correlation_cutoff)
     repeats = f"{sum(map(len, groups))} features repeat each other, in {counted(len(groups), 'set')}." if groups else ""
     if features.note:
         st.warning(features.note, icon=":material/info:")
@@ -43,7 +44,7 @@ def headline(study: Study) -> None:
 def as_notebook(study: Study) -> None:
     """Each tab draws it, as its controls change what the notebook holds."""
     state = st.session_state
-    cutoff, feature = state.get("cutoff", study.settings.correlation_cutoff), state.get("feature", "F1")
+    cutoff, feature = study.settings.correlation_cutoff, state.get("feature", "F1")
     cells = feature_cells(state.get("method", "Pearson").lower(), cutoff, feature, ranked=not study.features.note)
     notebook_button(study, "Features", cells)
 
@@ -98,7 +99,6 @@ def alone(study: Study) -> None:
     as_notebook(study)
 
 
-@fragment
 def together(study: Study) -> None:
     features, state = study.features, st.session_state
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
@@ -110,21 +110,20 @@ def together(study: Study) -> None:
             "Correlation", ["Pearson", "Spearman"], default="Pearson", required=True, help=about, key="method", **KEPT
         )
         cutoff = st.slider(
-            "Outline groups from |r| of",
+            "Repeats from |r| of",
             0.5,
             1.0,
-            study.settings.correlation_cutoff,
-            0.01,
-            key="cutoff",
+            step=0.01,
             width=220,
-            **KEPT,
+            help="The headline above and the elimination on the Selection page use it too, with Pearson's r.",
+            **bound("cutoff", study.settings.correlation_cutoff, lambda new: change_settings(correlation_cutoff=new)),
         )
         with_paper = st.toggle("The paper's Table 4 above the diagonal")
     method: Method = "pearson" if kind == "Pearson" else "spearman"
     matrix, groups = features.correlations(method), features.groups(cutoff, method)
     pair = [code for code in state.get("pair", ()) if code in matrix.index]
     x, y = pair if len(pair) == 2 else (*groups, ("F1", "F2"))[0][:2]
-    left, right = st.columns([5, 3])
+    left, right = st.container(key="ma-stacks").columns([5, 3])
     with left:
         heatmap = correlation_figure(features, method, order == "Clustered", cutoff, with_paper)
         plot(heatmap, "correlations", lambda point: state.update(pair=point["customdata"]))

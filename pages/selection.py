@@ -16,15 +16,16 @@ from melanalysis.dashboard.text import counted
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.selection import Selection
 from melanalysis.evaluation.tree_errors import TreeErrors
-from melanalysis.exports.notebooks import selection_cells
 from melanalysis.features.catalogue import FEATURES, NINETEEN
-from melanalysis.figures.trees import steps_figure, tree_figure
+from melanalysis.reporting.figures.trees import steps_figure, tree_figure
+from melanalysis.reporting.notebooks import selection_cells
+from melanalysis.reporting.results import error_change, selection_caveat
 
 FOLD_HEADINGS = {
     "training_error": "Training error",
     "test_error": "Test error",
-    "sensitivity": "Melanomas found",
-    "specificity": "Others not flagged",
+    "sensitivity": "Sensitivity",
+    "specificity": "Specificity",
     "paper_training_error": "Paper: training",
     "paper_test_error": "Paper: test",
 }
@@ -39,7 +40,7 @@ def verdict(errors: TreeErrors, subject: str) -> None:
 
 def rates(errors: TreeErrors) -> str:
     found, cleared = errors.point.sensitivity.percent(), errors.point.specificity.percent()
-    return f"It finds {found} of the melanomas, and leaves {cleared} of the others unflagged."
+    return f"Sensitivity (melanomas found) is {found}, and specificity (others not flagged) {cleared}."
 
 
 def fold_table(study: Study, table: pd.DataFrame, name: str) -> None:
@@ -74,9 +75,11 @@ def elimination(study: Study) -> None:
         selection.selected,
         f"The elimination keeps **{len(selection.kept)} of the 19** features. A tree selected this way",
     )
-    st.markdown(f"{rates(selection.selected)} {selection.selected.against(selection.all_features, 'all 19')}")
+    change = error_change(selection.selected, selection.all_features, "all 19", not study.settings.nested_selection)
+    st.markdown(f"{rates(selection.selected)} {change}")
     st.markdown(f"**Kept:** {', '.join(FEATURES[code].title for code in selection.kept)}.")
-    st.caption(f"{selection.caveat()} {study.cohort.describe()}")
+    cutoff = f"Features count as repeating each other from |r| of {study.settings.correlation_cutoff:g}."
+    st.caption(f"{selection_caveat(selection)} {cutoff} {study.cohort.describe()}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         plot(steps_figure(selection), "steps")
@@ -129,15 +132,24 @@ def by_hand(study: Study) -> None:
         st.info("Tick at least one feature, or choose a preset.")
         return
     with top:
-        errors = study.tree_errors(features)
-        verdict(errors, f"A tree on {counted(len(features), 'feature')}")
+        selection = selection_of(study) if is_started((study, "selection")) and not preset else None
+        if selection and selection.kept != features:
+            selection = None
+        # A tree on the kept features would be tested on the very lesions that chose them.
+        errors = selection.selected if selection else study.tree_errors(features)
+        subject = f"A tree on {counted(len(features), 'feature')}"
+        verdict(errors, f"{subject}, selected as these were," if selection else subject)
+    honest = bool(preset or (selection and study.settings.nested_selection))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rival = st.selectbox("Compare with", [name for name in presets if name != preset], width=180)
-        comparison = errors.against(study.tree_errors(presets[rival]), f"“{rival}”")
+        comparison = error_change(errors, study.tree_errors(presets[rival]), f"“{rival}”", exploratory=not honest)
         st.markdown(f"{rates(errors)}  \n{comparison}", width="stretch")
     published = feature_paper.errors(features)
     exploratory = ":orange-badge[Exploratory] Features picked while looking at these lesions will do worse on new ones."
-    st.caption(f"Beside the paper's Table {published[0]}. {feature_paper.NOTE}" if published else exploratory)
+    if published:
+        st.caption(f"Beside the paper's Table {published[0]}. {feature_paper.NOTE}")
+    else:
+        st.caption(selection_caveat(selection) if selection else exploratory)
     fold_table(study, errors.folds(), "folds")
     tree(study, features)
     as_notebook(study)

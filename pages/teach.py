@@ -11,8 +11,8 @@ from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.preparing import cases, hand_out, side_by_side
 from melanalysis.dashboard.teach.showing import quiz_choices, show_part
-from melanalysis.exports.lesson.pack import PARTS, SYNTHETIC
-from melanalysis.exports.notebooks import teaching_cells
+from melanalysis.reporting.lesson.pack import PARTS, SYNTHETIC
+from melanalysis.reporting.notebooks import teaching_cells
 
 VIEWS: dict[str, Callable[[Study], None]] = {
     **{name.title(): partial(show_part, name=name) for name in PARTS},

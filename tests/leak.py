@@ -6,7 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from melanalysis.evaluation.cross_validation import cross_validate
+from melanalysis.evaluation.testing import cross_validate
 from melanalysis.features.cohort import cohort_of
 
 
@@ -27,7 +27,7 @@ def shuffled_and_copied(dataset, lesions, seed):
 
 
 def shuffled_auc(model, dataset, seeds, **changes):
-    """The mean held-out AUC of an unfitted ``LesionModel`` over so many shuffles."""
+    """The mean held-out AUC of an unfitted ``Scorer`` over so many shuffles."""
     lesions = [measured.lesion for measured in cohort_of(dataset, model.settings).lesions]
     aucs = []
     for seed in range(seeds):

@@ -28,7 +28,7 @@ def test_scoring_new_photographs(tmp_path):
     table = ma.score(colour_map, tmp_path)
     assert table.score.tolist() == pytest.approx([100, 0, 100, 0, np.nan], nan_ok=True)
     assert table.trained_on.tolist() == [True, True, False, False, False]
-    nothing = "It has no mask, and no lesion was found in it. Outline it on the Borders page."
+    nothing = "It has no mask, and no lesion was found in it. Draw its border."
     assert table.problem.tolist() == ["", "", "", "", nothing]
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 import melanalysis as ma
-from melanalysis.exports.notebooks import MODEL_FILE, photo_notebook
 from melanalysis.imaging import borders
+from melanalysis.reporting.notebooks import MODEL_FILE, photo_notebook
 from tests.notebooks import cell_values
 
 

@@ -8,9 +8,9 @@ import numpy as np
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
-from melanalysis.evaluation.intervals import estimate, mean_of_known
+from melanalysis.evaluation.intervals import auc_estimate, difference, mean_of_known
 from melanalysis.evaluation.starter_maps import StarterRecord
-from melanalysis.models.trained import STARTERS
+from melanalysis.models.starters import STARTERS
 from melanalysis.resources import resource
 
 SOURCES = {"clinical": {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20"}, "dermoscopy": {"ISIC 2017": "isic-2017"}}
@@ -35,13 +35,14 @@ def main():
         cohort = ma.measure(ma.combined(parts, name))
         trained, tested = ma.train_model(cohort, "abcd"), ma.evaluate(cohort, model="abcd")
         card = f"{trained.card} From {collections}; cross-validated AUC {tested.auc}. Expect less in another clinic."
-        replace(trained, threshold=None, threshold_note="", card=card).save(resource(f"data/{name}.model"))
+        replace(trained, threshold=None, rule=None, threshold_note="", card=card).save(resource(f"data/{name}.model"))
 
         graded, paper = (
             resampled_auc_within(parts, ma.evaluate(cohort, model=model)) for model in ("graded", "colour")
         )
         elsewhere = ma.evaluate(cohort, model="graded", test_on=milk10k(kind)).auc
-        record = StarterRecord(collections, *map(estimate, (graded, paper, graded - paper)), "MILK10k", elsewhere)
+        aucs = [auc_estimate(values, *tested.units, learned=True) for values in (graded, paper)]
+        record = StarterRecord(collections, *aucs, difference(*aucs, graded, paper), "MILK10k", elsewhere)
         records[name] = asdict(record)
         print(name, card, record)
     resource("data/starter-maps.json").write_text(json.dumps(records, indent=1) + "\n")

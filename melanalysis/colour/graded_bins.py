@@ -11,6 +11,9 @@ from numpy.typing import ArrayLike
 
 from melanalysis.colour.bins import Histogram
 
+VERSION = 1
+"""Files record it. Raise it whenever the same pixels would give another profile."""
+
 PARTS = ("rim", "core", "rim variegation", "core variegation")
 RIM, CORE = 0, 1
 RIM_SHARE = 0.4

@@ -13,8 +13,9 @@ import pandas as pd
 
 from melanalysis.colour import graded_bins
 from melanalysis.colour.bins import Histogram
-from melanalysis.colour.graded_bins import BINS, PARTS, POWER, PROFILE_SHAPE
+from melanalysis.colour.graded_bins import BINS, BINS_A_PART, PARTS, POWER, PROFILE_SHAPE
 from melanalysis.colour.key_colours import KeyColour, names_of
+from melanalysis.errors import MelanalysisError
 from melanalysis.settings import Settings
 from melanalysis.storage.archives import pack, unpacked
 from melanalysis.storage.workspace import write_output
@@ -50,8 +51,9 @@ class GradedMap:
         Their mean skin colour, as sRGB.
     key_colours
         The named colours that raise or lower the score by more than noise, the weightiest first.
-    gaps
-        How far each of the four parts puts the training melanomas' mean score above the other lesions'.
+    variegation_share
+        The part of the gap between the training classes' mean scores that comes from variegation. None unless the
+        melanomas' colours are more uneven by more than noise.
     photographs
         SHA-256 of each training photograph.
     synthetic
@@ -71,7 +73,7 @@ class GradedMap:
     lesions: tuple[int, int]
     skin: tuple[float, ...]
     key_colours: tuple[KeyColour, ...] = ()
-    gaps: tuple[float, ...] = (0,) * len(PARTS)
+    variegation_share: float | None = None
     photographs: tuple[str, ...] = ()
     synthetic: bool = False
 
@@ -89,22 +91,23 @@ class GradedMap:
         return points
 
     def bin_points(self, histogram: Histogram) -> np.ndarray:
-        """Alongside a lesion's bins: the points of all its pixels in each. They add up to its score.
+        """Alongside a lesion's bins: the points of all its pixels in each. With the intercept they add up to its score.
 
-        Each cell of the profile hands its points back to the pixels that were blurred into it, in proportion. The
-        intercept is shared evenly.
+        Each cell of the profile hands its points back to the pixels that were blurred into it, in proportion.
         """
         shares = np.zeros(BINS, np.float32)
         shares[histogram.bins] = graded_bins.shares_of(histogram)
         cells = graded_bins.blurred(shares)[0].astype(float)
         points_a_share = self.coefficients * np.where(cells > 0, cells, np.inf) ** (POWER - 1)
-        points = shares[histogram.bins] * graded_bins.gathered(points_a_share)[histogram.bins]
-        return points + self.intercept * histogram.counts / histogram.area
+        return shares[histogram.bins] * graded_bins.gathered(points_a_share)[histogram.bins]
 
     def pixel_points(self, bins: np.ndarray) -> np.ndarray:
-        """(n,) the points of each of a lesion's pixels, from their (2, n) bins. They add up to its score."""
+        """(n,) the points of each of a lesion's pixels, from their (2, n) bins. They add up to its score.
+
+        The intercept is shared evenly among them.
+        """
         used, places, counts = np.unique(bins, return_inverse=True, return_counts=True)
-        return (self.bin_points(Histogram(used, counts)) / counts)[places].sum(axis=0)
+        return (self.bin_points(Histogram(used, counts)) / counts)[places].sum(axis=0) + self.intercept / bins.shape[1]
 
     @cached_property
     def weights(self) -> np.ndarray:
@@ -121,6 +124,14 @@ class GradedMap:
         """The bins whose colour at least two lesions have, and at least 1% of one class."""
         common = (self.holders >= 0.01 * np.array(self.lesions)[:, None]).any(axis=0)
         return np.flatnonzero(common & (self.holders.sum(axis=0) >= 2))
+
+    def weight_elsewhere(self, key: KeyColour) -> float | None:
+        """The mean weight of a key colour in the part where it is not named. None if there is none, or it is rare."""
+        if len(key.parts) > 1:
+            return None
+        bins = (np.array(key.bins) + BINS_A_PART) % (2 * BINS_A_PART)
+        holders = self.holders[:, bins].sum(axis=0)
+        return float(np.average(self.weights[bins], weights=holders)) if np.isin(bins, self.bins).any() else None
 
     def table(self) -> pd.DataFrame:
         """A row for each bin that lesions have: its part, colour, name and weight, and how many lesions have it."""
@@ -145,14 +156,18 @@ class GradedMap:
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What a file holds. No file name or id is part of it."""
         header = {
-            name: getattr(self, name) for name in ("intercept", "lesions", "skin", "gaps", "photographs", "synthetic")
+            name: getattr(self, name)
+            for name in ("intercept", "lesions", "skin", "variegation_share", "photographs", "synthetic")
         }
+        header["profile_version"] = graded_bins.VERSION
         header |= {"settings": asdict(self.settings), "key_colours": [asdict(key) for key in self.key_colours]}
         return header, {"coefficients": self.coefficients, "holders": self.holders}
 
     @classmethod
     def from_state(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> GradedMap:
         """The map that ``state`` describes. Raises ``ValueError`` if no training could have given it."""
+        if header["profile_version"] != graded_bins.VERSION:
+            raise MelanalysisError("This map weighs colours that this release measures otherwise. Upgrade melanalysis.")
         coefficients = arrays["coefficients"].astype(float).reshape(PROFILE_SHAPE)
         intercept, (melanomas, others) = float(header["intercept"]), map(int, header["lesions"])
         red, green, blue = map(float, header["skin"])
@@ -166,7 +181,7 @@ class GradedMap:
             (melanomas, others),
             (red, green, blue),
             tuple(KeyColour.from_saved(key) for key in header["key_colours"]),
-            tuple(np.array(header["gaps"], float).reshape(len(PARTS)).tolist()),
+            None if header["variegation_share"] is None else float(header["variegation_share"]),
             tuple(header["photographs"]),
             bool(header["synthetic"]),
         )

@@ -111,17 +111,18 @@ class Appearance:
 
     def plain_names(self) -> np.ndarray:
         """Each colour's name: one of the six where it fits, and everyday words where none does."""
-        six = self.names()
-        taught = np.array([*COLOURS, ""])[six]
-        like_skin = (self.lightness >= 0.93) & (np.hypot(self.a - self.skin_a, self.b - self.skin_b) < 8)
-        dark = self.lightness < 0.66
-        hue = np.select(
-            [self.chroma < 12, self.hue < -70, self.hue < 0, (self.hue < 40) & dark, self.hue < 40, self.hue < 95],
-            ["grey", "blue", "purple", "red-brown", "pink", "tan"],
-            "olive",
-        )
-        return np.select(
-            [six != UNNAMED, like_skin],
-            [taught, "skin-like colour"],
-            np.strings.add(np.where(dark, "dark ", "pale "), hue),
-        )
+        six, dark, vivid = self.names(), self.lightness < 0.66, self.chroma >= 38
+        words = {
+            "pink": (six == COLOURS.index("red")) & (self.lightness >= 0.9),
+            "yellow": ~dark & vivid & (self.hue >= 80) & (self.hue < 120),
+            **{name: six == place for place, name in enumerate(COLOURS)},
+            "skin-like colour": (self.lightness >= 0.93) & (np.hypot(self.a - self.skin_a, self.b - self.skin_b) < 8),
+            "dark grey": dark & (self.chroma < 12),
+            "pale grey": self.chroma < 12,
+            "green": (self.hue >= 120) | (self.hue < -160),
+            "blue": self.hue < -70,
+            "purple": self.hue < 0,
+            "red-brown": dark & (self.hue < 40),
+        }
+        rest = np.select([self.hue < 40, self.hue < 95], ["pink", "tan"], "olive")
+        return np.select(list(words.values()), list(words), rest)

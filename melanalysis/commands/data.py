@@ -66,8 +66,8 @@ def download(
 
 def check(analysis: Analysis, as_json: Json = False) -> None:
     """List copies, conflicting diagnoses, doubtful masks, and whatever else could spoil the figures."""
-    from melanalysis.evaluation.data_check import check_data, findings_table
-    from melanalysis.exports.summaries import cohort_summary, records
+    from melanalysis.api import check_data, findings_table
+    from melanalysis.reporting.summaries import cohort_summary, records
 
     dataset = analysis.load()
     cohort = analysis.cohort(dataset)
@@ -88,9 +88,9 @@ def segment(
     as_json: Json = False,
 ) -> None:
     """Write an automatic border for every photograph, as <stem>_mask.png. Borders that were edited are kept."""
-    from melanalysis.exports.masks import mask_file, mask_names
     from melanalysis.imaging.borders import automatic_borders
     from melanalysis.parallel import in_parallel
+    from melanalysis.reporting.masks import mask_file, mask_names
     from melanalysis.storage.workspace import write_output
 
     dataset = source.load()
@@ -148,7 +148,7 @@ def combine(sources: Annotated[list[str], typer.Argument(help="Two or more data 
 
 def export(source: Source, out: Out) -> None:
     """Write a data set, with its edits and masks, as a zip that imports again unchanged."""
-    from melanalysis.exports.dataset_zip import write_dataset_zip
+    from melanalysis.reporting.dataset_zip import write_dataset_zip
     from melanalysis.storage.workspace import write_output
 
     dataset = source.load()
@@ -176,8 +176,8 @@ def delete(name: Stored, yes: Annotated[bool, typer.Option("--yes", help="Do not
 
 
 def _describe(dataset: "Dataset", as_json: bool) -> None:
-    from melanalysis.evaluation.data_check import check_data, findings_table
-    from melanalysis.exports.summaries import cohort_summary, records
+    from melanalysis.api import check_data, findings_table
+    from melanalysis.reporting.summaries import cohort_summary, records
 
     with progress_bars() as progress:
         cohort = melanalysis.measure(dataset, against="all", progress=progress)

@@ -1,6 +1,5 @@
 """Commands that test, train and apply models."""
 
-from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
@@ -34,17 +33,15 @@ def evaluate(
 ) -> None:
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
     from melanalysis.evaluation.tree_errors import TreeErrors
-    from melanalysis.exports.summaries import evaluation_summary, records, tree_summary
-    from melanalysis.models.registry import default_model
+    from melanalysis.reporting.summaries import evaluation_summary, records, tree_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
-    model = model or default_model(analysis.settings())
     cohort = _cohort_for(analysis, model, features, rule)
     with progress_bars() as progress:
         result = melanalysis.evaluate(
             cohort, model=model, features=features, test_on=test_on, progress=progress, **rule
         )
-    own_answers = TreeErrors(result) if model.casefold() == "tree" and not (test_on or cautious) else None
+    own_answers = TreeErrors(result) if result.splits[0].scorer.name == "tree" and not (test_on or cautious) else None
     parts = melanalysis.subgroups(result, by) if by else None
     if as_json:
         more = {
@@ -52,7 +49,8 @@ def evaluate(
             "by": None if parts is None else records(parts),
         }
         return print_json(evaluation_summary(result) | {name: value for name, value in more.items() if value})
-    show_skipped([skip for skip in result.tested.skipped if skip not in set(cohort.skipped)])
+    shown = set(cohort.skipped)
+    show_skipped([skip for skip in result.tested.skipped if skip not in shown])
     show_evaluation(result)
     if own_answers:
         say(f"\nBy its own answers, with no threshold: {own_answers!r}")
@@ -71,7 +69,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Save a model with its threshold. A finished model is not trained again: its threshold is set on SOURCE."""
-    from melanalysis.exports.summaries import cohort_summary
+    from melanalysis.reporting.summaries import cohort_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
     cohort = _cohort_for(analysis, model, features, rule)
@@ -96,8 +94,8 @@ def predict(
 
     from melanalysis.datasets import names
     from melanalysis.datasets.sources import Skipped
-    from melanalysis.exports.spreadsheets import csv_bytes
-    from melanalysis.models.trained import starter_for
+    from melanalysis.models.starters import starter_for
+    from melanalysis.reporting.spreadsheets import csv_bytes
     from melanalysis.storage.workspace import write_output
 
     trained = melanalysis.load_model(model) if model else None
@@ -137,22 +135,18 @@ def predict(
 
 
 def show_evaluation(evaluation: "Evaluation") -> None:
-    from melanalysis.evaluation.intervals import CAVEAT
+    from melanalysis.reporting.results import CAVEAT, design_sentences
 
-    say(evaluation.summary(), "bold")
-    say(f"{evaluation.tested.describe()} Protocol: {evaluation.cohort.settings.protocol}.")
+    say(str(evaluation), "bold")
+    say(f"{design_sentences(evaluation)} Protocol: {evaluation.cohort.settings.protocol}.")
     for diagnosis, lesions, flagged in evaluation.set_aside().itertuples():
         say(f"Set aside, {diagnosis}: {flagged:.0%} of {lesions} are flagged.")
     say(CAVEAT, "dim")
 
 
-def _cohort_for(analysis: Analysis, model: str, features: str | None, rule: dict[str, Any]) -> "Cohort":
-    """Slips in the options are caught before anything is measured. A finished model brings its own way of measuring."""
-    from melanalysis.api import finished_model
+def _cohort_for(analysis: Analysis, model: str | None, features: str | None, rule: dict[str, Any]) -> "Cohort":
+    """Slips in the options are caught before anything is measured, and the lesions are measured as the model needs."""
+    from melanalysis.api import scorer_named
 
     melanalysis.Rule.of(**rule)
-    if finished := finished_model(model):
-        own = [f"{name}={value}" for name, value in finished.settings.measuring().items()]
-        return replace(analysis, changes=[*(analysis.changes or ()), *own]).cohort()
-    melanalysis.model_named(model, features=features)
-    return analysis.cohort()
+    return analysis.cohort(settings=scorer_named(model, analysis.settings(), features).settings)

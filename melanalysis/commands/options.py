@@ -87,8 +87,10 @@ class Analysis(Source):
                 raise MelanalysisError(f"“{text}” is no value for {name}, whose default is {default}.") from None
         return Settings.as_published(**values) if self.as_published else Settings(**values)
 
-    def cohort(self, dataset: "Dataset | None" = None, undiagnosed_count: bool = False) -> "Cohort":
-        settings = self.settings()
+    def cohort(
+        self, dataset: "Dataset | None" = None, undiagnosed_count: bool = False, settings: Settings | None = None
+    ) -> "Cohort":
+        settings = settings or self.settings()
         dataset = self.load() if dataset is None else dataset
         with progress_bars() as progress:
             cohort = melanalysis.measure(dataset, settings, progress=progress)

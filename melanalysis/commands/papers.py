@@ -1,6 +1,5 @@
 """Commands that repeat the two papers."""
 
-from dataclasses import replace
 from typing import Annotated
 
 from typer import Option
@@ -8,13 +7,13 @@ from typer import Option
 import melanalysis
 from melanalysis.commands.models import DEFAULT_MODEL, show_evaluation
 from melanalysis.commands.options import Analysis, Budget, Json, Out
-from melanalysis.commands.terminal import print_json, progress_bars, say, show_table
+from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 
 
 def trials(analysis: Analysis, budget: Budget = None, as_json: Json = False) -> None:
     """Run the first paper's 18 trials."""
     from melanalysis.evaluation.trials import PAPER_NOTE
-    from melanalysis.exports.summaries import trials_summary
+    from melanalysis.reporting.summaries import trials_summary
 
     melanalysis.Rule.of(budget)
     cohort = analysis.cohort()
@@ -30,8 +29,8 @@ def trials(analysis: Analysis, budget: Budget = None, as_json: Json = False) -> 
 
 def features(analysis: Analysis, out: Out, as_json: Json = False) -> None:
     """Write F1 to F19, and the further features, as CSV: a row a lesion."""
-    from melanalysis.exports.spreadsheets import csv_bytes
-    from melanalysis.exports.summaries import cohort_summary
+    from melanalysis.reporting.spreadsheets import csv_bytes
+    from melanalysis.reporting.summaries import cohort_summary
     from melanalysis.storage.workspace import write_output
 
     cohort = analysis.cohort(undiagnosed_count=True)
@@ -46,11 +45,14 @@ def features(analysis: Analysis, out: Out, as_json: Json = False) -> None:
 
 def select(analysis: Analysis, as_json: Json = False) -> None:
     """Run the second paper's feature selection. As published, melanoma is compared with all other lesions."""
+    from melanalysis.api import measure_for_trees
     from melanalysis.evaluation import feature_paper
-    from melanalysis.exports.summaries import selection_summary
+    from melanalysis.reporting.summaries import selection_summary
 
-    cohort = replace(analysis, against=analysis.against or ("all" if analysis.as_published else None)).cohort()
+    settings, dataset = analysis.settings(), analysis.load()
     with progress_bars() as progress:
+        cohort = measure_for_trees(dataset, settings, progress=progress)
+        show_skipped(cohort.skipped)
         selection = melanalysis.select(cohort, progress=progress)
     if as_json:
         return print_json(selection_summary(selection))
@@ -68,22 +70,26 @@ def report(
     out: Out,
     model: Annotated[
         str | None,
-        Option(help=f"The score whose threshold is reported: graded, colour, tree, abcd or deep. {DEFAULT_MODEL}"),
+        Option(help=f"The score whose threshold is reported, as for evaluate. {DEFAULT_MODEL}"),
     ] = None,
     budget: Budget = None,
     photographs: Annotated[bool, Option("--photographs", help="Include a few example photographs.")] = False,
     as_json: Json = False,
 ) -> None:
     """Write both papers' analyses as one page that works offline. It holds no file names."""
-    from melanalysis.exports.report import build_report
-    from melanalysis.exports.summaries import evaluation_summary
+    from melanalysis.reporting.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
+    settings = analysis.settings()
     if model:
         melanalysis.model_named(model)
     dataset = analysis.load()
-    cohort = analysis.cohort(dataset)
     with progress_bars() as progress:
-        evaluation = melanalysis.evaluate(cohort, model=model, budget=budget, progress=progress)
-        build_report(dataset, cohort, evaluation, photographs, progress).save(out)
-    return print_json(evaluation_summary(evaluation)) if as_json else say(f"{evaluation.summary()}\nSaved as {out}")
+        written = melanalysis.report(
+            dataset, settings, model=model, budget=budget, photographs=photographs, progress=progress
+        )
+    written.save(out)
+    show_skipped(written.evaluation.cohort.skipped)
+    if as_json:
+        return print_json(evaluation_summary(written.evaluation))
+    return say(f"{written.evaluation}\nSaved as {out}")

@@ -20,9 +20,9 @@ def lesson(
     as_json: Json = False,
 ) -> None:
     """Write an atlas, a lesson and a quiz as one HTML file that works offline."""
-    from melanalysis.exports.lesson.atlas import headline
-    from melanalysis.exports.lesson.pack import SYNTHETIC, credit_of
-    from melanalysis.exports.summaries import evaluation_summary
+    from melanalysis.reporting.lesson.atlas import headline
+    from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of
+    from melanalysis.reporting.summaries import evaluation_summary
     from melanalysis.teaching.cases import require_choices
     from melanalysis.teaching.lesson_text import read_text
 

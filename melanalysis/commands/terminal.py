@@ -47,7 +47,7 @@ def show_skipped(skipped: "Sequence[Skipped]", every: bool = False) -> None:
             reasons.setdefault(skip.reason, []).append(skip.file)
     for reason, files in reasons.items():
         named = files if every else files[:_MOST_NAMED]
-        more = [f"and {len(files) - len(named)} more"] * (len(files) > len(named))
+        more = [f"and {len(files) - len(named)} more"] if len(files) > len(named) else []
         say("\n  ".join([f"Skipped {len(files)}: {reason}", *named, *more]), error=not every)
 
 
@@ -73,6 +73,6 @@ def _printable(text: str) -> str:
 
 
 def print_json(summary: dict[str, Any]) -> None:
-    from melanalysis.exports.summaries import to_json
+    from melanalysis.reporting.summaries import to_json
 
     print(to_json(summary))

@@ -73,6 +73,14 @@ def saved_choices() -> Choices:
     """The last choices made in this workspace, or the defaults."""
     try:
         saved = json.loads((workspace() / "choices.json").read_bytes())
-        return Choices(**(saved | {"settings": Settings.from_saved(saved["settings"]), "rule": Rule(**saved["rule"])}))
+        return Choices(
+            **(
+                saved
+                | {
+                    "settings": Settings.from_saved(saved["settings"]),
+                    "rule": Rule(saved["rule"]["kind"], saved["rule"]["value"]),
+                }
+            )
+        )
     except (OSError, ValueError, LookupError, TypeError):
         return Choices()

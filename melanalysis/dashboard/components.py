@@ -10,7 +10,7 @@ import streamlit as st
 from plotly.offline import get_plotlyjs
 from streamlit.runtime import Runtime
 
-from melanalysis.figures.style import SAVING_SCRIPT
+from melanalysis.reporting.figures.style import SAVING_SCRIPT
 
 _NEEDS = {"borders": ("spline", "sketch")}
 

@@ -1,5 +1,6 @@
 """What every page has around it. Each page sets itself up, so a deep link on a fresh server works."""
 
+from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
@@ -14,10 +15,11 @@ from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import store
+from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES, compared_with
 from melanalysis.datasets.practice import PRACTICE, practice_set
 from melanalysis.errors import MelanalysisError
-from melanalysis.exports.spreadsheets import csv_bytes
+from melanalysis.reporting.spreadsheets import csv_bytes
 
 P = ParamSpec("P")
 
@@ -31,6 +33,13 @@ PAGES = {
     "Selection": ("pages/selection.py", "account_tree"),
     "Analyse a photo": ("pages/analyse.py", "image_search"),
     "Teach": ("pages/teach.py", "school"),
+}
+
+_SECTIONS = {
+    "": ["Home"],
+    "Data": ["Data", "Borders"],
+    "Analyse": ["Colour map", "Thresholds", "Features", "Selection"],
+    "Use": ["Analyse a photo", "Teach"],
 }
 
 _COMPARISONS = {"benign": "Benign lesions", "all": "All others, cancers too", "some": "Chosen diagnoses"}
@@ -48,8 +57,12 @@ def page(title: str, heading: str | None = None, marked: bool = True) -> Iterato
     components.install()
     with st.sidebar:
         st.markdown("## melanalysis")
-        for name in PAGES:
-            link(name)
+        with st.container(gap=None, key="navigation"):
+            for section, names in _SECTIONS.items():
+                if section:
+                    st.caption(section)
+                for name in names:
+                    link(name)
     st.title(heading or title, anchor=False)
     with explained():
         study = _study()
@@ -133,28 +146,37 @@ def _study() -> Study:
     forget_outdated()
     if st.query_params.get("data") != name:
         st.query_params["data"] = name
+    study = Study(name, store.revision(name), chosen().settings)
     with st.sidebar:
-        _sidebar(name)
-    return Study(name, store.revision(name), chosen().settings)
+        _sidebar(study)
+    return Study(name, study.revision, chosen().settings)
 
 
-def _sidebar(name: str) -> None:
-    settings = chosen().settings
-    st.space("xsmall")
-    st.selectbox("Data set", store.stored_names(), **bound("data-set", name, lambda data: choose(data=data)))
-    comparison = settings.against if settings.against in _COMPARISONS else "some"
+def _sidebar(study: Study) -> None:
+    settings = study.settings
+    st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, lambda data: choose(data=data)))
+    against = settings.against or "benign"
+    comparison = against if against in _COMPARISONS else "some"
+
+    def compare_with(new: str) -> None:
+        commonest = next(iter(_other_diagnoses(store.open_stored(study.name))), "nevus")
+        change_settings(against=commonest if new == "some" else new)
+
     st.selectbox(
         "Compare melanoma with",
         _COMPARISONS,
         format_func=_COMPARISONS.__getitem__,
         help="Flagging another cancer is no false alarm, so by default other cancers are set aside and reported apart.",
-        **bound("comparison", comparison, lambda new: change_settings(against="nevus" if new == "some" else new)),
+        **bound("comparison", comparison, compare_with),
     )
     if comparison == "some":
-        picked = list(compared_with(settings.against))
+        present = _other_diagnoses(study.dataset)
+        picked = [diagnosis for diagnosis in compared_with(against) if diagnosis in present]
+        if present and not picked:  # they were chosen for another data set
+            change_settings(against=(picked := present[:1])[0])
         st.multiselect(
             "Diagnoses",
-            compared_with("all"),
+            present,
             format_func=NAMES.__getitem__,
             **bound("compared", picked, lambda new: change_settings(against=",".join(new) or "benign")),
         )
@@ -165,6 +187,12 @@ def _sidebar(name: str) -> None:
         **bound("published", settings.published, lambda on: choose(settings=chosen().settings.with_protocol(on))),
     )
     st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")
+
+
+def _other_diagnoses(dataset: Dataset) -> list[str]:
+    """Those that melanoma can be compared with here, the commonest first."""
+    counts = Counter(lesion.diagnosis for lesion in dataset if lesion.diagnosis and not lesion.melanoma)
+    return [diagnosis for diagnosis, _ in counts.most_common()]
 
 
 def marks(study: Study, borders: bool = True, where: str = "here") -> None:

@@ -11,12 +11,12 @@ from melanalysis.dashboard.lesion_dialog import show_lesion
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import CANCERS, NAMES
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.features import overlays
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion, views
-from melanalysis.figures import overlays
-from melanalysis.figures.heat_maps import HeatMap
 from melanalysis.imaging.drawing import data_url
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.reporting.figures.heat_maps import HeatMap
 
 _MARKS = {"": "none", "melanoma": "melanoma", **dict.fromkeys(CANCERS, "cancer")}
 
@@ -33,7 +33,7 @@ def plain_photograph(picture: Image.Image, lesion: MeasuredLesion, view: View) -
 
 def held_out_heat_map(evaluation: Evaluation) -> Drawing:
     """Draws each lesion's points under the graded map that never saw it."""
-    return lambda picture, lesion, view: HeatMap.of(evaluation.model_for(lesion).map_, lesion, view).over(picture)
+    return lambda picture, lesion, view: HeatMap.of(evaluation.scorer_for(lesion).map_, lesion, view).over(picture)
 
 
 def file_name(lesion: Lesion) -> str:

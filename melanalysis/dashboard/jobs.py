@@ -62,7 +62,7 @@ def result_of(key: Hashable, work: Callable[[Progress], T]) -> T:
     if isinstance(job.error, CancelledError):
         with slot.container(horizontal=True, vertical_alignment="center", border=True):
             st.markdown("Cancelled. What was measured so far is kept.")
-            st.button("Start again", on_click=forget, args=(key,), key=f"again-{id(job)}")
+            st.button("Start again", on_click=_start_again, args=(key, work), key=f"again-{id(job)}")
         st.stop()
     if job.error:
         forget(key)
@@ -95,6 +95,11 @@ def forget_where(outdated: Callable[[Hashable], bool]) -> None:
     with _lock:
         for key in list(filter(outdated, _jobs)):
             _jobs.pop(key).cancelled.set()
+
+
+def _start_again(key: Hashable, work: Callable[[Progress], Any]) -> None:
+    forget(key)
+    _job(key, work)
 
 
 def _job(key: Hashable, work: Callable[[Progress], Any]) -> _Job:

@@ -12,12 +12,12 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
+from melanalysis.features import feature_pictures, overlays
 from melanalysis.features.catalogue import FEATURES, FROM_MAP, MEASURED
 from melanalysis.features.map_features import map_features
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
-from melanalysis.figures import feature_pictures, overlays
-from melanalysis.figures.heat_maps import HEAT_LEGEND, HeatMap
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
 
 
 def _close() -> None:
@@ -46,7 +46,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
     name = NAMES.get(lesion.diagnosis or "", "No diagnosis")
     label = f" (“{plain(lesion.label)}” in the files)" if lesion.label and lesion.label != lesion.diagnosis else ""
     badges = " :orange-badge[Synthetic]" if study.dataset.synthetic else ""
-    badges += " :blue-badge[Automatic border]" * lesion.automatic
+    badges += " :blue-badge[Automatic border]" if lesion.automatic else ""
     st.markdown(f"**{name}**{label} · {plain(lesion.name)}{f' · **{plain(remark)}**' if remark else ''}{badges}")
     if lesion_id in study.measured:
         _measured(study, study.measured[lesion_id])
@@ -81,10 +81,10 @@ def _measured(study: Study, lesion: MeasuredLesion) -> None:
     ]
     legend = ""
     with suppress(MelanalysisError):  # too few lesions for a map
-        heat_map = HeatMap.of(study.evaluation_of("graded").model_for(lesion).map_, lesion, view)
+        heat_map = HeatMap.of(study.evaluation_of("graded").scorer_for(lesion).map_, lesion, view)
         about = f"**Graded colour score: {heat_map.score:+.1f} points**, by a map that never saw this lesion."
         colours.insert(1, (heat_map.over(picture), about))
-        legend, colour_map = HEAT_LEGEND, study.evaluation_of("colour").model_for(lesion).map_
+        legend, colour_map = HEAT_LEGEND, study.evaluation_of("colour").scorer_for(lesion).map_
         values |= dict(zip(FROM_MAP, map_features(colour_map, [lesion])[0].tolist(), strict=True))
         overlay = overlays.with_melanoma_colour(picture, lesion, view, colour_map)
         colours.append(panel(overlay, "F4", "In yellow, by the paper's map, likewise held out."))

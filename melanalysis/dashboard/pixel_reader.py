@@ -7,6 +7,7 @@ import numpy as np
 import streamlit as st
 from PIL import Image
 
+from melanalysis.api import bin_colour
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_bins import RIM, colours_of, part_of
@@ -15,12 +16,11 @@ from melanalysis.colour.key_colours import names_of
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import kept
-from melanalysis.evaluation.bin_evidence import bin_colour
+from melanalysis.features import overlays
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.figures import overlays
-from melanalysis.figures.heat_maps import HEAT_LEGEND, HeatMap
-from melanalysis.figures.style import hex_colour
 from melanalysis.imaging.drawing import data_url
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
+from melanalysis.reporting.figures.style import hex_colour
 
 _SIDE = 160
 
@@ -36,7 +36,7 @@ def heat_map_reader(heat_map: HeatMap, graded_map: GradedMap, picture: Image.Ima
         f"{rate:+.2f} points for each 1% of the lesion."
         for name, spread, part, rate in zip(names.tolist(), spreads.tolist(), part_of(pairs[0]), rates, strict=True)
     ]
-    marked = st.toggle("Heat map", **kept("heat-map", True))
+    marked = st.toggle("Heat map of the graded colour score", **kept("heat-map", True))
     _mount(
         heat_map.over(picture) if marked else picture,
         pixels.painted(places + 1),

@@ -1,19 +1,23 @@
 """The report, and each page's notebook."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
+from melanalysis import api
 from melanalysis.dashboard.choices import chosen
 from melanalysis.dashboard.jobs import is_started
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.scores import evaluation_of, score_title
-from melanalysis.exports.notebooks import Cell, notebook
-from melanalysis.exports.report import build_report
-from melanalysis.features.catalogue import FEATURES
-from melanalysis.models.registry import MODELS, default_model
+from melanalysis.dashboard.thresholds.scores import (
+    chosen_evaluation,
+    chosen_score,
+    evaluation_of,
+    score_titles,
+    tree_features,
+)
+from melanalysis.reporting.notebooks import Cell, notebook
 
 
 def notebook_button(study: Study, title: str, cells: Sequence[Cell]) -> None:
@@ -33,11 +37,12 @@ def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
 
 
 def report_button(study: Study) -> None:
-    score = chosen().score if chosen().score in (*MODELS, *FEATURES) else default_model(study.settings)
-    rule = chosen().rule
+    score, rule = chosen_score(), chosen().rule
+    if rule.kind == "saved":
+        rule = chosen_evaluation(study, score)[1]
     st.markdown(
         f"This data set's melanoma colours and both papers' tables, as one page to print or pass on, with the "
-        f"threshold that you chose: {plain(score_title(score))}, at {rule}. It holds no file names."
+        f"threshold that you chose: {plain(score_titles()[score])}, at {rule}. It holds no file names."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         button, photographs = st.container(width="content"), st.checkbox("Include example photographs")
@@ -45,8 +50,12 @@ def report_button(study: Study) -> None:
     if not (st.session_state.get("write-report") or is_started((study, key))):
         button.button("Write the report", key="write-report", icon=":material/description:")
         return
-    dataset, cohort, evaluation = study.dataset, study.cohort, replace(evaluation_of(study, score), rule=rule)
-    report = study.analysis(key, lambda progress: build_report(dataset, cohort, evaluation, photographs, progress))
+    evaluation_of(study, score)  # it asks before any weights are downloaded
+    dataset = study.dataset
+    options: dict[str, Any] = {"model": score, "features": tree_features(score), "rule": rule}
+    report = study.analysis(
+        key, lambda progress: api.report(dataset, study.settings, photographs=photographs, progress=progress, **options)
+    )
     button.download_button(
         "Download the report", report.html, "report.html", on_click="ignore", type="primary", icon=":material/download:"
     )

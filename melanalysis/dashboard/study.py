@@ -8,18 +8,20 @@ from typing import TypeVar
 import pandas as pd
 
 from melanalysis import api
+from melanalysis.api import check_data
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.evaluation.data_check import Finding, check_data
+from melanalysis.evaluation.data_check import Finding
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials
-from melanalysis.features.cohort import Cohort, cohort_of
+from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion, mean_skin
+from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
 from melanalysis.settings import Settings
 
@@ -48,7 +50,7 @@ class Study:
     def cohort(self) -> Cohort:
         dataset, measuring = self.dataset, Settings(**self.settings.measuring(), against=self.settings.against)
         measured = replace(self, settings=measuring).analysis(
-            "measured", lambda report: cohort_of(dataset, measuring, report)
+            "measured", lambda report: api.measure(dataset, measuring, progress=report)
         )
         return self.analysis("cohort", lambda _: replace(measured, settings=self.settings))
 
@@ -71,12 +73,9 @@ class Study:
         cohort = self.cohort
         return self.analysis("graded map", lambda report: api.train(cohort, model="graded", progress=report))
 
-    def evaluation_of(self, model: str, features: tuple[str, ...] | None = None) -> Evaluation:
-        cohort = self.cohort
-        return self.analysis(
-            ("evaluation", model, features),
-            lambda report: api.evaluate(cohort, model=model, features=features, progress=report),
-        )
+    def evaluation_of(self, model: str, features: tuple[str, ...] | None = None, rule: Rule = Rule()) -> Evaluation:
+        """Cross-validated. Most other rules can be applied to it afterwards."""
+        return result_of(*self._evaluating(model, features, rule))
 
     def tree_errors(self, features: tuple[str, ...]) -> TreeErrors:
         evaluation = self.evaluation_of("tree", features)
@@ -84,25 +83,41 @@ class Study:
 
     @cached_property
     def features(self) -> FeatureStudy:
-        cohort = self.cohort
-        return self.analysis("features", lambda report: api.study(cohort, progress=report))
+        """Pass it the cut-off: it is shared by all, so that moving one works nothing out again."""
+        shared = self._at_any_cutoff
+        cohort = shared.cohort
+        return shared.analysis("features", lambda report: api.study(cohort, progress=report))
 
     @cached_property
     def ranking(self) -> pd.DataFrame:
-        return self.analysis("ranking", self.features.ranking)
+        return self._at_any_cutoff.analysis("ranking", self.features.ranking)
+
+    @property
+    def _at_any_cutoff(self) -> "Study":
+        return replace(self, settings=replace(self.settings, correlation_cutoff=Settings.correlation_cutoff))
 
     @cached_property
-    def trials(self) -> Trials | None:
-        """None until they are done, so that the threshold explorer above them need not wait."""
+    def trials(self) -> Trials:
         cohort = self.cohort
-        return when_ready((self, "trials"), lambda report: api.trials(cohort, progress=report))
+        return self.analysis("trials", lambda report: api.trials(cohort, progress=report))
 
     def evaluation_if_ready(self, model: str) -> Evaluation | None:
         """The same as ``evaluation_of``, or None while it is worked out in the background."""
-        cohort = self.cohort
-        return when_ready(
-            (self, ("evaluation", model, None)), lambda report: api.evaluate(cohort, model=model, progress=report)
+        return when_ready(*self._evaluating(model, None, Rule()))
+
+    def _evaluating(
+        self, model: str, features: tuple[str, ...] | None, rule: Rule
+    ) -> tuple[Hashable, Callable[[Progress], Evaluation]]:
+        """The job's key, and its work."""
+        cohort = self.cohort_for(model)
+        return (
+            (self, ("evaluation", model, features, rule)),
+            lambda report: api.evaluate(cohort, model=model, features=features, rule=rule, progress=report),
         )
+
+    def cohort_for(self, model: str) -> Cohort:
+        """Measured as the model needs: a finished one brings its own way."""
+        return replace(self, settings=api.scorer_named(model, self.settings).settings).cohort
 
     @cached_property
     def findings(self) -> list[Finding]:

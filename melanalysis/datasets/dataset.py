@@ -124,7 +124,16 @@ class Dataset:
     def table(self) -> pd.DataFrame:
         """A row a lesion. ``stage`` tells in situ from invasive melanoma, where the label does."""
         rows = [
-            (x.id, x.image, x.diagnosis, x.label, stage_of(x.label) * x.melanoma, x.group, x.source, x.border_kind)
+            (
+                x.id,
+                x.image,
+                x.diagnosis,
+                x.label,
+                (stage_of(x.label) if x.melanoma else ""),
+                x.group,
+                x.source,
+                x.border_kind,
+            )
             for x in self
         ]
         return pd.DataFrame(rows, columns=["id", "image", "diagnosis", "label", "stage", "group", "source", "border"])

@@ -161,7 +161,7 @@ def checked(name: str) -> str:
 def compared_with(against: str) -> tuple[str, ...]:
     """The diagnoses that ``--against`` names."""
     presets = {"benign": BENIGN, "all": (*BENIGN, *CANCERS)}
-    parts = [part.strip().casefold() for part in against.split(",")]
+    parts = [part.strip().casefold() for part in (against or "benign").split(",")]
     chosen = {diagnosis for part in parts for diagnosis in presets.get(part) or (checked(part),)}
     if "melanoma" in chosen:
         raise MelanalysisError("Melanoma cannot be compared with itself: leave it out of the comparison.")

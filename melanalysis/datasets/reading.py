@@ -120,7 +120,7 @@ class Reading:
                     own.append(("lesion", groups.identity(lesion)))
             if patient := groups.patient_in_name(photograph.image, self.patient_rule):
                 own.append(("patient", patient))
-            ties.append(own or [("name", photograph.origin, named_lesion)] * (self.patient_rule != "none"))
+            ties.append(own or ([("name", photograph.origin, named_lesion)] if self.patient_rule != "none" else []))
         return ties
 
     @cached_property

@@ -29,7 +29,7 @@ def pair_every_mask(pictures: Sequence[Picture]) -> tuple[list[list[Pair]], list
             rounds[int(numbered[2])][replace(picture, name=numbered[1] + numbered[3])] = picture
     later = {picture for masks in rounds.values() for picture in masks.values()}
     pairs, skipped = pair_up([picture for picture in pictures if picture not in later])
-    found = {pair.photograph: [pair] * bool(pair.mask) for pair in pairs}
+    found = {pair.photograph: ([pair] if pair.mask else []) for pair in pairs}
     for _, masks in sorted(rounds.items()):
         more, left_over = pair_up([*found, *masks])
         real_names = {plain.name: picture.name for plain, picture in masks.items()}

@@ -1,12 +1,13 @@
 """What a threshold means in a clinic, where melanomas are far rarer than in a data set."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate, estimate
+from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule
 
 DERMATOLOGISTS = "In three studies that the papers quote, dermatologists found 89%, 77% and 81% of melanomas by eye."
@@ -38,16 +39,48 @@ class Clinic:
 
 
 def in_a_clinic(evaluation: Evaluation, rule: Rule, prevalence: float) -> Clinic:
+    """What a threshold's held-out rates mean for 1,000 lesions.
+
+    Parameters
+    ----------
+    evaluation, rule
+        A result of ``evaluate``, and the threshold rule to apply, such as its own ``rule``.
+    prevalence
+        The share of melanomas among the lesions that would be photographed, such as 0.02.
+
+    Examples
+    --------
+    >>> result = ma.evaluate("practice", budget=0.2)
+    >>> clinic = ma.in_a_clinic(result, result.rule, prevalence=0.02)
+    >>> clinic.found + clinic.missed
+    20
+    """
     if not 0 < prevalence < 1:
         raise MelanalysisError(f"A prevalence is a fraction between 0 and 1, such as 0.02, not {prevalence}.")
-    sensitivity, specificity = evaluation.resampled_rates(rule.kind, [rule.value])[:, :, 0].T
-    found, cleared = prevalence * sensitivity, (1 - prevalence) * specificity
-
-    def share(right: np.ndarray, wrong: np.ndarray) -> Estimate | None:
-        total = right + wrong
-        return estimate(right / np.where(total > 1e-12, total, np.nan)) if total[0] > 1e-12 else None
-
+    point = evaluation.at(rule)
     melanomas = round(1000 * prevalence)
-    counts = round(melanomas * sensitivity[0]), round((1000 - melanomas) * (1 - specificity[0]))
-    values = share(found, 1 - prevalence - cleared), share(cleared, prevalence - found)
-    return Clinic(prevalence, counts[0], melanomas - counts[0], counts[1], *values, evaluation.cohort.synthetic)
+    found = round(melanomas * point.sensitivity.value)
+    biopsied = round((1000 - melanomas) * (1 - point.specificity.value))
+    positive = _predictive_value(point.sensitivity, point.specificity, prevalence)
+    negative = _predictive_value(point.specificity, point.sensitivity, 1 - prevalence)
+    return Clinic(prevalence, found, melanomas - found, biopsied, positive, negative, evaluation.tested.synthetic)
+
+
+def _predictive_value(own: Estimate, other: Estimate, prevalence: float) -> Estimate | None:
+    """Of the lesions that are called one class, the share that are. ``own`` and ``other`` are the classes' rates.
+
+    The interval adds, in quadrature, how far each rate's own limits move it.
+    """
+
+    def value(right: float, other_right: float) -> float:
+        called = prevalence * right + (1 - prevalence) * (1 - other_right)
+        return prevalence * right / called if called > 1e-12 else math.nan
+
+    middle = value(own.value, other.value)
+    if math.isnan(middle):
+        return None
+    low, high = (
+        math.hypot(*np.nan_to_num([value(one, other.value) - middle, value(own.value, two) - middle], nan=1))
+        for one, two in ((own.low, other.low), (own.high, other.high))
+    )
+    return Estimate(middle, max(0, middle - low), min(1, middle + high))

@@ -10,7 +10,8 @@ import pandas as pd
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
-from melanalysis.evaluation.cross_validation import cohort_folds, cross_validate, fold_of
+from melanalysis.evaluation.designs import cohort_folds, fold_of
+from melanalysis.evaluation.testing import cross_validate
 from melanalysis.features.catalogue import FEATURES, FROM_MAP, NINETEEN
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.correlation import Method, constant_columns, correlated_groups, correlations
@@ -76,14 +77,14 @@ class FeatureStudy:
         rows = {}
         for code in tracked(self.features, len(self.features), "Testing each feature", progress):
             alone = cross_validate(SingleFeatureModel(self.cohort.settings, features=(code,)), self.cohort)
-            signs = {split.model.sign_ for split in alone.splits}
+            signs = {split.scorer.sign_ for split in alone.splits}
             direction = "unclear" if len(signs) > 1 else "higher" if 1 in signs else "lower"
             rows[code] = (FEATURES[code].name, alone.auc.value, alone.auc.low, alone.auc.high, direction)
         table = pd.DataFrame.from_dict(rows, orient="index", columns=["name", "auc", "low", "high", "in_melanoma"])
         return table.sort_values("auc", ascending=False, kind="stable").rename_axis("feature")
 
     def __repr__(self) -> str:
-        mark = "Synthetic data. " * self.cohort.synthetic
+        mark = "Synthetic data. " if self.cohort.synthetic else ""
         return f"{mark}{len(self.features)} features of {len(self.table):,} lesions. {self.note}".strip()
 
     def _repr_html_(self) -> str:

@@ -1,100 +1,81 @@
-"""Models that are frozen before their threshold is set or their test is made."""
+"""Finishing a model: training it on all the lesions, and setting its threshold."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
-from sklearn.base import clone
 
+from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.copies import Seen
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.cross_validation import cohort_folds, score_splits
-from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
+from melanalysis.evaluation.testing import unseen_by
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.cohort import Cohort
-from melanalysis.models.base import LesionModel, pick
+from melanalysis.models.base import Scorer, pick
+from melanalysis.models.fitting import Fit, fit_scorer
 from melanalysis.models.graded import GradedModel, train_graded_map, with_key_colours
-from melanalysis.models.thresholds import Rule, lesions_needed
-from melanalysis.models.trained import TrainedModel, cost_of, require_enough
+from melanalysis.models.percent_colour import PercentColourModel
+from melanalysis.models.registry import MODELS
+from melanalysis.models.thresholds import Rule, require_enough
+from melanalysis.models.trained import FrozenScorer, TrainedModel
 from melanalysis.models.typicality import Typicality
-from melanalysis.progress import Progress, silent, tracked
-from melanalysis.splits import one_a_group
-
-_LEAST_TO_TRAIN = 10
+from melanalysis.progress import Progress, silent
 
 
-def finish(model: LesionModel, cohort: Cohort, rule: Rule | None, progress: Progress = silent) -> TrainedModel:
-    """Train on all the lesions or, for a cautious threshold, on all but those that are kept back to set it."""
-    cohort.require(3)
-    model.prepare(cohort.lesions, progress)
-    CLINICAL_FEATURES.of(cohort.lesions, progress)
-    train = np.arange(len(cohort.lesions))
-    if rule and rule.kind == "cautious":
-        train, _ = _keep_back(cohort, train, rule)
-    lesions, melanoma = pick(cohort.lesions, train), cohort.melanoma[train]
-    fitted = clone(model).fit(lesions, melanoma)
-    scores = fitted.threshold_scores_ if cohort.settings.cross_fit else fitted.cross_fitted(lesions)
-    used = replace(cohort, lesions=lesions, set_aside=())
-    trained = TrainedModel(
-        fitted,
-        Typicality.of(lesions),
-        (np.sort(scores[melanoma]), np.sort(scores[~melanoma])),
-        Seen.of([lesion.lesion for lesion in lesions]),
+def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> TrainedModel:
+    """A model with its threshold. One that is finished already keeps its score, and only gets a threshold."""
+    if scorer.learns and not scorer.name:
+        raise MelanalysisError(f"A single feature cannot be saved as a model. Choose from: {', '.join(MODELS)}.")
+    if rule.kind == "saved":
+        raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")
+    cohort = unseen_by(scorer, cohort, rule)
+    if scorer.learns:
+        cohort.require(3)
+    if rule.kind != "cautious":
+        require_enough(rule, int(cohort.melanoma.sum()), int((~cohort.melanoma).sum()))
+    scorer.prepare(cohort.lesions, progress)
+    fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, np.arange(len(cohort.lesions)), rule)
+    threshold = fit.threshold(rule)
+    if not math.isfinite(threshold):
+        raise MelanalysisError(f"Under {rule} every lesion is flagged, or none is, so there is no threshold to save.")
+    if isinstance(scorer, FrozenScorer):
+        model, melanomas = scorer.trained, pick(cohort.lesions, np.flatnonzero(cohort.melanoma))
+        melanoma_scores = scorer.decision_function(melanomas) if melanomas else np.empty(0)
+    else:
+        model = _trained(fit, cohort, rule, progress)
+        melanoma_scores = model.known_scores[0]
+    apart = [] if scorer.learns and rule.kind != "cautious" else pick(cohort.lesions, fit.calibration)
+    synthetic = "synthetic " if cohort.synthetic else ""
+    where = f"{len(apart):,} {synthetic}lesions that it had not seen" if apart else "its training lesions"
+    note = f"Set for {rule}, on {where}."
+    if len(melanoma_scores):
+        note += f" There it misses {np.sum(melanoma_scores <= threshold):,} of {len(melanoma_scores):,} melanomas."
+    seen = Seen.of([lesion.lesion for lesion in apart])
+    return replace(model, threshold=threshold, rule=rule, threshold_note=note, threshold_from=seen)
+
+
+def _trained(fit: Fit, cohort: Cohort, rule: Rule, progress: Progress) -> TrainedModel:
+    """The model without its threshold."""
+    used = replace(cohort, lesions=pick(cohort.lesions, fit.train), set_aside=())
+    CLINICAL_FEATURES.of(used.lesions, progress)
+    cross_fitted = cohort.settings.cross_fit and rule.kind != "cautious"
+    scores = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.melanoma)
+    return TrainedModel(
+        fit.scorer,
+        Typicality.of(used.lesions),
+        (np.sort(scores[used.melanoma]), np.sort(scores[~used.melanoma])),
+        Seen.of([lesion.lesion for lesion in used.lesions]),
         cohort.kind,
         cohort.synthetic,
-        card=f"{'Synthetic data. ' * cohort.synthetic}Trained on {used.describe()}",
+        card=f"{'Synthetic data. ' if cohort.synthetic else ''}Trained on {used.describe()}",
+        graded_map=_graded_map(fit.scorer, used),
     )
-    if isinstance(fitted, GradedModel):
-        trained = replace(trained, graded_map=with_key_colours(fitted.map_, lesions, melanoma))
-    elif model.name != "colour":
-        trained = replace(trained, graded_map=train_graded_map(lesions, melanoma, cohort.settings))
-    if rule is None:
-        return trained
-    if rule.kind == "cautious":
-        return trained.with_threshold(cohort, rule)
-    require_enough(rule, int(melanoma.sum()), int((~melanoma).sum()))
-    threshold = fitted.threshold(rule)
-    note = f"Set for {rule}, on its training lesions.{cost_of(threshold, trained.known_scores[0])}"
-    return replace(trained, threshold=threshold, threshold_note=note)
 
 
-def cautious_evaluation(model: LesionModel, cohort: Cohort, rule: Rule, progress: Progress = silent) -> Evaluation:
-    """What a cautious threshold costs: each fold keeps lesions back to set it, just as ``finish`` does."""
-    model.prepare(cohort.lesions, progress)
-    folds, splits, nothing = cohort_folds(cohort), [], np.empty(0, int)
-    for rest, test in tracked(folds, len(folds), "Training and testing", progress):
-        train, kept = _keep_back(cohort, rest, rule)
-        fitted = clone(model).learn(pick(cohort.lesions, train), cohort.melanoma[train])
-        fitted.threshold_scores_, fitted.melanoma_ = (
-            fitted.decision_function(pick(cohort.lesions, kept)),
-            cohort.melanoma[kept],
-        )
-        splits.append(
-            ScoredSplit(fitted, kept, test, fitted.decision_function(pick(cohort.lesions, test)), nothing, np.empty(0))
-        )
-    return Evaluation(cohort, splits, rule)
-
-
-def transfer(model: LesionModel, home: Cohort, away: Cohort, rule: Rule, progress: Progress = silent) -> Evaluation:
-    """Train and set the threshold on one data set, and test on another, less any photographs that both have."""
-    home.require(3)
-    unseen = away.without(Seen.of([lesion.lesion for lesion in home.lesions]))
-    if away.lesions and not unseen.lesions:
-        raise MelanalysisError("Every photograph to test on is also among those to train on.")
-    unseen.require(1)
-    both = replace(home, lesions=[*home.lesions, *unseen.lesions], set_aside=unseen.set_aside)
-    train, test = np.split(np.arange(len(both.lesions)), [len(home.lesions)])
-    evaluation = score_splits(model, both, [(train, test)], [np.arange(len(unseen.set_aside))], rule, progress)
-    return replace(evaluation, tested_on=unseen)
-
-
-def _keep_back(cohort: Cohort, available: np.ndarray, rule: Rule) -> tuple[np.ndarray, np.ndarray]:
-    """Lesions to train on; and one non-melanoma from each of a third of the groups, or as many as the rule needs."""
-    groups = [lesion.lesion.group for lesion in cohort.lesions]
-    with_melanoma = {groups[index] for index in available[cohort.melanoma[available]]}
-    spare = one_a_group(
-        np.array([i for i in available if groups[i] not in with_melanoma], int), groups, cohort.settings.seed
-    )
-    require_enough(rule, 0, max(0, len(spare) - _LEAST_TO_TRAIN))
-    kept = spare[: max(int(lesions_needed(rule)[1]), len(spare) // 3)]
-    taken = {groups[index] for index in kept}
-    return np.array([index for index in available if groups[index] not in taken]), kept
+def _graded_map(scorer: Scorer, cohort: Cohort) -> GradedMap | None:
+    """For its heat maps. The paper's colour score is shown by its own map."""
+    if isinstance(scorer, PercentColourModel):
+        return None
+    if isinstance(scorer, GradedModel):
+        return with_key_colours(scorer.map_, cohort.lesions, cohort.melanoma)
+    return train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import html
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -12,11 +11,23 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.intervals import CAVEAT, Estimate, estimate, mean_of_known, rate_limits, ratio, resampled
+from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
+from melanalysis.evaluation.intervals import (
+    Estimate,
+    auc_estimate,
+    independent_units,
+    mean_of_known,
+    rate_limits,
+    ratio,
+    resampled,
+)
 from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.models.thresholds import Rule, RuleKind, Tally, candidates_among, lesions_needed, thresholds_for
+from melanalysis.models.fitting import Fit
+from melanalysis.models.thresholds import Rule, RuleKind, Tally, candidates_among, thresholds_for
+from melanalysis.models.trained import FrozenScorer
 
 FEW_GROUPS = 20
 OUTCOMES = {(True, True): "found", (True, False): "missed", (False, True): "flagged", (False, False): "cleared"}
@@ -25,15 +36,18 @@ OUTCOMES = {(True, True): "found", (True, False): "missed", (False, True): "flag
 
 @dataclass(frozen=True, eq=False)
 class ScoredSplit:
-    """One model, and its scores. Indices are into the cohort's lesions, or into those that it sets aside."""
+    """One fit, and its scores. Indices are into the cohort's lesions, or into those that it sets aside."""
 
-    model: Any
-    """A fitted ``LesionModel``, of whichever kind."""
-    train: np.ndarray
+    fit: Fit
     test: np.ndarray
     test_scores: np.ndarray
     aside: np.ndarray
     aside_scores: np.ndarray
+
+    @property
+    def scorer(self) -> Any:
+        """The fitted scorer, of whichever kind."""
+        return self.fit.scorer
 
 
 @dataclass(frozen=True)
@@ -49,21 +63,40 @@ class OperatingPoint:
     missed: int
     flagged: int
     cleared: int
-    note: str = ""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Evaluation:
-    """Each split chooses its threshold from its training lesions alone, and applies it to its test lesions."""
+class Evaluation(Displayed):
+    """Held-out results of one scorer, under one design and one threshold rule. ``evaluate`` makes one.
+
+    Each split chooses its threshold from its training lesions alone, and applies it to its test lesions.
+
+    Attributes
+    ----------
+    auc, sensitivity, specificity
+        Each an ``Estimate``, with ``value``, ``low`` and ``high``.
+    rule, design
+        How the threshold was chosen, and which lesions trained and were tested.
+    cohort, tested
+        All the lesions that took part, and those that were tested. They differ in a test on another data set.
+    already_seen
+        How many lesions were kept out of the test, because they or their patient had a part in training.
+
+    Examples
+    --------
+    >>> result = ma.evaluate("practice", budget=0.2)
+    >>> result.auc.low < result.auc.value < result.auc.high
+    True
+    """
 
     cohort: Cohort
     splits: Sequence[ScoredSplit]
     rule: Rule = Rule()
-    tested_on: Cohort | None = None
-    """If the test lesions are another data set's."""
+    design: Design = CrossValidation()
+    already_seen: int = 0
 
     def __post_init__(self) -> None:
-        low, high = self.splits[0].model.score_range or (-np.inf, np.inf)
+        low, high = self.splits[0].scorer.score_range or (-np.inf, np.inf)
         if self.rule.kind == "threshold" and not low <= self.rule.value <= high:
             raise MelanalysisError(
                 f"This score runs from {low} to {high}, so {self.rule.value:g} is no threshold for it."
@@ -71,12 +104,26 @@ class Evaluation:
 
     @property
     def tested(self) -> Cohort:
-        return self.tested_on or self.cohort
+        return self.design.test if isinstance(self.design, ExternalTest) else self.cohort
+
+    @cached_property
+    def units(self) -> tuple[float, float]:
+        """How many independent patients the tested melanomas are worth, and how many the other lesions."""
+        melanomas, others = (
+            independent_units([x.lesion.group for x in self.tested.lesions if x.lesion.melanoma == positive])
+            for positive in (True, False)
+        )
+        return melanomas, others
+
+    @cached_property
+    def tests_each_once(self) -> bool:
+        tested = np.concatenate([split.test for split in self.splits])
+        return len(np.unique(tested)) == len(tested)
 
     @property
     def title(self) -> str:
-        titles = sorted({split.model.title for split in self.splits})
-        return titles[0] + ", negated in some folds" * (len(titles) > 1)
+        titles = sorted({split.scorer.title for split in self.splits})
+        return f"{titles[0]}, negated in some folds" if len(titles) > 1 else titles[0]
 
     @cached_property
     def scores(self) -> np.ndarray:
@@ -89,7 +136,7 @@ class Evaluation:
     @cached_property
     def auc(self) -> Estimate:
         """The mean over splits of the chance that a melanoma outscores another lesion."""
-        return estimate(self.resampled_auc)
+        return auc_estimate(self.resampled_auc, *self.units, self.splits[0].scorer.learns and len(self.splits) > 1)
 
     @cached_property
     def resampled_auc(self) -> np.ndarray:
@@ -108,6 +155,8 @@ class Evaluation:
         return self.point.specificity
 
     def at(self, rule: Rule) -> OperatingPoint:
+        """What another rule achieves with the same scores."""
+        rule = self._applied(rule)
         row = self.sweep(rule.kind, [rule.value]).iloc[0]
         sensitivity, specificity = (
             Estimate(*(float(row[name + end]) for end in ("", "_low", "_high")))
@@ -115,12 +164,21 @@ class Evaluation:
         )
         found, missed, flagged, cleared = (int(row[name]) for name in OUTCOMES.values())
         threshold = float(row["threshold"])
-        return OperatingPoint(
-            rule, threshold, sensitivity, specificity, found, missed, flagged, cleared, self.note(rule)
-        )
+        return OperatingPoint(rule, threshold, sensitivity, specificity, found, missed, flagged, cleared)
 
     def sweep(self, kind: RuleKind, values: ArrayLike) -> pd.DataFrame:
-        """A row for each value of the rule: thresholds, held-out counts, and rates with their intervals."""
+        """A row for each value of a rule: thresholds, held-out counts, and rates with their intervals.
+
+        Parameters
+        ----------
+        kind
+            "budget", "sensitivity" or "threshold", as in ``Rule``.
+        values
+            The budgets, the target sensitivities or the thresholds.
+        """
+        values = np.atleast_1d(values).tolist()
+        for value in values:
+            self._applied(Rule(kind, value))
         once = np.ones((1, len(self.cohort.lesions)), int)
         thresholds = np.concatenate([self._thresholds(split, kind, values, once) for split in self.splits])
         table = {kind if kind == "budget" else "value": np.asarray(values, float), "threshold": thresholds.mean(axis=0)}
@@ -134,8 +192,7 @@ class Evaluation:
         }
         rates = self.resampled_rates(kind, values)
         for place, name in enumerate(("sensitivity", "specificity")):
-            groups = {x.lesion.group for x in self.tested.lesions if x.lesion.melanoma == (place == 0)}
-            low, high = rate_limits(rates[:, place], len(groups))
+            low, high = rate_limits(rates[:, place], self.units[place])
             table |= {name: rates[0, place], f"{name}_low": low, f"{name}_high": high}
         return pd.DataFrame(table)
 
@@ -149,46 +206,30 @@ class Evaluation:
 
     def training_rates(self, thresholds: np.ndarray) -> np.ndarray:
         """(2, k) the same on the training scores from which thresholds are chosen, as a mean over splits."""
-        pairs = [self.tallies(split.train, split.model.threshold_scores_) for split in self.splits]
-        found, flagged = np.mean([[t.above(thresholds[None])[0] / t.total[0] for t in pair] for pair in pairs], axis=0)
+        pairs = [self.tallies(split.fit.calibration, split.fit.scores) for split in self.splits]
+        found, flagged = np.mean(
+            [[ratio(t.above(thresholds[None])[0], t.total[0]) for t in pair] for pair in pairs], axis=0
+        )
         return np.array([found, 1 - flagged])
 
     def score_steps(self, steps: int) -> np.ndarray:
         """Even steps across the scores' range."""
         scores = np.concatenate([split.test_scores for split in self.splits])
-        low, high = self.splits[0].model.score_range or (scores.min(), scores.max())
+        low, high = self.splits[0].scorer.score_range or (scores.min(), scores.max())
         return np.linspace(low, high if high > low else low + 1, steps + 1)
 
-    def warning(self) -> str:
-        """What a reader should know before trusting the rates."""
-        fewest, warnings = min(self.tested.group_counts()), []
-        if self.auc.low <= 0.5:
-            warnings.append("On these lesions this score cannot be told from chance.")
-        if fewest < FEW_GROUPS:
-            warnings.append(f"One class has only {fewest} patients or lesions, so go by the intervals.")
-        return " ".join(warnings)
-
-    def note(self, rule: Rule) -> str:
-        """Why a rule flags nothing, or everything, if it does."""
-        place = int(rule.kind != "sensitivity")
-        fewest = min(int((split.model.melanoma_ != place).sum()) for split in self.splits)
-        needed, result = lesions_needed(rule)[place], "nothing" if place else "everything"
-        if fewest >= needed:
-            return ""
-        if np.isinf(needed):
-            return f"No threshold can rule out every {'false positive' if place else 'miss'}, so {result} is flagged."
-        what = f"{self.cohort.others} training lesions" if place else "training melanomas"
-        return (
-            f"Keeping {rule} takes at least {needed} {what}. "
-            f"A split with fewer (the smallest has {fewest}) flags {result}."
-        )
+    def budget_of(self, rule: Rule) -> float | None:
+        """The false-positive rate that a rule means to keep, if any. A saved threshold's is the one it was set for."""
+        scorer = self.splits[0].scorer
+        if rule.kind == "saved" and isinstance(scorer, FrozenScorer) and scorer.trained.rule:
+            return scorer.trained.rule.budget
+        return rule.budget
 
     def table(self, rule: Rule | None = None) -> pd.DataFrame:
         """A row for each held-out score. Lesions that are set aside are scored too, by a model that never saw them."""
         table = self._scored.copy()
-        table["threshold"] = np.array([split.model.threshold(rule or self.rule) for split in self.splits])[
-            table["split"] - 1
-        ]
+        rule = self._applied(rule or self.rule)
+        table["threshold"] = np.array([split.fit.threshold(rule) for split in self.splits])[table["split"] - 1]
         table["above_threshold"] = above = table["score"] > table["threshold"]
         melanoma, compared = table["diagnosis"] == "melanoma", table.pop("compared")
         cases = [compared & (melanoma == positive) & (above == flagged) for positive, flagged in OUTCOMES]
@@ -214,10 +255,14 @@ class Evaluation:
         ]
         return pd.DataFrame(rows, columns=["id", "image", "diagnosis", "split", "score", "compared"])
 
-    def model_for(self, lesion: MeasuredLesion) -> Any:
-        """The model that scored this lesion or, if none did, one that never saw its group."""
+    def fit_for(self, lesion: MeasuredLesion) -> Fit:
+        """The fit that scored this lesion or, if none did, one that never saw its group."""
         unit = split_units([lesion], self.cohort.settings)[0]
-        return self.splits[self._home.get(unit, 0)].model
+        return self.splits[self._home.get(unit, 0)].fit
+
+    def scorer_for(self, lesion: MeasuredLesion) -> Any:
+        """That fit's scorer, of whichever kind."""
+        return self.fit_for(lesion).scorer
 
     @cached_property
     def _home(self) -> dict[str, int]:
@@ -233,25 +278,6 @@ class Evaluation:
         """For each diagnosis outside the comparison, how many lesions there are and what share is flagged."""
         aside = self.table(rule).query("outcome == 'set aside'").groupby("diagnosis")
         return aside.agg(lesions=("id", "nunique"), flagged=("above_threshold", "mean"))
-
-    def summary(self) -> str:
-        point, others = self.point, self.tested.others
-        missed, flagged = (
-            f"{100 - 100 * rate.value:.0f} ({100 - 100 * rate.high:.0f} to {100 - 100 * rate.low:.0f})"
-            for rate in (point.sensitivity, point.specificity)
-        )
-        return (
-            f"{'Synthetic data. ' if self.cohort.synthetic else ''}{self.title}, held out, at {self.rule}: "
-            f"of 100 melanomas, {missed} are missed; of 100 {others} lesions, {flagged} are flagged. "
-            f"AUC {self.auc}. {f'{self.warning()} {point.note}'.strip()}"
-        ).strip()
-
-    def __repr__(self) -> str:
-        return self.summary()
-
-    def _repr_html_(self) -> str:
-        small = f"{self.cohort.describe()} Protocol: {self.cohort.settings.protocol}. {CAVEAT}"
-        return f"<p><b>{html.escape(self.summary())}</b></p><p><small>{html.escape(small)}</small></p>"
 
     def split_auc(self, split: ScoredSplit, weights: np.ndarray | None = None) -> np.ndarray:
         """(b,) under each weighting. A tie counts half."""
@@ -275,11 +301,17 @@ class Evaluation:
         """A statistic of the lesions' weights, under the resamples that every model of this cohort shares."""
         return resampled(statistic, [lesion.lesion.group for lesion in self.cohort.lesions], self.cohort.settings.seed)
 
+    def _applied(self, rule: Rule) -> Rule:
+        """The rule with a saved threshold filled in. Some keep other lesions apart, and so need another evaluation."""
+        if rule.kind in ("cautious", "saved") and rule.kind != self.rule.kind:
+            raise MelanalysisError(f"A {rule.kind} threshold keeps other lesions apart. Evaluate again with that rule.")
+        if self.rule.kind == "cautious" and rule.kind in ("sensitivity", "equal-rate"):
+            raise MelanalysisError("No melanomas were kept apart to set this rule. Evaluate again without “cautious”.")
+        return self.rule if rule.kind == "saved" else rule
+
     def _thresholds(self, split: ScoredSplit, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> np.ndarray:
-        tallies = self.tallies(split.train, split.model.threshold_scores_, weights)
-        return thresholds_for(
-            kind, values, *tallies, candidates_among(split.model.threshold_scores_, split.model.threshold_steps)
-        )
+        tallies = self.tallies(split.fit.calibration, split.fit.scores, weights)
+        return thresholds_for(kind, values, *tallies, candidates_among(split.fit.scores, split.scorer.threshold_steps))
 
     def _counts(self, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """(splits, b, 2, k) test lesions called rightly, of each class; and (splits, b, 2, 1) all of them."""
@@ -294,7 +326,6 @@ class Evaluation:
     def _rates(self, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> np.ndarray:
         """(b, 2, k) sensitivity and specificity: pooled if each lesion is tested once, else a mean over splits."""
         right, totals = self._counts(kind, values, weights)
-        tested = np.concatenate([split.test for split in self.splits])
-        if len(tested) == len(self.cohort.lesions) and len(np.unique(tested)) == len(tested):
+        if self.tests_each_once:
             return ratio(right.sum(axis=0), totals.sum(axis=0))
         return mean_of_known(list(ratio(right, totals)))

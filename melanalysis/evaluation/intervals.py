@@ -1,21 +1,30 @@
-"""95% intervals from resampling groups. They leave out the variation that comes from training."""
+"""95% intervals from resampling patients, widened where few of them would claim too much."""
 
+import math
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import betaincinv, ndtr
 
 RESAMPLES = 1000
-CAVEAT = (
-    "95% intervals come from resampling patients or lesions, choosing the threshold again each time. "
-    "They leave out the variation from training."
-)
 
+_Z = 1.959964
 _BLOCK = 2_000_000
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A figure with its 95% interval.
+
+    Examples
+    --------
+    >>> print(ma.Estimate(0.8, 0.71, 0.88))
+    0.80 (0.71 to 0.88)
+    """
+
     value: float
     low: float
     high: float
@@ -27,7 +36,9 @@ class Estimate:
         return f"{self.value:.2f} ({self.low:.2f} to {self.high:.2f})"
 
     def percent(self) -> str:
-        return f"{100 * self.value:.1f}% ({100 * self.low:.0f} to {100 * self.high:.0f})"
+        """As a percentage. Its limits get a decimal where whole numbers would make them look the same."""
+        digits = 1 if self.high - self.low < 0.02 else 0
+        return f"{100 * self.value:.1f}% ({100 * self.low:.{digits}f} to {100 * self.high:.{digits}f})"
 
 
 def resampled(statistic: Callable[[np.ndarray], np.ndarray], groups: Sequence[str], seed: int) -> np.ndarray:
@@ -60,13 +71,79 @@ def estimate(values: np.ndarray) -> Estimate:
     return Estimate(float(values[0]), float(low), float(high))
 
 
-def rate_limits(values: np.ndarray, groups: int) -> tuple[np.ndarray, np.ndarray]:
-    """``limits`` for a rate. Resampling cannot doubt "none" or "all", so there the exact binomial bound applies."""
-    low, high = limits(values)
-    bound = 0.025 ** (1 / groups)
-    return np.where(values[0] == 1, np.minimum(low, bound), low), np.where(
-        values[0] == 0, np.maximum(high, 1 - bound), high
+def independent_units(groups: Sequence[str]) -> float:
+    """How many patients of equal weight these lesions are worth: Kish's effective number."""
+    sizes = np.array(list(Counter(groups).values()), float)
+    return float(sizes.sum() ** 2 / (sizes**2).sum()) if len(sizes) else 0.0
+
+
+def binomial_limits(rate: ArrayLike, units: ArrayLike) -> tuple[np.ndarray, np.ndarray]:
+    """Clopper and Pearson's interval for a rate among so many independent units, who need not be a whole number."""
+    rate = np.clip(rate, 0, 1)
+    some, rest = rate * units, (1 - rate) * units
+    return np.where(some == 0, 0, betaincinv(some, rest + 1, 0.025)), np.where(
+        rest == 0, 1, betaincinv(some + 1, rest, 0.975)
     )
+
+
+def rate_limits(values: np.ndarray, units: float) -> tuple[np.ndarray, np.ndarray]:
+    """``limits`` for a rate, no narrower than the binomial interval: resampling cannot doubt "all" or "none"."""
+    (low, high), (least, most) = limits(values), binomial_limits(values[0], units)
+    return np.minimum(low, least), np.maximum(high, most)
+
+
+def rate_estimate(values: np.ndarray, units: float) -> Estimate:
+    return Estimate(float(values[0]), *map(float, rate_limits(values, units)))
+
+
+def auc_estimate(values: np.ndarray, melanomas: float, others: float, learned: bool) -> Estimate:
+    """An AUC, whose resampled interval is widened to Newcombe's score interval (his method 5).
+
+    Parameters
+    ----------
+    values
+        A result of ``resampled``.
+    melanomas, others
+        The independent units of each class.
+    learned
+        Whether the folds trained on each other's test lesions. Where there is little to learn, each then repeats the
+        chance patterns of the others, which doubles the variance at an AUC of 0.5.
+    """
+    auc = np.linspace(0, 1, 4001)
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    variance = auc * (1 - auc) * (1 + ((melanomas + others) / 2 - 1) * shape) / (melanomas * others)
+    if learned:
+        variance *= 1 + (4 * auc * (1 - auc)) ** 4
+    likely = auc[(auc - values[0]) ** 2 <= _Z**2 * variance + 1e-7]
+    plain = estimate(values)
+    return Estimate(plain.value, min(plain.low, float(likely[0])), max(plain.high, float(likely[-1])))
+
+
+def difference(first: Estimate, second: Estimate, first_values: np.ndarray, second_values: np.ndarray) -> Estimate:
+    """``first`` less ``second``, on the same resamples, by Zou's method of variance recovery.
+
+    It recovers the variances from the two intervals, so it is as careful with few lesions as they are.
+    """
+    pairs = np.array([first_values, second_values])[:, 1:]
+    pairs = pairs[:, ~np.isnan(pairs).any(axis=0)]
+    spreads = pairs.std(axis=1)
+    together = float(np.corrcoef(pairs)[0, 1]) if spreads.min() > 1e-12 else 0.0
+
+    def reach(one: float, other: float) -> float:
+        return math.sqrt(max(0, one**2 + other**2 - 2 * together * one * other))
+
+    value = first.value - second.value
+    return Estimate(
+        value,
+        value - reach(first.value - first.low, second.high - second.value),
+        value + reach(first.high - first.value, second.value - second.low),
+    )
+
+
+def p_value(change: Estimate) -> float:
+    """Two-sided, against no change. It is below 0.05 just where the interval leaves 0 out."""
+    reach = change.value - change.low if change.value > 0 else change.high - change.value
+    return float(2 * ndtr(-_Z * abs(change.value) / reach)) if reach else float(change.value == 0)
 
 
 def ratio(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:

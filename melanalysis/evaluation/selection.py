@@ -1,11 +1,12 @@
 """Feature selection, and an error for it that the selection had no part in."""
 
-import html
 from dataclasses import dataclass
 
 import pandas as pd
 
-from melanalysis.evaluation.cross_validation import cohort_folds, cross_validate
+from melanalysis.display import Displayed
+from melanalysis.evaluation.designs import cohort_folds
+from melanalysis.evaluation.testing import cross_validate
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.features.catalogue import FEATURES
 from melanalysis.features.cohort import Cohort
@@ -15,7 +16,7 @@ from melanalysis.progress import Progress, silent
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Selection:
+class Selection(Displayed):
     elimination: Elimination
     """Run on all the lesions: this gives the features to use."""
     selected: TreeErrors
@@ -40,7 +41,7 @@ class Selection:
             code: (
                 FEATURES[code].name,
                 code in self.kept,
-                sum(code in s.model.features_ for s in splits),
+                sum(code in s.scorer.features_ for s in splits),
                 reasons.get(code, ""),
             )
             for code in self.elimination.start
@@ -50,25 +51,11 @@ class Selection:
         )
         return table.rename_axis("feature")
 
-    def caveat(self) -> str:
-        if self.cohort.settings.nested_selection:
-            return "Each fold selected its own features, so the lesions that it was tested on took no part."
-        return "As published, the features were chosen on these same test errors, which flatters them."
-
-    def __repr__(self) -> str:
-        return (
-            f"{len(self.kept)} of {len(self.elimination.start)} features are kept: {', '.join(self.kept)}. "
-            f"{self.selected!r} {self.selected.against(self.all_features, 'all 19 features')} {self.caveat()}"
-        )
-
-    def _repr_html_(self) -> str:
-        return f"<p>{html.escape(repr(self))}</p>{self.steps().to_html(float_format='{:.3f}'.format)}"
-
 
 def select_features(cohort: Cohort, progress: Progress = silent) -> Selection:
     settings = cohort.settings
     cohort_folds(cohort)
-    rounds = 1 + settings.folds * settings.nested_selection
+    rounds = 1 + (settings.folds if settings.nested_selection else 0)
 
     def report(done: int) -> None:
         progress("Selecting features", done, rounds)

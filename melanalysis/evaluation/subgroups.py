@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from scipy.stats import beta
 
 from melanalysis.datasets.diagnoses import NAMES, is_unknown, stage_of, words
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.intervals import binomial_limits, independent_units
 from melanalysis.imaging.lesion import BORDER_KINDS, Lesion
 from melanalysis.models.thresholds import Rule
 
@@ -36,7 +36,7 @@ def parts_of(lesions: Sequence[Lesion], by: str) -> list[str]:
     if by not in ways_to_part(lesions):
         raise MelanalysisError(f"There is no column “{by}”. Choose from: {', '.join(ways_to_part(lesions))}.")
     built_in = {
-        "diagnosis": lambda x: f"{NAMES.get(x.diagnosis, '')} {stage_of(x.label) * x.melanoma}".strip(),
+        "diagnosis": lambda x: f"{NAMES.get(x.diagnosis, '')} {(stage_of(x.label) if x.melanoma else '')}".strip(),
         "source": lambda x: x.source,
         "skin type": skin_type,
         "border": lambda x: BORDER_KINDS[x.border_kind],
@@ -63,15 +63,33 @@ def scores_by_part(evaluation: Evaluation, by: str, rule: Rule | None = None) ->
 
 
 def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:
-    """A row a part. Intervals are exact binomial ones on the number of groups, with the thresholds held fixed."""
+    """Held-out counts for parts of a data set.
+
+    Parameters
+    ----------
+    evaluation
+        A result of ``evaluate``.
+    by
+        "diagnosis", "source", "skin type", "border", or a column of the label table.
+    rule
+        The threshold rule. By default, the evaluation's own.
+
+    Returns
+    -------
+    A row a part. Intervals are exact binomial ones on the number of patients, with the thresholds held fixed.
+
+    Examples
+    --------
+    >>> int(ma.subgroups(ma.evaluate("practice"), "diagnosis").loc["Melanoma", "melanomas"])
+    48
+    """
     rows = {}
     for part, table in scores_by_part(evaluation, by, rule).groupby("part"):
         row: dict[str, float] = {}
         for name, flagged, members in (("melanomas", "found", True), ("others", "flagged", False)):
             own = table[(table["diagnosis"] == "melanoma") == members]
-            share, groups = own["above_threshold"].mean() if len(own) else np.nan, own["group"].nunique()
-            low = beta.ppf(0.025, share * groups, (1 - share) * groups + 1) if share > 0 else share
-            high = beta.ppf(0.975, share * groups + 1, (1 - share) * groups) if share < 1 else share
+            share = own["above_threshold"].mean() if len(own) else np.nan
+            low, high = map(float, binomial_limits(share, independent_units(own["group"].tolist())))
             row |= {
                 name: len(own),
                 flagged: own["above_threshold"].sum(),

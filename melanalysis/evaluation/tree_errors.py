@@ -6,15 +6,17 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from melanalysis.display import Displayed
 from melanalysis.evaluation import feature_paper
+from melanalysis.evaluation.comparison import require_paired
 from melanalysis.evaluation.held_out import Evaluation, OperatingPoint
-from melanalysis.evaluation.intervals import Estimate, estimate, rate_limits
+from melanalysis.evaluation.intervals import Estimate, difference, independent_units, rate_estimate
 from melanalysis.models.base import pick
 from melanalysis.models.tree import OWN_ANSWER
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TreeErrors:
+class TreeErrors(Displayed):
     """For the tree's own answer: melanoma where the leaf holds more melanomas than others."""
 
     evaluation: Evaluation
@@ -25,8 +27,9 @@ class TreeErrors:
 
     @cached_property
     def error(self) -> Estimate:
-        low, high = rate_limits(self._resampled, len(set(self.evaluation.cohort.groups)))
-        return Estimate(float(self._resampled[0]), float(low), float(high))
+        return rate_estimate(
+            self._resampled, independent_units([x.lesion.group for x in self.evaluation.cohort.lesions])
+        )
 
     @property
     def larger_class_error(self) -> float:
@@ -36,39 +39,29 @@ class TreeErrors:
 
     def minus(self, other: "TreeErrors") -> Estimate:
         """The difference in error, on the same lesions and the same resamples."""
-        return estimate(self._resampled - other._resampled)
+        require_paired(self.evaluation, other.evaluation)
+        if self.gives_same_answers(other):
+            return Estimate(0, 0, 0)
+        return difference(self.error, other.error, self._resampled, other._resampled)
 
-    def against(self, other: "TreeErrors", name: str) -> str:
-        """The paired comparison, in a sentence."""
-        difference = self.minus(other)
-        if np.array_equal(self._wrong, other._wrong):
-            return f"It gives the same answers as {name}."
-        points = f"{100 * difference.value:+.1f} points ({100 * difference.low:+.1f} to {100 * difference.high:+.1f})"
-        verdict = "within noise" if difference.low <= 0 <= difference.high else "more than noise"
-        return f"Against {name}, the error changes by {points}, which is {verdict}."
+    def gives_same_answers(self, other: "TreeErrors") -> bool:
+        return np.array_equal(self._wrong, other._wrong)
 
     def folds(self) -> pd.DataFrame:
         """The paper's Tables 5 to 9, with its own errors beside if it tried these features."""
         cohort, rows = self.evaluation.cohort, []
         for split in self.evaluation.splits:
-            own = split.model.own_scores(pick(cohort.lesions, split.train)) > OWN_ANSWER.value
+            own = split.scorer.training_scores(pick(cohort.lesions, split.fit.train)) > OWN_ANSWER.value
             wrong, melanoma = self._wrong[split.test], cohort.melanoma[split.test]
             rates = [1 - wrong[part].mean() if part.any() else np.nan for part in (melanoma, ~melanoma)]
-            rows.append((np.mean(own != cohort.melanoma[split.train]), wrong.mean(), *rates))
+            rows.append((np.mean(own != cohort.melanoma[split.fit.train]), wrong.mean(), *rates))
         table = pd.DataFrame(rows, columns=["training_error", "test_error", "sensitivity", "specificity"])
-        sets = {split.model.features_ for split in self.evaluation.splits}
+        sets = {split.scorer.features_ for split in self.evaluation.splits}
         if len(sets) == 1 and len(table) == 5 and (published := feature_paper.errors(sets.pop())):
             table[["paper_training_error", "paper_test_error"]] = published[1]
         table.index = pd.Index([str(number + 1) for number in table.index], name="fold")
         table.loc["Mean"] = table.mean()
         return table
-
-    def __repr__(self) -> str:
-        return (
-            f"{'Synthetic data. ' * self.evaluation.cohort.synthetic}The tree errs on {self.error.percent()} of "
-            f"held-out lesions; always answering the larger class, on {self.larger_class_error:.1%}. "
-            f"Sensitivity {self.point.sensitivity.percent()}, specificity {self.point.specificity.percent()}."
-        )
 
     @cached_property
     def _wrong(self) -> np.ndarray:

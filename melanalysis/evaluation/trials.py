@@ -5,14 +5,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from melanalysis.evaluation.cross_validation import score_splits
+from melanalysis.evaluation.designs import RandomTrials
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import ratio
-from melanalysis.features.cohort import Cohort, split_units
+from melanalysis.evaluation.testing import evaluate_scorer
+from melanalysis.features.cohort import Cohort
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress, silent
-from melanalysis.splits import balanced, grouped_trials
 
 PAPER_BUDGET = Rule("budget", 0.2)
 PAPER = {
@@ -43,26 +43,13 @@ class Trials(Evaluation):
             table.loc["The paper"] = pd.Series(PAPER[rule])
         return table
 
-    def _repr_html_(self) -> str:
-        table = self.trials().to_html(float_format="{:.3f}".format, na_rep="")
-        return f"{super()._repr_html_()}{table}<p><small>{PAPER_NOTE}</small></p>"
-
 
 def run_trials(cohort: Cohort, rule: Rule = Rule(), progress: Progress = silent) -> Trials:
-    settings = cohort.settings
-    cohort.require(5)
-    splits = grouped_trials(cohort.melanoma, cohort.groups, settings.trials, settings.training_share, settings.seed)
-    if settings.balanced_trials:
-        rng = np.random.default_rng([settings.seed, 1])
-        splits = [balanced(split, cohort.melanoma, settings.training_share, cohort.groups, rng) for split in splits]
-    units = split_units(cohort.set_aside, settings)
-    trained = ({cohort.groups[index] for index in train} for train, _ in splits)
-    aside = [np.flatnonzero([unit not in seen for unit in units]) for seen in trained]
     full, plain = (
-        score_splits(PercentColourModel(variant), cohort, splits, aside, rule, progress)
-        for variant in (settings, replace(settings, unpopulated_passes=0, uncertain_passes=0))
+        evaluate_scorer(PercentColourModel(settings), cohort, RandomTrials(), rule, progress)
+        for settings in (cohort.settings, replace(cohort.settings, unpopulated_passes=0, uncertain_passes=0))
     )
-    return Trials(cohort, full.splits, rule, unextrapolated=plain)
+    return Trials(cohort, full.splits, rule, full.design, unextrapolated=plain)
 
 
 def _by_trial(evaluation: Evaluation, rule: Rule) -> pd.DataFrame:
@@ -73,8 +60,8 @@ def _by_trial(evaluation: Evaluation, rule: Rule) -> pd.DataFrame:
 
     rows = {}
     for number, split in enumerate(evaluation.splits, start=1):
-        threshold = split.model.threshold(rule)
-        training = np.mean(rates(split.train, split.model.threshold_scores_, threshold))
+        threshold = split.fit.threshold(rule)
+        training = np.mean(rates(split.fit.calibration, split.fit.scores, threshold))
         held_out = rates(split.test, split.test_scores, threshold)
         rows[str(number)] = (threshold, training, *held_out, evaluation.split_auc(split).item())
     columns = ["threshold", "training_rate", "sensitivity", "specificity", "auc"]

@@ -129,6 +129,9 @@ _ALL = [
     ),
 ]
 
+PAPER_VERSION = 1
+"""Model files record it. Raise it whenever one of these features, or a bin of the paper's map, would change."""
+
 FEATURES = {feature.code: feature for feature in _ALL}
 NINETEEN = tuple(f"F{number}" for number in range(1, 20))
 FROM_MAP = ("F4", "F5", "F6")

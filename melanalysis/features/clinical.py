@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from melanalysis.colour.standard_skin import SKIN_LAB
 from melanalysis.features.clinical_catalogue import BROAD, CHANNELS, CLINICAL
-from melanalysis.features.derived import Derivation
+from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
@@ -172,10 +172,11 @@ def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarra
     return np.array(list(on_workers(_row, items, len(lesions), "", silent)))
 
 
-CLINICAL_FEATURES = Derivation("clinical 3", "Measuring clinical features", _rows, batch=WORTH_PROCESSES)
+CLINICAL_FEATURES = FeatureSet(
+    "clinical", 3, tuple(CLINICAL), "Measuring clinical features", _rows, batch=WORTH_PROCESSES
+)
 
 
 def broad_features(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
     """(n, d): the columns in ``BROAD``, by which lesions are called alike or unlike."""
-    table = CLINICAL_FEATURES.of(lesions, progress).reshape(len(lesions), len(CLINICAL))
-    return table[:, [code in BROAD for code in CLINICAL]]
+    return CLINICAL_FEATURES.of(lesions, progress)[:, [code in BROAD for code in CLINICAL]]

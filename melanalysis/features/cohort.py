@@ -87,7 +87,7 @@ class Cohort:
         known = photographs.among([x.lesion for x in lesions])
         seen = {x.lesion.group for x, again in zip(lesions, known, strict=True) if again}
         gone = [
-            Skipped(x.lesion.name, "The model was trained on it, or on its group.")
+            Skipped(x.lesion.name, "The model has seen it, or another photograph of its patient.")
             for x in lesions
             if x.lesion.group in seen
         ]
@@ -121,7 +121,9 @@ class Cohort:
             )
         else:
             problem = "No lesion has both a border and a diagnosis to learn from."
-        notes = [f"Set aside: {_by_diagnosis(self.set_aside)}; compare with “all” to use them."] * bool(self.set_aside)
+        notes = (
+            [f"Set aside: {_by_diagnosis(self.set_aside)}; compare with “all” to use them."] if self.set_aside else []
+        )
         for reason, count in Counter(skip.reason for skip in self.skipped if not skip.clutter).most_common(2):
             notes.append(f"{count} skipped: {reason}")
         raise MelanalysisError(" ".join([problem, *notes]))
@@ -152,7 +154,7 @@ def split_units(lesions: Sequence[MeasuredLesion], settings: Settings) -> list[s
 def _why_undiagnosed(label: str) -> str:
     if not label:
         return "It has no diagnosis: put it in a class folder, such as melanoma or nevus, or list it in a label table."
-    advice = "Say what it means on the Data page, or with --diagnosis WORD=DIAGNOSIS."
+    advice = "Say what it means, in the dashboard or with --diagnosis WORD=DIAGNOSIS."
     return f"Its label, “{label}”, does not name one known diagnosis. {advice}"
 
 

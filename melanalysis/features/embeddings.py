@@ -11,7 +11,7 @@ from PIL import Image
 from scipy.ndimage import find_objects
 
 from melanalysis.errors import MelanalysisError
-from melanalysis.features.derived import Derivation
+from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 
@@ -88,4 +88,6 @@ def _crop(view: View) -> tuple[np.ndarray, np.ndarray]:
     return cut(view.picture(), _SIDE, Image.Resampling.BICUBIC), shares / shares.sum()
 
 
-EMBEDDINGS = Derivation("dinov2-small 2", "Running the image network", _embed, batch=8)
+EMBEDDINGS = FeatureSet(
+    "dinov2-small", 2, tuple(map(str, range(EMBEDDING_SIZE))), "Running the image network", _embed, batch=8
+)

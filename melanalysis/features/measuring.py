@@ -9,6 +9,7 @@ import numpy as np
 from melanalysis.colour.bins import Histogram
 from melanalysis.datasets.sources import Skipped
 from melanalysis.errors import MelanalysisError
+from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import VERSION, Measurement, View, measure_lesion
 from melanalysis.imaging.borders import LEAST_CERTAINTY, AutomaticBorder, automatic_borders
 from melanalysis.imaging.lesion import Lesion
@@ -28,7 +29,8 @@ class MeasuredLesion:
     settings: Settings
     key: str
     synthetic: bool = False
-    derived: dict[str, np.ndarray] = field(default_factory=dict)
+    rows: dict[str, np.ndarray] = field(default_factory=dict)
+    """Its row in each feature set that has been asked for."""
     held_view: bytes | None = None
     """For a photograph that exists only in memory."""
 
@@ -53,7 +55,7 @@ def measure(
     unusable = {lesion.id: problem for lesion in lesions if (problem := _border_problem(lesion, found))}
     left_out = [Skipped(lesion.name, unusable[lesion.id]) for lesion in lesions if lesion.id in unusable]
     lesions = [lesion for lesion in lesions if lesion.id not in unusable]
-    recipe = cache.cache_key(VERSION, settings.measuring())
+    recipe = cache.cache_key(VERSION, MEASURED, settings.measuring())
     keys = [cache.cache_key(recipe, x.photograph.sha256, x.border.skin, _border_keys(x, found)) for x in lesions]
     known = {key: Measurement.from_bytes(value) for key, value in cache.fetch(set(keys))}
     waiting = {key: lesion for key, lesion in zip(keys, lesions, strict=True) if key not in known}
@@ -104,9 +106,9 @@ def mean_skin(lesions: Sequence[MeasuredLesion]) -> tuple[float, ...]:
 
 def _border_problem(lesion: Lesion, found: Mapping[FileRef, AutomaticBorder]) -> str:
     if lesion.border_kind == "unusable":
-        return f"Its mask could not be used, so it waits on the Borders page. {lesion.mask_problem}"
+        return f"Its mask could not be used, so it waits for a border. {lesion.mask_problem}"
     if lesion.needs_border and found[lesion.photograph].certainty < LEAST_CERTAINTY:
-        return "It has no mask, and no lesion was found in it. Outline it on the Borders page."
+        return "It has no mask, and no lesion was found in it. Draw its border."
     return ""
 
 

@@ -32,29 +32,29 @@ class Additive:
         cls,
         table: np.ndarray,
         melanoma: np.ndarray,
-        importance: np.ndarray,
+        sample_weight: np.ndarray,
         folds: Sequence[Split],
         strengths: Sequence[float],
-        freedom: np.ndarray | float = 1,
+        column_scale: np.ndarray | float = 1,
         taught: np.ndarray | None = None,
     ) -> tuple[Additive, np.ndarray]:
         """The fit whose ridge penalty does best on ``folds``, and the rows' scores from folds that left them out.
 
-        A column's ``freedom``, below 1, shrinks its weight harder. ``taught`` gives each column 1, -1 or 0: the score
+        A ``column_scale`` below 1 shrinks that weight harder. ``taught`` gives each column 1, -1 or 0: the score
         leans that way whatever the rows say, since one clinic's quirks do not hold in the next, and these signs do.
         """
         knots = np.quantile(table, _SHARES, axis=0)
         values = cls(knots, np.empty(0)).deviations(table)
 
         def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
-            weights = ridge_logistic(values[rows] * freedom, melanoma[rows], importance[rows], strength)
-            weights[:-1] *= freedom
+            weights = ridge_logistic(values[rows] * column_scale, melanoma[rows], sample_weight[rows], strength)
+            weights[:-1] *= column_scale
             if taught is not None:
                 signs = values[rows] @ taught
-                weights += _LEAN / max(signs.std(), 1) * np.r_[taught, -np.average(signs, weights=importance[rows])]
+                weights += _LEAN / max(signs.std(), 1) * np.r_[taught, -np.average(signs, weights=sample_weight[rows])]
             return weights
 
-        weights, scores = best_fit(fit, values, melanoma, importance, folds, strengths)
+        weights, scores = best_fit(fit, values, melanoma, sample_weight, folds, strengths)
         return cls(knots, weights), scores
 
     @classmethod

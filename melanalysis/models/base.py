@@ -1,102 +1,117 @@
-"""What all models share: a scikit-learn classifier over measured lesions, which sets its threshold honestly."""
+"""What every score has in common. A scorer knows nothing of thresholds."""
 
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
-from sklearn.base import BaseEstimator, ClassifierMixin, clone
+import pandas as pd
+from sklearn.base import BaseEstimator, clone
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import split_units
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.models.thresholds import Rule, threshold_from
 from melanalysis.progress import Progress
 from melanalysis.settings import Settings
 from melanalysis.splits import Split, grouped_folds
 
 Lesions = Sequence[MeasuredLesion]
 
+BASELINE = "Starting point"
+"""In an explanation, the part of the score that is the same for every lesion."""
 
-class LesionModel(ClassifierMixin, BaseEstimator, ABC):
-    """A higher score is more like melanoma. ``predict`` flags at the equal-rate threshold, or within ``budget``.
 
-    After ``fit``, ``threshold_scores_`` holds the training lesions' scores from which thresholds are chosen: from
-    models that never saw their group or, as published, from this one.
+@dataclass(frozen=True)
+class SavedScorer:
+    """What a model file holds of its scorer."""
+
+    arrays: dict[str, np.ndarray]
+    colour_map: ColourMap | None
+    graded_map: GradedMap | None
+
+
+class Scorer(BaseEstimator, ABC):
+    """Gives measured lesions a score, which is higher the more they are like melanomas.
+
+    A new one needs ``fit``, ``decision_function``, a ``name`` and a ``title``, and a line in ``registry.MODELS``. To be
+    saved it also needs ``state`` and ``restore``.
+
+    Parameters
+    ----------
+    settings
+        The method's constants, and how its lesions are measured.
     """
 
     name = ""
     title = "Score"
     score_range: tuple[float, float] | None = None
+    feature_sets: ClassVar[Mapping[str, int]] = {}
+    """The name and version of each set of features that it reads."""
+    learns = True
+    """False if ``fit`` changes nothing, so that its scores do not vary with the training lesions."""
 
-    def __init__(self, settings: Settings = Settings(), budget: float | None = None) -> None:
+    def __init__(self, settings: Settings = Settings()) -> None:
         self.settings = settings
-        self.budget = budget
+
+    @abstractmethod
+    def fit(self, X: Lesions, y: np.ndarray) -> Self:
+        """Learn from the lesions ``X``, where ``y`` is true for each melanoma."""
+
+    @abstractmethod
+    def decision_function(self, X: Lesions) -> np.ndarray:
+        """(n,) each lesion's score."""
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         """Make any further measurements now, with progress, that would otherwise be made when first needed."""
 
-    @abstractmethod
-    def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
-        """Fit the score alone, with no threshold."""
+    def training_scores(self, X: Lesions) -> np.ndarray:
+        """What it gives the lesions that it was fitted to."""
+        return self.decision_function(X)
 
-    @abstractmethod
-    def decision_function(self, lesions: Lesions) -> np.ndarray:
-        """(n,) each lesion's score."""
-
-    def fit(self, lesions: Lesions, melanoma: ArrayLike | None = None) -> Self:
-        """Learn the score and its threshold. The classes are the lesions' own diagnoses unless given."""
-        y = np.asarray([lesion.lesion.melanoma for lesion in lesions] if melanoma is None else melanoma)
-        self.classes_ = np.unique(y)
-        if self.classes_.tolist() != [0, 1]:
-            raise MelanalysisError("Training needs both melanomas (True or 1) and other lesions (False or 0).")
-        self.melanoma_ = y.astype(bool)
-        self.synthetic_ = any(lesion.synthetic for lesion in lesions)
-        self.learn(lesions, self.melanoma_)
-        self.threshold_scores_ = self.cross_fitted(lesions) if self.settings.cross_fit else self.own_scores(lesions)
-        self.threshold_ = self.threshold(Rule.of(self.budget))
-        return self
-
-    def own_scores(self, lesions: Lesions) -> np.ndarray:
-        """What the fitted model gives the lesions that it was trained on."""
-        return self.decision_function(lesions)
-
-    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
-        scores = np.empty(len(lesions))
-        for train, test in inner_folds(lesions, self.melanoma_, self.settings):
-            model = clone(self).learn(pick(lesions, train), self.melanoma_[train])
-            scores[test] = model.decision_function(pick(lesions, test))
+    def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
+        """For the lesions that it was fitted to: each one's score from a like scorer that never saw its group."""
+        scores = np.empty(len(X))
+        for train, test in inner_folds(X, y, self.settings):
+            scores[test] = clone(self).fit(pick(X, train), y[train]).decision_function(pick(X, test))
         return scores
+
+    def explain(self, lesion: MeasuredLesion) -> pd.DataFrame | None:
+        """The parts of one lesion's score, each with a ``heading``, a ``feature`` and ``points``; or None."""
+        return None
 
     @property
     def threshold_steps(self) -> np.ndarray | None:
         """Fixed candidates for the equal-rate threshold, if the score has them."""
         return None
 
-    def threshold(self, rule: Rule) -> float:
-        return threshold_from(rule, self.threshold_scores_, self.melanoma_, self.threshold_steps)
-
     @property
     def colour_map(self) -> ColourMap | None:
+        """The paper's map, if the score rests on one."""
         return None
 
     def state(self) -> dict[str, np.ndarray]:
-        """What a file must hold, beside the settings and the colour map, for ``restore`` to score alike."""
+        """What a file must hold, beside the settings and the colour maps, for ``restore`` to score alike."""
         return {}
 
-    def restore(self, colour_map: ColourMap | None, state: dict[str, np.ndarray]) -> None:
+    def restore(self, saved: SavedScorer) -> None:
+        """Become the fitted scorer that was saved. Raises ``ValueError`` if the file is misshapen."""
         raise MelanalysisError(f"{self.title} cannot be saved as a model.")
-
-    def predict(self, lesions: Lesions) -> np.ndarray:
-        return self.classes_[(self.decision_function(lesions) > self.threshold_).astype(int)]
 
 
 def pick(lesions: Lesions, indices: np.ndarray) -> list[MeasuredLesion]:
     return [lesions[index] for index in indices.tolist()]
+
+
+def places_of(columns: Sequence[str], saved: Sequence[str]) -> list[int]:
+    """Where each of today's columns lies among those that a file names. Raises ``ValueError`` if they are others."""
+    if sorted(columns) != sorted(saved):
+        raise ValueError("other columns")
+    return [list(saved).index(column) for column in columns]
 
 
 def inner_folds(lesions: Lesions, melanoma: np.ndarray, settings: Settings, by_diagnosis: bool = False) -> list[Split]:

@@ -17,6 +17,7 @@ from melanalysis.models.ridge import balanced_weights
 FAMILY_ERROR = 0.01
 """The chance that any colour at all is named where diagnoses have nothing to do with colour."""
 
+_VARIEGATION_ERROR = 0.001
 _COVERS = np.array([0.05, 0.25, 0.5])
 _FEWEST_LESIONS = 5
 _LEAST_GAP = 0.05
@@ -84,6 +85,22 @@ def key_colours(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndarray) -
             agreed = [both] if effect(both) > 0 else agreed
         found += agreed
     return tuple(sorted(found, key=effect, reverse=True))
+
+
+def variegation_share(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndarray) -> float | None:
+    """How much of the gap between the classes' scores is variegation. None unless melanomas have more shades."""
+    histograms = graded_histograms(lesions)
+    # The sum of roots grows with the number of shades that a lesion has, and with how evenly they share it.
+    spreads = np.array([[graded_bins.shares_of(x) ** POWER @ (graded_bins.part_of(x.bins) > CORE)] for x in histograms])
+    groups, sources = zip(*((x.lesion.group, x.lesion.source) for x in lesions), strict=True)
+    points = graded_map.part_points(histograms)
+    gaps = points[melanoma].mean(axis=0) - points[~melanoma].mean(axis=0)
+    if (
+        ndtr(-association(spreads, melanoma, groups, sources).item()) > _VARIEGATION_ERROR
+        or gaps[CORE + 1 :].sum() <= 0
+    ):
+        return None
+    return float(min(1, gaps[CORE + 1 :].sum() / gaps.sum()))
 
 
 def association(values: np.ndarray, melanoma: np.ndarray, groups: Sequence[str], sources: Sequence[str]) -> np.ndarray:

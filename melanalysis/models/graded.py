@@ -12,17 +12,17 @@ from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from melanalysis.colour.bins import Histogram
-from melanalysis.colour.colour_map import ColourMap
-from melanalysis.colour.graded_bins import PARTS, PROFILE_SHAPE, RIM, part_of, profiles
+from melanalysis.colour.graded_bins import CORE, PARTS, PROFILE_SHAPE, RIM, part_of, profiles, shares_of
 from melanalysis.colour.graded_map import GradedMap, count_holders
 from melanalysis.colour.key_colours import names_of
 from melanalysis.features.measuring import MeasuredLesion, graded_histograms, mean_skin
-from melanalysis.models.base import LesionModel, Lesions, inner_folds
-from melanalysis.models.colour_tests import key_colours
+from melanalysis.models.base import BASELINE, Lesions, SavedScorer, Scorer, inner_folds
+from melanalysis.models.colour_tests import key_colours, variegation_share
 from melanalysis.models.ridge import balanced_weights, best_fit, ridge_logistic
 from melanalysis.settings import Settings
 from melanalysis.splits import Split
 
+_LEAST_SHOWN = 0.02
 _STRENGTHS = (0.3, 1, 3)
 _COMPONENTS = 128
 """Profiles are smooth, so that this many principal components hold over 95% of their variance."""
@@ -30,63 +30,64 @@ _MOST_AT_ONCE = 2000
 """Memory stays bounded, since components are found from at most this many lesions, and applied in such batches."""
 
 
-class GradedModel(LesionModel):
+class GradedModel(Scorer):
     """The score is in points: log-odds with both classes weighed alike, so 0 is neutral and it is no probability."""
 
     name = "graded"
     title = "Graded colour score"
 
-    def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
-        histograms = graded_histograms(lesions)
-        sample_weight = balanced_weights(melanoma, [lesion.lesion.source for lesion in lesions])
-        folds = inner_folds(lesions, melanoma, self.settings)
-        coefficients, intercept, self.left_out_scores_ = _fit(histograms, melanoma, sample_weight, folds)
+    def fit(self, X: Lesions, y: np.ndarray) -> Self:
+        histograms = graded_histograms(X)
+        sample_weight = balanced_weights(y, [lesion.lesion.source for lesion in X])
+        folds = inner_folds(X, y, self.settings)
+        coefficients, intercept, self.left_out_scores_ = _fit(histograms, y, sample_weight, folds)
         self.map_ = GradedMap(
             self.settings,
             coefficients,
             intercept,
-            count_holders(histograms, melanoma),
-            (int(melanoma.sum()), int((~melanoma).sum())),
-            mean_skin(lesions),
-            photographs=tuple(sorted({lesion.lesion.photograph.sha256 for lesion in lesions})),
-            synthetic=any(lesion.synthetic for lesion in lesions),
+            count_holders(histograms, y),
+            (int(y.sum()), int((~y).sum())),
+            mean_skin(X),
+            photographs=tuple(sorted({lesion.lesion.photograph.sha256 for lesion in X})),
+            synthetic=any(lesion.synthetic for lesion in X),
         )
         return self
 
-    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
+    def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
         return self.left_out_scores_
 
-    def decision_function(self, lesions: Lesions) -> np.ndarray:
-        return self.map_.scores(graded_histograms(lesions))
+    def decision_function(self, X: Lesions) -> np.ndarray:
+        return self.map_.scores(graded_histograms(X))
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame:
-        """For one measured lesion, a row for each named colour at the rim and in the core: its share and its points."""
-        pixels = lesion.view().binned
+        """A row for each named colour at the rim and in the core, then variegation and the starting point."""
+        histogram = lesion.measurement.graded
+        part, names = part_of(histogram.bins), np.strings.capitalize(names_of(histogram.bins, self.map_.skin))
+        where = np.where(part % 2 == RIM, " at the rim", " in the core")
+        features = np.strings.add(np.where(part <= CORE, names, "Variegation"), where)
         table = pd.DataFrame(
-            {
-                "heading": np.strings.capitalize(names_of(pixels.bins[0], self.map_.skin)),
-                "where": np.where(part_of(pixels.bins[0]) == RIM, "at the rim", "in the core"),
-                "share": 1 / pixels.bins.shape[1],
-                "points": self.map_.pixel_points(pixels.bins),
-            }
+            {"feature": features, "share": shares_of(histogram), "points": self.map_.bin_points(histogram)}
         )
-        table = table.groupby(["heading", "where"], as_index=False).sum()
-        return table.assign(feature=table["heading"] + " " + table["where"])[["heading", "feature", "share", "points"]]
+        table = table.groupby("feature", as_index=False).sum()
+        table.loc[len(table)] = BASELINE, np.nan, self.map_.intercept
+        headings = table["feature"].mask(table["share"] < _LEAST_SHOWN, "Traces of other colours")
+        return table.assign(heading=headings)[["heading", "feature", "share", "points"]]
 
-    def restore(self, colour_map: ColourMap | None, state: dict[str, np.ndarray]) -> None:
-        """Its map is the finished model's ``graded_map``."""
+    def restore(self, saved: SavedScorer) -> None:
+        if saved.graded_map is None:
+            raise ValueError("no graded map")
+        self.map_ = saved.graded_map
 
 
 def train_graded_map(lesions: Lesions, melanoma: np.ndarray, settings: Settings) -> GradedMap:
     """The map of these lesions, with its key colours."""
-    return with_key_colours(GradedModel(settings).learn(lesions, melanoma).map_, lesions, melanoma)
+    return with_key_colours(GradedModel(settings).fit(lesions, melanoma).map_, lesions, melanoma)
 
 
 def with_key_colours(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndarray) -> GradedMap:
     """A map that was trained on these lesions, with its key colours."""
-    points = graded_map.part_points(graded_histograms(lesions))
-    gaps = points[melanoma].mean(axis=0) - points[~melanoma].mean(axis=0)
-    return replace(graded_map, key_colours=key_colours(graded_map, lesions, melanoma), gaps=tuple(gaps.tolist()))
+    found, share = key_colours(graded_map, lesions, melanoma), variegation_share(graded_map, lesions, melanoma)
+    return replace(graded_map, key_colours=found, variegation_share=share)
 
 
 @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other

@@ -1,26 +1,29 @@
 """The first paper's score: the percentage of a lesion's pixels that are melanoma colours."""
 
-from typing import Self
+from collections.abc import Mapping
+from typing import ClassVar, Self
 
 import numpy as np
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.models.base import LesionModel, Lesions
+from melanalysis.features.catalogue import PAPER_VERSION
+from melanalysis.models.base import Lesions, SavedScorer, Scorer
 from melanalysis.models.thresholds import percent_steps
 from melanalysis.settings import Settings
 
 
-class PercentColourModel(LesionModel):
+class PercentColourModel(Scorer):
     name = "colour"
     title = "Percent melanoma colour"
     score_range = (0, 100)
+    feature_sets: ClassVar[Mapping[str, int]] = {"paper": PAPER_VERSION}
 
-    def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
-        self.map_ = train_map(lesions, melanoma, self.settings)
+    def fit(self, X: Lesions, y: np.ndarray) -> Self:
+        self.map_ = train_map(X, y, self.settings)
         return self
 
-    def decision_function(self, lesions: Lesions) -> np.ndarray:
-        return percent_melanoma_colour(self.map_, lesions)
+    def decision_function(self, X: Lesions) -> np.ndarray:
+        return percent_melanoma_colour(self.map_, X)
 
     @property
     def threshold_steps(self) -> np.ndarray:
@@ -30,10 +33,10 @@ class PercentColourModel(LesionModel):
     def colour_map(self) -> ColourMap:
         return self.map_
 
-    def restore(self, colour_map: ColourMap | None, state: dict[str, np.ndarray]) -> None:
-        if colour_map is None:
+    def restore(self, saved: SavedScorer) -> None:
+        if saved.colour_map is None:
             raise ValueError("no colour map")
-        self.map_ = colour_map
+        self.map_ = saved.colour_map
 
 
 def train_map(lesions: Lesions, melanoma: np.ndarray, settings: Settings) -> ColourMap:

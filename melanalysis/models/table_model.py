@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Sequence
-from typing import Self
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from melanalysis.features.catalogue import FEATURES, NINETEEN, feature_codes
-from melanalysis.models.base import LesionModel, Lesions, inner_folds
+from melanalysis.features.catalogue import FEATURES, NINETEEN, PAPER_VERSION, feature_codes
+from melanalysis.models.base import Lesions, Scorer, inner_folds
 from melanalysis.models.feature_rows import FeatureRows
 from melanalysis.settings import Settings
 
 
-class TableModel(LesionModel):
+class TableModel(Scorer):
     """After ``fit``, ``table_`` holds the training lesions' rows, in the order of ``features_``."""
 
-    def __init__(
-        self, settings: Settings = Settings(), budget: float | None = None, features: Sequence[str] = NINETEEN
-    ) -> None:
-        super().__init__(settings, budget)
+    feature_sets: ClassVar[Mapping[str, int]] = {"paper": PAPER_VERSION}
+
+    def __init__(self, settings: Settings = Settings(), features: Sequence[str] = NINETEEN) -> None:
+        super().__init__(settings)
         self.features = features
 
     @abstractmethod
@@ -34,24 +34,23 @@ class TableModel(LesionModel):
     def choose_features(self, lesions: Lesions, melanoma: np.ndarray) -> tuple[str, ...]:
         return feature_codes(self.features)
 
-    def learn(self, lesions: Lesions, melanoma: np.ndarray) -> Self:
-        self.features_ = self.choose_features(lesions, melanoma)
-        self.rows_, self.table_ = FeatureRows.learn(lesions, melanoma, self.settings, self.features_)
-        return self.learn_rows(self.table_, melanoma)
+    def fit(self, X: Lesions, y: np.ndarray) -> Self:
+        self.synthetic_ = any(lesion.synthetic for lesion in X)
+        self.features_ = self.choose_features(X, y)
+        self.rows_, self.table_ = FeatureRows.learn(X, y, self.settings, self.features_)
+        return self.learn_rows(self.table_, y)
 
-    def decision_function(self, lesions: Lesions) -> np.ndarray:
-        return self.score_rows(self.rows_.of(lesions))
+    def decision_function(self, X: Lesions) -> np.ndarray:
+        return self.score_rows(self.rows_.of(X))
 
-    def own_scores(self, lesions: Lesions) -> np.ndarray:
+    def training_scores(self, X: Lesions) -> np.ndarray:
         return self.score_rows(self.table_)
 
-    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
+    def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
         """The rows are cross-fitted already, so only the learner is fitted again."""
-        scores = np.empty(len(lesions))
-        for train, test in inner_folds(lesions, self.melanoma_, self.settings):
-            scores[test] = (
-                clone(self).learn_rows(self.table_[train], self.melanoma_[train]).score_rows(self.table_[test])
-            )
+        scores = np.empty(len(X))
+        for train, test in inner_folds(X, y, self.settings):
+            scores[test] = clone(self).learn_rows(self.table_[train], y[train]).score_rows(self.table_[test])
         return scores
 
 
@@ -60,12 +59,12 @@ class SingleFeatureModel(TableModel):
 
     def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self:
         self.sign_ = 1 if roc_auc_score(melanoma, table[:, 0]) >= 0.5 else -1
-        self.title = FEATURES[feature_codes(self.features)[0]].title + ", negated" * (self.sign_ < 0)
+        self.title = FEATURES[feature_codes(self.features)[0]].title + (", negated" if self.sign_ < 0 else "")
         return self
 
     def score_rows(self, table: np.ndarray) -> np.ndarray:
         return self.sign_ * table[:, 0]
 
-    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
+    def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
         """A threshold must be on the same side of zero as the scores that it is for."""
-        return self.own_scores(lesions)
+        return self.training_scores(X)

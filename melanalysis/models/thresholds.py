@@ -9,7 +9,7 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from numbers import Real
-from typing import Any, Literal
+from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,7 +17,7 @@ from scipy.stats import binom
 
 from melanalysis.errors import MelanalysisError
 
-RuleKind = Literal["equal-rate", "budget", "cautious", "sensitivity", "threshold"]
+RuleKind = Literal["equal-rate", "budget", "cautious", "sensitivity", "threshold", "saved"]
 
 CONFIDENCE = 0.95
 
@@ -26,15 +26,29 @@ _ROUNDING = 1e-9  # 10 * (1 - 0.7) is a hair above 3 in floating point
 
 @dataclass(frozen=True)
 class Rule:
-    """Equal rates on both classes; a false-positive budget, kept on average or cautiously; a target sensitivity; or a
-    threshold picked by hand."""
+    """How a threshold is chosen from training scores. A lesion is flagged if its score is above the threshold.
+
+    Parameters
+    ----------
+    kind
+        "equal-rate": where sensitivity and specificity are closest. "budget": a false-positive rate, kept on average.
+        "cautious": the same, kept with 95% confidence. "sensitivity": a target. "threshold": picked by hand. "saved":
+        the one that came with a finished model.
+    value
+        The budget or the target, as a fraction, or the threshold itself. A saved one is filled in from the model.
+
+    Examples
+    --------
+    >>> ma.Rule.of(budget=0.2) == ma.Rule("budget", 0.2)
+    True
+    """
 
     kind: RuleKind = "equal-rate"
     value: float = 0.0
-    saved: bool = False
-    """For a threshold that came with a model, and so was not picked on the lesions that test it."""
 
     def __post_init__(self) -> None:
+        if self.kind not in get_args(RuleKind):
+            raise MelanalysisError(f"There is no rule “{self.kind}”. Choose from: {', '.join(get_args(RuleKind))}.")
         if not isinstance(self.value, Real) or math.isnan(self.value):
             raise MelanalysisError(f"A {self.kind} is a number, such as 0.2, not {self.value!r}.")
         if self.kind in ("budget", "cautious", "sensitivity") and not 0 <= self.value <= 1:
@@ -42,6 +56,16 @@ class Rule:
                 f"A {self.kind.replace('cautious', 'budget')} is a fraction from 0 to 1, such as 0.2 for 20%, "
                 f"not {self.value:g}."
             )
+
+    @property
+    def budget(self) -> float | None:
+        """The false-positive rate that it means to keep, if any."""
+        return self.value if self.kind in ("budget", "cautious") else None
+
+    @property
+    def is_fixed(self) -> bool:
+        """Whether its threshold is given, and not chosen from scores."""
+        return self.kind in ("threshold", "saved")
 
     @classmethod
     def of(
@@ -51,6 +75,7 @@ class Rule:
         sensitivity: float | None = None,
         cautious: bool = False,
     ) -> Rule:
+        """The rule that one of these keywords asks for, as in ``evaluate``. With none, equal rates."""
         asked: dict[RuleKind, float | None] = {
             "cautious" if cautious else "budget": budget,
             "threshold": threshold,
@@ -63,21 +88,14 @@ class Rule:
             raise MelanalysisError("A cautious threshold needs a budget, such as 0.2.")
         return rules[0] if rules else cls()
 
-    def options(self) -> dict[str, Any]:
-        """The keywords of ``of`` that give this rule."""
-        if self.kind == "cautious":
-            return {"budget": self.value, "cautious": True}
-        return {} if self.kind == "equal-rate" else {self.kind: self.value}
-
     def __str__(self) -> str:
         return {
             "equal-rate": "the equal-rate threshold",
             "budget": f"a {100 * self.value:g}% false-positive budget",
             "cautious": f"a {100 * self.value:g}% false-positive budget kept with {CONFIDENCE:.0%} confidence",
             "sensitivity": f"a target sensitivity of {100 * self.value:g}%",
-            "threshold": f"its saved threshold of {self.value:.3g}"
-            if self.saved
-            else f"a threshold of {self.value:g}, picked by hand (exploratory)",
+            "threshold": f"a threshold of {self.value:g}, picked by hand (exploratory)",
+            "saved": f"its saved threshold of {self.value:.3g}",
         }[self.kind]
 
 
@@ -136,8 +154,8 @@ def sensitivity_thresholds(melanomas: Tally, targets: ArrayLike) -> np.ndarray:
 
 def lesions_needed(rule: Rule) -> tuple[float, float]:
     """The fewest melanomas, and other lesions, from which a rule gets a threshold that is not infinite."""
-    if rule.kind in ("equal-rate", "threshold"):
-        return (1, 1) if rule.kind == "equal-rate" else (0, 0)
+    if rule.is_fixed or rule.kind == "equal-rate":
+        return (0, 0) if rule.is_fixed else (1, 1)
     allowed = 1 - rule.value if rule.kind == "sensitivity" else rule.value
     if allowed in (0, 1):
         needed = math.inf if allowed == 0 else 0
@@ -182,9 +200,9 @@ def thresholds_for(
         return equal_rate_thresholds(melanomas, others, candidates)
     if kind == "sensitivity":
         return sensitivity_thresholds(melanomas, values)
-    if kind == "threshold":
+    if kind in ("threshold", "saved"):
         return np.asarray(values, float)[None]
-    return (budget_thresholds if kind == "budget" else cautious_thresholds)(others, values)
+    return {"budget": budget_thresholds, "cautious": cautious_thresholds}[kind](others, values)
 
 
 def candidates_among(scores: np.ndarray, steps: np.ndarray | None) -> np.ndarray:
@@ -196,3 +214,16 @@ def candidates_among(scores: np.ndarray, steps: np.ndarray | None) -> np.ndarray
 def threshold_from(rule: Rule, scores: np.ndarray, melanoma: np.ndarray, steps: np.ndarray | None = None) -> float:
     tallies = Tally.of(scores[melanoma]), Tally.of(scores[~melanoma])
     return thresholds_for(rule.kind, [rule.value], *tallies, candidates_among(scores, steps)).item()
+
+
+def require_enough(rule: Rule, melanomas: int, others: int) -> None:
+    """Stop, saying how many more lesions it takes, where a rule could only flag nothing or everything."""
+    for have, need, what in zip((melanomas, others), lesions_needed(rule), ("melanomas", "other lesions"), strict=True):
+        if have < need:
+            if np.isinf(need):
+                raise MelanalysisError(f"No number of lesions is enough to set {rule}.")
+            apart = ", from different patients and kept apart from training" if rule.kind == "cautious" else ""
+            raise MelanalysisError(
+                f"Setting {rule} takes {need:,.0f} {what}{apart}. "
+                f"There are {have:,} to spare: {need - have:,.0f} more are needed."
+            )

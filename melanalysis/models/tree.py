@@ -12,7 +12,7 @@ import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.features.catalogue import FEATURES, feature_codes
-from melanalysis.models.base import Lesions
+from melanalysis.models.base import Lesions, SavedScorer
 from melanalysis.models.c45 import Node
 from melanalysis.models.elimination import eliminate, grow
 from melanalysis.models.feature_rows import FeatureRows
@@ -50,7 +50,9 @@ class Branch:
             bounds.setdefault(code, [-math.inf, math.inf])[not above] = cut
         parts = []
         for code, (low, high) in bounds.items():
-            limits = [f"above {_short(low)}"] * (low > -math.inf) + [f"at most {_short(high)}"] * (high < math.inf)
+            limits = [
+                f"{words} {_short(cut)}" for words, cut in (("above", low), ("at most", high)) if math.isfinite(cut)
+            ]
             parts.append(f"{FEATURES[code].title} is {' but '.join(limits)}")
         return ", and ".join(parts) or "Any lesion"
 
@@ -69,14 +71,14 @@ class TreeModel(TableModel):
     def score_rows(self, table: np.ndarray) -> np.ndarray:
         return self.tree_.probabilities(table, laplace=True)[:, 1]
 
-    def cross_fitted(self, lesions: Lesions) -> np.ndarray:
+    def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
         """At each rank, the other lesions' score is raised to this tree's own if that is higher.
 
         A tree has few scores: were one large leaf's a hair above the folds', a threshold would flag all of it.
         """
-        scores, others = super().cross_fitted(lesions), np.flatnonzero(~self.melanoma_)
+        scores, others = super().cross_fitted_scores(X, y), np.flatnonzero(~y)
         ranked = others[np.argsort(scores[others], kind="stable")]
-        scores[ranked] = np.maximum(scores[ranked], np.sort(self.own_scores(lesions)[others]))
+        scores[ranked] = np.maximum(scores[ranked], np.sort(self.training_scores(X)[others]))
         return scores
 
     @property
@@ -89,11 +91,12 @@ class TreeModel(TableModel):
         rows = [(-1 if node.feature is None else node.feature, node.threshold, *node.counts) for node in nodes]
         return {"nodes": np.array(rows, float), "features": np.array(self.features_)}
 
-    def restore(self, colour_map: ColourMap | None, state: dict[str, np.ndarray]) -> None:
-        self.features_ = feature_codes(state["features"].tolist())
-        self.rows_, self.table_ = FeatureRows(self.features_, colour_map), np.empty((0, len(self.features_)))
+    def restore(self, saved: SavedScorer) -> None:
+        self.features_ = tuple(saved.arrays["features"].tolist())
+        feature_codes(self.features_)  # raises for a code that is not known
+        self.rows_, self.table_ = FeatureRows(self.features_, saved.colour_map), np.empty((0, len(self.features_)))
         below: list[Node] = []
-        for feature, cut, *counts in state["nodes"][::-1].tolist():
+        for feature, cut, *counts in saved.arrays["nodes"][::-1].tolist():
             test = () if feature < 0 else (int(feature), cut, below.pop(), below.pop())
             below.append(Node(np.array(counts), *test))
         (self.tree_,) = below

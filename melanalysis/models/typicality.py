@@ -14,7 +14,7 @@ from sklearn.covariance import ledoit_wolf
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.clinical import broad_features
 from melanalysis.features.clinical_catalogue import BROAD
-from melanalysis.features.derived import Derivation
+from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import Standardised
@@ -60,7 +60,7 @@ class Typicality:
         """For each lesion, why it should get no score, or nothing."""
         unlike = "It is unlike the lesions that the model was trained on, and may not be a photograph of one."
         rows = zip(lesions, PROMINENCE.of(lesions), self.distances(lesions), strict=True)
-        return [_objection(lesion, *prominence) or unlike * bool(far > 1) for lesion, prominence, far in rows]
+        return [_objection(lesion, *prominence) or (unlike if far > 1 else "") for lesion, prominence, far in rows]
 
 
 def _prominence(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
@@ -74,7 +74,7 @@ def _prominence(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.
     return np.array(rows)
 
 
-PROMINENCE = Derivation("prominence 1", "Checking the pictures", _prominence, batch=64)
+PROMINENCE = FeatureSet("prominence", 1, ("inside", "around", "area"), "Checking the pictures", _prominence, batch=64)
 
 
 def _busyness(lesion: MeasuredLesion) -> float:

@@ -9,7 +9,11 @@ from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.key_colours import KeyColour
 from melanalysis.evaluation.intervals import Estimate
 
-NAMING_NOTE = "Colours are relative to the surrounding skin, and named only if the classes differ by more than noise."
+NAMING_NOTE = (
+    "The score is the graded map's: points from colour alone. The rim is the outer 40% of a lesion's area, and the "
+    "core the rest. Colours are relative to the surrounding skin, and named only if the classes differ by more than "
+    "noise."
+)
 
 _PLACES = {(RIM,): "the rim", (CORE,): "the core", (RIM, CORE): "rim or core"}
 
@@ -25,15 +29,28 @@ def leading_colours(graded_map: GradedMap) -> list[KeyColour]:
 def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
     """Which colours mark melanoma. Each colour's name is set between two of ``emphasis``, such as Markdown's stars."""
     leading = leading_colours(graded_map)
-    if not leading:
-        return "No single colour marks melanoma here by more than noise."
     raising, lowering = (_by_place([key for key in leading if key.raises == side], emphasis) for side in (True, False))
-    first = f"Melanoma is marked by {raising}." if raising else "No single colour marks melanoma by more than noise."
-    return (
-        f"{first} Other lesions are marked by {lowering}."
-        if lowering
-        else f"{first} No colour clearly speaks against it."
-    )
+    sentences = [
+        f"Melanoma is marked by {raising}." if raising else "No single colour marks melanoma here by more than noise."
+    ]
+    if (share := graded_map.variegation_share) is not None:
+        start = "It is also marked by" if raising else "It is marked by"
+        sentences.append(
+            f"{start} {emphasis}uneven colour{emphasis} (variegation), "
+            f"which makes {share:.0%} of the difference in score."
+        )
+    if lowering:
+        sentences.append(f"Other lesions are marked by {lowering}.")
+    return " ".join(sentences)
+
+
+def contrary_note(key: KeyColour, graded_map: GradedMap) -> str:
+    """That the map weighs the same colour the other way in the other part, if it clearly does."""
+    weight = graded_map.weight_elsewhere(key)
+    if weight is None or (weight > 0) == key.raises or abs(weight) < max(0.1, abs(key.points) / 3):
+        return ""
+    elsewhere = "In the core" if key.parts == (RIM,) else "At the rim"
+    return f"{elsewhere} it {'lowers' if key.raises else 'raises'} the score instead."
 
 
 def place_of(key: KeyColour) -> str:
@@ -80,17 +97,6 @@ def comparison_sentence(graded: Estimate, paper: Estimate, gain: Estimate) -> st
     return (
         f"Held-out AUC: graded map {graded}, the paper's map {paper}; "
         f"paired difference {gain.value:+.2f} ({gain.low:+.2f} to {gain.high:+.2f}){verdict}."
-    )
-
-
-def variegation_sentence(graded_map: GradedMap) -> str:
-    """How much of the score is uneven colour, and not any one colour. Empty where the parts pull against each other."""
-    colour, variegation = sum(graded_map.gaps[: CORE + 1]), sum(graded_map.gaps[CORE + 1 :])
-    if min(colour, variegation) <= 0:
-        return ""
-    return (
-        f"Variegation (how a lesion's colours spread about their own mean) makes "
-        f"{variegation / (colour + variegation):.0%} of the gap between the classes' scores."
     )
 
 

@@ -10,6 +10,7 @@ import numpy as np
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.models.thresholds import Rule
 from melanalysis.teaching.picks import Pick
 
 LEVELS = ("easy", "medium", "hard")
@@ -44,7 +45,7 @@ def graded(evaluation: Evaluation) -> list[Case]:
     """Every compared lesion, in the cohort's order."""
     cohort, margins = evaluation.cohort, evaluation.scores.copy()
     for split in evaluation.splits:
-        margins[split.test] -= split.model.threshold_
+        margins[split.test] -= split.fit.threshold(Rule())
     thirds = np.empty(len(margins), int)
     for own, sign in ((cohort.melanoma, -1), (~cohort.melanoma, 1)):
         thirds[own] = 3 * np.argsort(np.argsort(sign * margins[own], kind="stable")) // own.sum()

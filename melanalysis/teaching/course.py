@@ -113,7 +113,7 @@ class Course:
         return self.picks.get(lesion.lesion.id, Pick())
 
     def plate(self, lesion: MeasuredLesion, size: int) -> Plate:
-        return Plate(lesion, self.findings.evaluation.model_for(lesion).colour_map, size)
+        return Plate(lesion, self.findings.evaluation.scorer_for(lesion).colour_map, size)
 
     def sentences(self, case: Case) -> list[str]:
         return [colours_sentence(colour_shares([case.lesion])[0]), model_sentence(case, self.findings.evaluation)]

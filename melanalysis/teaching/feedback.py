@@ -51,7 +51,7 @@ def model_sentence(case: Case, evaluation: Evaluation) -> str:
 
     A model also learns quirks of its data. Those are not passed on as reasons, lest a resident learn them too.
     """
-    model, flagged = evaluation.model_for(case.lesion), case.margin > 0
+    model, flagged = evaluation.scorer_for(case.lesion), case.margin > 0
     table = model.explain(case.lesion).set_index("feature")
     reasons = []
     for code, (way, suspicious, calm) in _SIGNS.items():

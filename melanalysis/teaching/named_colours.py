@@ -10,7 +10,7 @@ from PIL import Image
 from scipy import ndimage
 
 from melanalysis.colour.names import COLOURS, NUDGES, UNNAMED, Appearance, Nudge
-from melanalysis.features.derived import Derivation
+from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import STANDARD_AREA
@@ -60,7 +60,8 @@ def _shares(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndar
     return np.array([Naming.of(view, lesion.measurement.skin).shares().ravel() for lesion, view in pairs])
 
 
-_SHARES = Derivation("named colours 4", "Naming colours", _shares)
+_COLUMNS = tuple(f"{name} {nudge}" for nudge in range(len(NUDGES)) for name in (*COLOURS, "unnamed", "left out"))
+_SHARES = FeatureSet("named colours", 4, _COLUMNS, "Naming colours", _shares)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:

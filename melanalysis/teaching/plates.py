@@ -4,17 +4,16 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageEnhance, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageEnhance, ImageFont
 from scipy import ndimage
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError
+from melanalysis.features import feature_pictures, overlays
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
-from melanalysis.figures import feature_pictures, overlays
-from melanalysis.figures.style import rgb
 from melanalysis.imaging.drawing import outlined
 from melanalysis.teaching.named_colours import OUTSIDE, Naming
 
@@ -96,7 +95,7 @@ class Plate:
             draw = feature_pictures.with_fold if overlay == "fold" else feature_pictures.with_ellipse
             return draw(picture, Shape(self.view.inside))
         if overlay == "colours":
-            paints = np.array([*map(rgb, PAINTS.values()), (0, 0, 0)], np.uint8)
+            paints = np.array([*map(ImageColor.getrgb, PAINTS.values()), (0, 0, 0)], np.uint8)
             nearest = ndimage.distance_transform_edt(
                 self._names == OUTSIDE, return_distances=False, return_indices=True
             )

@@ -85,6 +85,12 @@ def switch_to(page, name):
 
 
 def select(page, label, option):
+    pick_option(page, label, option)
+    settle(page)
+
+
+def pick_option(page, label, option):
+    """Without waiting for the page to answer."""
     box = page.get_by_role("combobox", name=label)
     box.scroll_into_view_if_needed()
     page.evaluate(
@@ -92,7 +98,6 @@ def select(page, label, option):
     )  # a scroll shuts it
     box.click()
     page.get_by_role("option", name=option, exact=True).click()
-    settle(page)
 
 
 def press(page, name, role="button"):

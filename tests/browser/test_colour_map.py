@@ -11,7 +11,7 @@ from plotly.offline import get_plotlyjs
 import melanalysis as ma
 from melanalysis.dashboard.components import script_of
 from melanalysis.evaluation.bin_evidence import bin_at
-from melanalysis.figures.style import MELANOMA, rgb
+from melanalysis.reporting.figures.style import MELANOMA, rgb
 from tests.browser.driving import camera, chart, click_at, middle, press, select, settle, switch_to, visit
 from tests.samples import histogram
 

@@ -64,6 +64,7 @@ def first_start(home):
 def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start, server):
     visit(page, f"{server.url}/thresholds")
     expect(page.get_by_text("Of 100 benign lesions")).to_be_visible()
+    press(page, "The paper's trials", "tab")
     expect(page.get_by_role("cell", name="84.6%").first).to_be_visible()
     page.get_by_role("button", name="Threshold", exact=True).click()
     expect(page.get_by_text("Exploratory")).to_be_visible()

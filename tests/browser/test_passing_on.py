@@ -81,7 +81,7 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     settle(page)
     missed, flagged = page.locator(".ma-card b").all_inner_texts()
     assert re.search(
-        rf"C4.5 tree, held out, at a 30% .*melanomas, {missed} \(.*lesions, {flagged} \(", notebook_output(page)
+        rf"C4.5 tree, held out, at a 30% .*or {missed} of 100 melanomas.*or {flagged} of 100", notebook_output(page)
     )
 
     switch_to(page, "Colour map")
@@ -122,7 +122,7 @@ def test_report_model_and_lesson_name_nobody_and_the_report_works_offline(page, 
     page.goto((tmp_path / "report.html").as_uri())
     expect(page.locator("img.on-paper")).to_have_count(3)
     expect(page.locator("figure .plot-container")).to_have_count(page.locator("figure > div.chart").count())
-    expect(page.locator(".lead")).to_have_text(ma.evaluate(clinic, folds=2).summary())
+    expect(page.locator(".lead")).to_have_text(str(ma.evaluate(clinic, folds=2)))
     expect(page.get_by_role("row", name="No diagnosis, or conflicting ones 1")).to_be_visible()
     expect(page.get_by_text(f"Fingerprint of the data: {clinic.fingerprint}")).to_be_visible()
     expect(page.get_by_text("2-fold cross-validation")).to_be_visible()

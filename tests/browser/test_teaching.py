@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
-from melanalysis.exports.lesson.pack import build_pack, teach_script
+from melanalysis.reporting.lesson.pack import build_pack, teach_script
 from melanalysis.teaching.course import Course, find
 from melanalysis.teaching.examples import holding
 from tests.browser.driving import press, settle, visit

@@ -31,7 +31,14 @@ def planted(nevi, colour):
 
 
 @pytest.mark.parametrize(
-    ("colour", "name"), [((0.42, 0.55, 0.78), "blue-grey"), ((0.9, 0.35, 0.4), "red"), ((0.12, 0.14, 0.16), "black")]
+    ("colour", "name"),
+    [
+        ((0.42, 0.55, 0.78), "blue-grey"),
+        ((0.9, 0.35, 0.4), "red"),
+        ((0.12, 0.14, 0.16), "black"),
+        ((0.3, 0.8, 0.5), "green"),
+        ((1.08, 1.18, 0.55), "yellow"),
+    ],
 )
 def test_a_planted_colour_is_the_one_that_is_named(nevi, colour, name):
     graded_map = ma.train(planted(nevi, colour), model="graded")
@@ -45,6 +52,7 @@ def test_with_shuffled_diagnoses_none_is_named(waterloo):
         shuffled = np.random.default_rng(seed).permutation(cohort.melanoma[first])[group]
         graded_map = train_graded_map(cohort.lesions, shuffled, cohort.settings)
         assert colours_sentence(graded_map) == "No single colour marks melanoma here by more than noise."
+    assert "variegation" in colours_sentence(ma.train(cohort, model="graded"))
     assert {"black", "blue-grey"} <= {key.name for key in ma.train(cohort, model="graded").key_colours}
 
 

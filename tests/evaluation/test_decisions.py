@@ -6,17 +6,17 @@ from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
 from melanalysis.evaluation.comparison import partial_auc
-from melanalysis.evaluation.cross_validation import cross_validate
-from melanalysis.evaluation.finishing import cautious_evaluation, transfer
+from melanalysis.evaluation.designs import ExternalTest
 from melanalysis.evaluation.subgroups import parts_of
-from melanalysis.models.base import LesionModel
+from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
+from melanalysis.models.base import Scorer
 from tests.samples import cohort_from_numbers
 
 
-class Carried(LesionModel):
+class Carried(Scorer):
     """Scores a lesion by the number that it carries."""
 
-    def learn(self, lesions, melanoma):
+    def fit(self, lesions, melanoma):
         self.seen_ = {x.lesion.group for x in lesions}
         return self
 
@@ -39,8 +39,8 @@ def known():
 @pytest.mark.parametrize("budget", [0.05, 0.2, 0.63])
 def test_partial_auc_agrees_with_scikit_learn_on_tied_scores(budget):
     result = cross_validate(Carried(), noisy(3))
-    standardised = [roc_auc_score(result.cohort.melanoma[s.test], s.test_scores, max_fpr=budget) for s in result.splits]
-    area = budget**2 / 2 + (2 * np.mean(standardised) - 1) * (budget - budget**2 / 2)
+    standardised = roc_auc_score(result.cohort.melanoma, result.scores, max_fpr=budget)
+    area = budget**2 / 2 + (2 * standardised - 1) * (budget - budget**2 / 2)
     assert partial_auc(result, budget).value == pytest.approx(area / budget)
 
 
@@ -83,18 +83,20 @@ def test_parts_come_from_table_columns(known, column, by, cells, parts):
 
 def test_a_cautious_threshold_is_set_on_lesions_kept_apart_one_a_group():
     cohort = noisy(3, np.arange(150) // 2)
-    for split in cautious_evaluation(Carried(), cohort, ma.Rule("cautious", 0.2)).splits:
-        kept, tested = ({cohort.groups[index] for index in part} for part in (split.train, split.test))
-        assert len(kept) == len(split.train) == 14
-        assert not (kept & tested or split.model.seen_ & (kept | tested) or cohort.melanoma[split.train].any())
+    for split in cross_validate(Carried(), cohort, ma.Rule("cautious", 0.2)).splits:
+        kept, tested = ({cohort.groups[index] for index in part} for part in (split.fit.calibration, split.test))
+        assert len(kept) == len(split.fit.calibration) == 14
+        assert not (
+            kept & tested or split.scorer.seen_ & (kept | tested) or cohort.melanoma[split.fit.calibration].any()
+        )
     with pytest.raises(ma.MelanalysisError, match="more are needed"):
-        cautious_evaluation(Carried(), cohort, ma.Rule("cautious", 0.05))
+        cross_validate(Carried(), cohort, ma.Rule("cautious", 0.05))
 
 
 def test_elsewhere_the_threshold_is_home_s_and_shared_photographs_are_left_out():
     both = cohort_from_numbers([8, 9, 8, 9, 1, 2, 3, 4, 3, 9, 2, 5, 6, 7], [1] * 4 + [0] * 4 + [1] * 2 + [0] * 4)
     home, away = replace(both, lesions=both.lesions[:8]), replace(both, lesions=both.lesions[6:])
-    point = transfer(Carried(), home, away, ma.Rule("budget", 0.2)).point
+    point = evaluate_scorer(Carried(), home, ExternalTest(away), ma.Rule("budget", 0.2)).point
     assert (point.threshold, point.found, point.missed, point.flagged, point.cleared) == (4, 1, 1, 3, 1)
     with pytest.raises(ma.MelanalysisError, match="Every photograph"):
-        transfer(Carried(), home, home, ma.Rule())
+        evaluate_scorer(Carried(), home, ExternalTest(home), ma.Rule())

@@ -5,17 +5,19 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
-from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate, estimate, rate_limits, resampled
-from melanalysis.models.base import LesionModel
+from melanalysis.evaluation.testing import cross_validate
+from melanalysis.models.base import Scorer
+from melanalysis.models.fitting import fit_scorer
+from melanalysis.reporting.results import threshold_note
 from tests.samples import cohort_from_numbers
 
 
-class GivenScore(LesionModel):
+class GivenScore(Scorer):
     """Scores a lesion by the number that it carries, and a group that it was trained on absurdly high."""
 
-    def learn(self, lesions, melanoma):
+    def fit(self, lesions, melanoma):
         self.seen_ = {x.lesion.group for x in lesions}
         return self
 
@@ -33,8 +35,8 @@ def random_evaluation(seed, copies=1):
 def test_the_threshold_comes_from_training_lesions_alone():
     training, test = [8, 9, 8, 9, 1, 2, 3, 4], [4, 5, 9, 1, 4, 6, 7]
     cohort = cohort_from_numbers(training + test, [1] * 4 + [0] * 4 + [1] * 3 + [0] * 4)
-    model, nothing = GivenScore().fit(cohort.lesions[:8]), np.array([], int)
-    split = ScoredSplit(model, np.arange(8), np.arange(8, 15), np.array(test, float), nothing, nothing)
+    fit, nothing = fit_scorer(GivenScore(), cohort.lesions, cohort.melanoma, np.arange(8), ma.Rule()), np.array([], int)
+    split = ScoredSplit(fit, np.arange(8, 15), np.array(test, float), nothing, nothing)
     evaluation = Evaluation(cohort, [split], ma.Rule("budget", 0.2))
     point = evaluation.point
     # The ceil(5 x 0.8) = 4th of 1, 2, 3, 4; a score of exactly 4 is not flagged.
@@ -44,7 +46,7 @@ def test_the_threshold_comes_from_training_lesions_alone():
     assert " ".join(evaluation.table().outcome) == "missed found found cleared cleared flagged flagged"
     strict = evaluation.at(ma.Rule("budget", 0.1))
     assert (strict.threshold, strict.found, strict.flagged) == (np.inf, 0, 0)
-    assert "at least 9 benign" in strict.note
+    assert "at least 9 benign" in threshold_note(evaluation, strict)
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -60,12 +62,13 @@ def test_auc_agrees_with_scikit_learn_under_ties_and_weights(seed):
 
 def test_no_score_for_a_threshold_or_a_test_comes_from_a_model_that_saw_the_group():
     for split in random_evaluation(0, copies=2).splits:
-        assert max(*split.test_scores, *split.model.threshold_scores_) < 1000
+        assert max(*split.test_scores, *split.fit.scores) < 1000
 
 
 def test_as_published_the_threshold_comes_from_own_scores():
     cohort = cohort_from_numbers([1, 2, 3, 4], [0, 0, 1, 1])
-    assert GivenScore(ma.Settings.as_published()).fit(cohort.lesions).threshold_ == 1002.5
+    fit = fit_scorer(GivenScore(ma.Settings.as_published()), cohort.lesions, cohort.melanoma, np.arange(4), ma.Rule())
+    assert fit.threshold(ma.Rule()) == 1002.5
 
 
 def test_an_interval_is_the_middle_95_percent():
@@ -73,7 +76,7 @@ def test_an_interval_is_the_middle_95_percent():
 
 
 def test_a_perfect_rate_still_has_an_interval():
-    low, high = rate_limits(np.array([[1.0, 0.0]] * 50), groups=10)
+    low, high = rate_limits(np.array([[1.0, 0.0]] * 50), units=10)
     assert [*low, *high] == pytest.approx([0.6915, 0, 1, 0.3085], abs=1e-4)
 
 
@@ -103,9 +106,9 @@ def test_every_lesion_is_scored_once_and_other_cancers_are_reported_apart(practi
 def test_published_trials_are_balanced_and_compared_with_no_extrapolation(practice):
     trials = ma.trials(practice, as_published=True, trials=3)
     for split, plain in zip(trials.splits, trials.unextrapolated.splits, strict=True):
-        assert (split.model.map_.lesions, len(split.test)) == ((33, 33), 130 - 66)
+        assert (split.scorer.map_.lesions, len(split.test)) == ((33, 33), 130 - 66)
         assert np.array_equal(split.test, plain.test)
-        assert plain.model.map_.settings == replace(trials.cohort.settings, unpopulated_passes=0, uncertain_passes=0)
+        assert plain.scorer.map_.settings == replace(trials.cohort.settings, unpopulated_passes=0, uncertain_passes=0)
     table = trials.trials()
     assert table.index.tolist() == ["1", "2", "3", "Average", "The paper"]
     assert table.loc["Average", "sensitivity"] == pytest.approx(trials.sensitivity.value)

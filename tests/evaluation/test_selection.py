@@ -4,9 +4,10 @@ import numpy as np
 import pytest
 
 import melanalysis as ma
-from melanalysis.evaluation.cross_validation import cohort_folds
+from melanalysis.evaluation.designs import cohort_folds
 from melanalysis.features.catalogue import FROM_MAP
 from melanalysis.models import elimination, feature_rows, tree
+from melanalysis.reporting.results import error_change, selection_caveat
 from tests.feature_samples import cohort_from_features
 
 MELANOMA = np.arange(100) < 40
@@ -36,17 +37,17 @@ def test_a_comparison_is_paired(errors):
     close = errors["F3"].minus(errors["F2"])
     assert close.value == pytest.approx(0.01)
     assert close.high - close.low < 0.09  # unpaired, it would span 0.22
-    assert errors["F3"].against(errors["F2"], "F2").endswith("within noise.")
-    assert errors["F1"].against(errors["F2"], "F2").startswith("Against F2, the error changes by -20.0 points")
-    assert errors["F1"].against(errors["F2"], "F2").endswith("more than noise.")
-    assert errors["F1"].against(errors["F7"], "F7") == "It gives the same answers as F7."
+    assert error_change(errors["F3"], errors["F2"], "F2").endswith("within noise.")
+    assert error_change(errors["F1"], errors["F2"], "F2").startswith("Against F2, the error changes by -20.0 points")
+    assert error_change(errors["F1"], errors["F2"], "F2").endswith("more than noise.")
+    assert error_change(errors["F1"], errors["F7"], "F7") == "It gives the same answers as F7."
 
 
 def test_equal_errors_are_not_called_the_same_answers():
     cohort = cohort_from_features(MELANOMA, F1=misleading(0, 50), F2=misleading(1, 51))
     pairs = [replace(x, lesion=replace(x.lesion, group=str(n // 2))) for n, x in enumerate(cohort.lesions)]
     first, second = (ma.tree_errors(replace(cohort, lesions=pairs), code) for code in ("F1", "F2"))
-    assert first.against(second, "F2").endswith("within noise.")
+    assert error_change(first, second, "F2").endswith("within noise.")
 
 
 @pytest.fixture
@@ -64,8 +65,10 @@ def test_each_fold_selects_without_its_test_lesions(part, monkeypatch):
     monkeypatch.setattr(tree, "eliminate", eliminate)
     selection = ma.select(part)
     assert given == [[part.lesions[index] for index in train] for train, _ in cohort_folds(part)]
-    assert all(split.model.features_ == split.model.elimination_.kept for split in selection.selected.evaluation.splits)
-    assert "took no part" in selection.caveat()
+    assert all(
+        split.scorer.features_ == split.scorer.elimination_.kept for split in selection.selected.evaluation.splits
+    )
+    assert "took no part" in selection_caveat(selection)
 
 
 def test_no_map_within_the_selection_scores_a_group_that_it_saw(part, monkeypatch):
@@ -90,4 +93,4 @@ def test_as_published_the_reported_error_is_the_one_that_chose(part):
     assert selection.selected.error.value == pytest.approx(selection.steps()["error"].iloc[-1])
     assert selection.all_features.error.value == pytest.approx(selection.elimination.start_error)
     assert selection.all_features.folds().loc["Mean", "paper_test_error"] == pytest.approx(0.266)
-    assert "flatters" in selection.caveat()
+    assert "flatters" in selection_caveat(selection)

@@ -59,5 +59,5 @@ def test_other_cancers_are_never_called_benign(folder):
     assert (len(everything.lesions), len(everything.set_aside), everything.others) == (5, 0, "non-melanoma")
     assert [skip.reason for skip in usual.skipped] == [
         "Its label, “unsorted”, does not name one known diagnosis. "
-        "Say what it means on the Data page, or with --diagnosis WORD=DIAGNOSIS."
+        "Say what it means, in the dashboard or with --diagnosis WORD=DIAGNOSIS."
     ]

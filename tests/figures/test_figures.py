@@ -7,9 +7,9 @@ from PIL import Image
 
 import melanalysis as ma
 from melanalysis.colour.extrapolation import Label
-from melanalysis.figures import overlays
-from melanalysis.figures.style import MELANOMA, rgb
-from melanalysis.figures.voxels import outer_faces
+from melanalysis.features import overlays
+from melanalysis.reporting.figures.style import MELANOMA, rgb
+from melanalysis.reporting.figures.voxels import outer_faces
 from tests.samples import histogram
 
 TWO_BINS = ma.ColourMap.fit(

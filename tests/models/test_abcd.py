@@ -7,6 +7,7 @@ import melanalysis as ma
 from melanalysis.features import embeddings
 from melanalysis.models.abcd import UNEXPLAINED
 from melanalysis.models.additive import Additive
+from melanalysis.models.resolving import scorer_named
 from melanalysis.models.ridge import balanced_weights
 from melanalysis.models.trained import TrainedModel
 from tests.leak import shuffled_auc
@@ -21,7 +22,10 @@ def stand_in_network(monkeypatch):
     def pixels(lesions, views):
         return np.array([np.ravel(view.picture().resize((4, 4))) for view in views])
 
-    monkeypatch.setattr("melanalysis.models.abcd.EMBEDDINGS", replace(embeddings.EMBEDDINGS, name="few", work=pixels))
+    monkeypatch.setattr(
+        "melanalysis.models.abcd.EMBEDDINGS",
+        replace(embeddings.EMBEDDINGS, name="few", columns=tuple(map(str, range(48))), measure=pixels),
+    )
 
 
 def test_classes_weigh_alike_within_each_source():
@@ -62,7 +66,7 @@ def test_no_model_leaks(waterloo, name):
     """``python -m benchmarks.accuracy leak`` runs it larger. Plain colour and the tree have tests of their own."""
     part = replace(waterloo, photographs=waterloo.photographs[::3])
     settings = ma.Settings(folds=2, bin_width=8)
-    model = ma.model_named(name, settings)
+    model = scorer_named(name, settings)
     grouped = shuffled_auc(model, part, 20)
     assert 0.45 <= grouped <= 0.55
     # With two folds only half of the copies are trained on, too few for a linear score to show that it remembers them.

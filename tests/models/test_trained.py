@@ -11,7 +11,8 @@ import pandas as pd
 import pytest
 
 import melanalysis as ma
-from melanalysis.models.trained import STARTERS, TrainedModel, apparent_kind
+from melanalysis.models.starters import STARTERS, apparent_kind
+from melanalysis.models.trained import TrainedModel
 from melanalysis.storage.archives import pack
 
 
@@ -54,9 +55,15 @@ def altered(header=None, arrays=None):
         ({"version": 3}, {}, "Upgrade melanalysis"),
         ({"format": "shopping list"}, {}, "not a melanalysis model"),
         ({"model": "oracle"}, {}, "damaged"),
+        ({"feature_sets": {"paper": 1, "clinical": 2}}, {}, "version 2 of the clinical features"),
+        ({}, {"model/columns": np.array(["F3"])}, "damaged"),
         ({"threshold": "high"}, {}, "damaged"),
         ({"kind": "x-ray"}, {}, "damaged"),
-        ({"model": "deep"}, {"model/network_knots": np.ones((25, 3)), "model/network_weights": np.ones(4)}, "damaged"),
+        (
+            {"model": "deep", "feature_sets": {"paper": 1, "clinical": 3, "dinov2-small": 2}},
+            {"model/network_knots": np.ones((25, 3)), "model/network_weights": np.ones(4)},
+            "damaged",
+        ),
         ({}, {"model/weights": np.ones(3)}, "damaged"),
         ({}, {"whitening": np.ones((2, 2))}, "damaged"),
         ({}, {"other_scores": np.empty(0)}, "damaged"),
@@ -106,7 +113,7 @@ def test_the_clinical_starter_knows_its_own_photographs(waterloo):
 def test_scoring_with_the_base_package_never_imports_torch(practice, tmp_path):
     (tmp_path / "mole.jpg").write_bytes(practice[0].photograph.read())
     script = """
-import sys, melanalysis as ma, melanalysis.cli, melanalysis.dashboard.shelf
+import sys, melanalysis as ma, melanalysis.cli, melanalysis.dashboard.models
 assert ma.predict(".")["score"].notna().all()
 assert not {"torch", "transformers", "huggingface_hub"} & set(sys.modules)
 """
@@ -139,3 +146,13 @@ def test_a_photographs_kind_is_hinted_at(real_data, waterloo):
     assert {apparent_kind(lesion) for lesion in ma.measure(real_data / "full-size").lesions} <= {"dermoscopic", ""}
     kinds = [apparent_kind(lesion) for lesion in ma.measure(waterloo).lesions[::10]]
     assert (kinds.count("clinical") > 10, kinds.count("dermoscopic")) == (True, 0)
+
+
+def test_a_file_goes_by_its_features_names_and_not_their_places(some):
+    with zipfile.ZipFile(io.BytesIO(altered())) as archive:
+        typical = json.loads(archive.read("header.json"))["typical_columns"]
+        names = ("model/columns", "model/knots", "model/weights", "centre", "whitening")
+        columns, knots, weights, centre, whitening = (np.load(archive.open(f"{name}.npy")) for name in names)
+    backwards = columns[::-1], knots[:, ::-1], np.r_[weights[-2::-1], weights[-1]], centre[::-1], whitening[::-1]
+    content = altered({"typical_columns": typical[::-1]}, dict(zip(names, backwards, strict=True)))
+    pd.testing.assert_frame_equal(ma.predict(some, TrainedModel.load(content)), ma.predict(some, "clinical"))

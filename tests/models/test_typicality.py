@@ -7,7 +7,7 @@ import melanalysis as ma
 from melanalysis.datasets import edits
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.imaging import borders
-from melanalysis.models.trained import STARTERS
+from melanalysis.models.starters import STARTERS
 from tests import non_lesions
 from tests.samples import disc, painted
 

@@ -56,7 +56,7 @@ def test_models_score_the_same_and_can_be_saved_again(released, expected, name, 
     model.save(tmp_path / "again.model")
     for opened in (model, ma.load_model(tmp_path / "again.model")):
         assert ma.predict("drawn", opened)["score"].tolist() == pytest.approx(expected["scores"][name], abs=1e-3)
-        assert opened.threshold == expected["thresholds"][name]
+        assert (opened.threshold, opened.rule) == (expected["thresholds"][name], ma.Rule("budget", 0.3))
 
 
 @pytest.mark.parametrize(("starter", "data"), [("clinical", "drawn"), ("dermoscopy", "drawn as dermoscopy")])
@@ -68,4 +68,8 @@ def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):
     assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.")}
     assert read_text() == read_text(own_copy())
     choices = saved_choices()
-    assert (choices.data, choices.settings, choices.rule) == ("drawn", ma.Settings(seed=3), ma.Rule("budget", 0.3))
+    assert (choices.data, choices.settings, choices.rule) == (
+        "drawn",
+        ma.Settings(seed=3, against="benign"),
+        ma.Rule("budget", 0.3),
+    )

@@ -12,9 +12,9 @@ from typer.testing import CliRunner
 
 import melanalysis as ma
 from melanalysis.cli import app
-from melanalysis.exports.lesson.cards import image
-from melanalysis.exports.lesson.pack import build_pack, draw_part
-from melanalysis.exports.lesson.slides import slide
+from melanalysis.reporting.lesson.cards import image
+from melanalysis.reporting.lesson.pack import build_pack, draw_part
+from melanalysis.reporting.lesson.slides import slide
 from melanalysis.resources import resource
 from melanalysis.teaching import course as courses
 from melanalysis.teaching.course import Course, find

@@ -5,6 +5,8 @@ from typing import Any
 
 import streamlit as st
 
+from melanalysis import api
+from melanalysis.api import examples_of, lesions_showing, starter_record
 from melanalysis.colour.graded_bins import PARTS
 from melanalysis.colour.key_colours import KeyColour
 from melanalysis.colour.standard_skin import seen_on
@@ -16,16 +18,14 @@ from melanalysis.dashboard.gallery import open_lesion, show_opened
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.bin_evidence import examples_of, lesions_showing
-from melanalysis.evaluation.comparison import auc_gain
-from melanalysis.evaluation.starter_maps import starter_record
+from melanalysis.features import overlays
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.figures import overlays
-from melanalysis.figures.heat_maps import with_colour_ringed
-from melanalysis.figures.style import hex_colour
 from melanalysis.imaging.drawing import data_url
-from melanalysis.models.trained import STARTERS
+from melanalysis.models.starters import STARTERS
 from melanalysis.reporting import colours as words
+from melanalysis.reporting import results
+from melanalysis.reporting.figures.heat_maps import with_colour_ringed
+from melanalysis.reporting.figures.style import hex_colour
 
 _GROUND = (-9, 1, 2)
 """In a card's diagram, the rest of the lesion is this faint tan, as L*, a* and b* less the skin's."""
@@ -37,7 +37,7 @@ def graded_answer(source: MapSource) -> None:
     answer(words.colours_sentence(graded_map, "**"))
     trust = st.container(key="trust")
     _cards(source.study, source, source.skin)
-    st.caption(f"{_origin(source)} {words.NAMING_NOTE} {words.variegation_sentence(graded_map)}")
+    st.caption(f"{_origin(source)} {words.NAMING_NOTE}")
     with trust:
         _trust(source)
 
@@ -54,7 +54,7 @@ def comparison(source: MapSource) -> None:
         st.caption("There are too few lesions to compare the two maps on held-out ones.")
         return
     if paper:
-        st.markdown(words.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
+        st.markdown(words.comparison_sentence(graded.auc, paper.auc, api.auc_gain(graded, paper)))
 
 
 def _trust(source: MapSource) -> None:
@@ -70,7 +70,11 @@ def _trust(source: MapSource) -> None:
     except MelanalysisError:
         st.markdown(":orange[There are too few lesions to test this map, so do not rely on it.]")
         return
-    caution = f":orange[{evaluation.warning()}]" if evaluation.warning() else "Expect less in another clinic."
+    caution = (
+        f":orange[{results.warning(evaluation)}]" if results.warning(evaluation) else "Expect less in another clinic."
+    )
+    if not source.study.settings.split_by_group:
+        caution += " :orange[Other photographs of the same lesions were trained on, which flatters this.]"
     st.markdown(f"{words.trust_sentence(evaluation.auc, source.others, '**')} {caution}")
 
 
@@ -119,6 +123,7 @@ def _card(source: MapSource, name: str, key: KeyColour, skin: tuple[float, ...])
             {"label": f"{share:.0%} of {kind}", "share": share}
             for share, kind in zip(key.rates, ("melanomas", "other lesions"), strict=True)
         ],
+        "contrary": words.contrary_note(key, source.graded_map),
         "evidence": words.evidence_sentence(key, source.graded_map, source.others),
     }
     if source.starter:

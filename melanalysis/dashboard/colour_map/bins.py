@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from melanalysis.dashboard.components import plot
-from melanalysis.figures.style import hex_colour
+from melanalysis.reporting.figures.style import hex_colour
 
 _MARK = {"text": "Chosen bin", "ax": -60, "ay": -110, "arrowhead": 6, "arrowcolor": "#9aa1a9", "arrowwidth": 1.5}
 _MARK |= {"bgcolor": "#30343a", "font": {"color": "white"}}

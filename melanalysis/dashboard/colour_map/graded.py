@@ -6,7 +6,8 @@ from functools import lru_cache, partial
 import numpy as np
 import streamlit as st
 
-from melanalysis.colour.graded_bins import CORE, PARTS, RIM, RIM_SHARE, bins_of, colours_of, part_of
+from melanalysis.api import lesions_showing
+from melanalysis.colour.graded_bins import CORE, PARTS, RIM, bins_of, colours_of, part_of
 from melanalysis.colour.graded_map import PATCH, POPULATED, GradedMap
 from melanalysis.colour.key_colours import DIRECTIONS, names_of
 from melanalysis.dashboard.choices import kept, remember, remembered
@@ -15,10 +16,9 @@ from melanalysis.dashboard.colour_map.lesions import lesions_with
 from melanalysis.dashboard.colour_map.sources import MapSource
 from melanalysis.dashboard.frame import fragment
 from melanalysis.dashboard.study import Study
-from melanalysis.evaluation.bin_evidence import lesions_showing
-from melanalysis.figures.graded_space import LAB_TO_XYZ, graded_figure, true_colours
-from melanalysis.figures.heat_maps import with_graded_bin_lit
 from melanalysis.reporting.colours import holders_phrase
+from melanalysis.reporting.figures.graded_space import LAB_TO_XYZ, graded_figure, true_colours
+from melanalysis.reporting.figures.heat_maps import with_graded_bin_lit
 
 _PAINTS = ("Weight", "True colour")
 
@@ -27,7 +27,7 @@ _PAINTS = ("Weight", "True colour")
 def graded_explorer(study: Study, source: MapSource) -> None:
     graded_map, skin = source.graded_map, source.skin
     with st.container(horizontal=True, gap="medium"):
-        name = part_picker()
+        name = part_picker(graded_map)
         paint = st.segmented_control("Colour by", _PAINTS, required=True, **kept("graded-paint", _PAINTS[0], _PAINTS))
     part = PARTS.index(name)
     st.caption(_about(part))
@@ -51,9 +51,10 @@ def graded_explorer(study: Study, source: MapSource) -> None:
         lesions_with(source, "bin-lesions", showing((index,), POPULATED), of, lit, ("graded", index))
 
 
-def part_picker() -> str:
-    """Which of the map's four parts to draw."""
-    options = kept("graded-part", PARTS[0], PARTS)
+def part_picker(graded_map: GradedMap) -> str:
+    """Which of the map's four parts to draw. It starts where the first key colour counts."""
+    first = graded_map.key_colours[0].parts[0] if graded_map.key_colours else RIM
+    options = kept("graded-part", PARTS[first], PARTS)
     return str(st.segmented_control("Part", PARTS, required=True, format_func=str.capitalize, **options))
 
 
@@ -64,9 +65,9 @@ def _leading_bin(graded_map: GradedMap, bins: np.ndarray) -> int:
 
 def _about(part: int) -> str:
     if part <= CORE:
-        what = f"The rim is the outer {RIM_SHARE:.0%} of a lesion, and the core the rest."
+        what = "The grey diamond is the skin's own colour."
     else:
-        what = "Variegation is how a lesion's colours spread about their own mean."
+        what = "Variegation is how a lesion's colours spread about their own mean, the grey diamond."
     return (
         f"{what} The larger a bin, the more lesions have its colour. Its weight is the points that a patch of "
         f"{PATCH:.0%} adds, beyond those of an average colour."

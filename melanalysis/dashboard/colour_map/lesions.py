@@ -9,7 +9,7 @@ from melanalysis.dashboard.colour_map.sources import MapSource
 from melanalysis.dashboard.gallery import Drawing, gallery, held_out_heat_map, plain_photograph
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.figures.heat_maps import HEAT_LEGEND
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND
 
 _OVERLAYS = ("These pixels", "Heat map", "Photograph")
 

@@ -7,6 +7,7 @@ from math import floor
 import numpy as np
 import streamlit as st
 
+from melanalysis.api import bin_at, bin_colour, leading_bins, lesions_in_bin, starter_record
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
@@ -19,11 +20,10 @@ from melanalysis.dashboard.frame import answer, fragment
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.bin_evidence import bin_at, bin_colour, leading_bins, lesions_in_bin
-from melanalysis.evaluation.starter_maps import starter_record
-from melanalysis.figures import overlays
-from melanalysis.figures.colour_space import AXES, LABEL_COLOURS, Axis, bins_figure, slice_figure
+from melanalysis.features import overlays
+from melanalysis.reporting import results
 from melanalysis.reporting.colours import holders_phrase, trust_sentence
+from melanalysis.reporting.figures.colour_space import AXES, LABEL_COLOURS, Axis, bins_figure, slice_figure
 from melanalysis.settings import Settings
 
 _LABELS = [label.name.capitalize() for label in LABEL_COLOURS]
@@ -55,7 +55,7 @@ def _trust(source: MapSource) -> None:
         return
     try:
         evaluation = source.study.evaluation_of("colour")
-        warning = f" :orange[{evaluation.warning()}]" if evaluation.warning() else ""
+        warning = f" :orange[{results.warning(evaluation)}]" if results.warning(evaluation) else ""
         st.markdown(trust_sentence(evaluation.auc, source.others, "**", "the paper's map") + warning)
     except MelanalysisError:
         st.markdown(":orange[There are too few lesions to test this map, so do not rely on it.]")

@@ -5,12 +5,13 @@ from typing import cast
 
 import streamlit as st
 
+from melanalysis.api import load_model
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.choices import bound, kept, remember, remembered
 from melanalysis.dashboard.study import Study
 from melanalysis.imaging.skin import SKIN_TONES
-from melanalysis.models.trained import STARTERS, load_model, starter_for
+from melanalysis.models.starters import STARTERS, starter_for
 
 OWN_SKIN = "These lesions' mean"
 

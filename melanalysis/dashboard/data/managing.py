@@ -13,7 +13,7 @@ from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
 from melanalysis.datasets.combining import combined
 from melanalysis.datasets.dataset import KINDS
-from melanalysis.exports.dataset_zip import write_dataset_zip
+from melanalysis.reporting.dataset_zip import write_dataset_zip
 from melanalysis.teaching.clearing import delete_with_notes
 
 

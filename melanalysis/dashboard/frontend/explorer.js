@@ -1,6 +1,7 @@
 // The threshold explorer. It only looks rows up: every number was worked out, held-out, in Python.
 
-const KINDS = { budget: "False-positive budget", sensitivity: "Target sensitivity", threshold: "Threshold", "equal-rate": "Equal rates" };
+const KINDS = { budget: "False-positive budget", sensitivity: "Target sensitivity", threshold: "Threshold", "equal-rate": "Equal rates", saved: "Saved threshold" };
+const WITHOUT_SLIDER = ["equal-rate", "saved"];
 const percent = (rate) => Math.round(100 * rate);
 const short = (value) => String(Number(value.toPrecision(3)));
 const capital = (text) => text[0].toUpperCase() + text.slice(1);
@@ -27,9 +28,11 @@ function build(root) {
   for (const { lastChild } of parts.cards) lastChild.append(...Array.from({ length: 100 }, () => element("i")));
   parts.slider.oninput = () => {
     root.places[root.kind] = parts.slider.valueAsNumber;
+    root.dragging = true;
     show(root);
   };
   parts.slider.onchange = () => change(root, {});
+  parts.slider.onpointerup = () => root.dragging && change(root, {}); // back where it began, it reports no change
   parts.rocPanel = panel("", parts.roc);
   root.append(
     div("ma-pair", ...parts.cards),
@@ -51,28 +54,30 @@ function change(root, { kind = root.kind, selection = root.selection }) {
   if (kind === "threshold" && root.kind !== kind) {
     root.places[kind] = nearest(root.data.rules[kind], "value", rowOf(root).threshold ?? Number.MAX_VALUE);
   }
-  Object.assign(root, { kind, selection });
+  Object.assign(root, { kind, selection, dragging: false });
   show(root);
-  root.send("changed", { kind, value: rowOf(root).value, selection });
+  root.unanswered = { kind, value: rowOf(root).value, selection, score: root.data.scoreKey, stamp: Math.random() };
+  root.send("changed", root.unanswered);
 }
 
 function showCard(card, lead, row, rate, ending) {
-  const [wrong, low, high] = [row[rate], row[`${rate}_high`], row[`${rate}_low`]].map((right) => percent(1 - right));
+  const [wrong, low, high] = [100 - percent(row[rate]), percent(row[`${rate}_low`]), percent(row[`${rate}_high`])];
   const [sentence, interval] = card.firstChild.children;
   sentence.replaceChildren(`${lead}, `, element("br"), element("b", {}, wrong), ` ${wrong === 1 ? "is" : "are"} ${ending}`);
-  interval.textContent = `95% interval: ${low} to ${high}`;
+  interval.textContent = `${capital(rate)} ${percent(row[rate])}% (95% interval ${low} to ${high})`;
   [...card.lastChild.children].forEach((dot, place) => dot.classList.toggle("ma-on", place < wrong));
 }
 
 function describe(root, row) {
   const { others } = root.data;
-  const splits = `the splits chose ${short(row.threshold_min ?? 0)} to ${short(row.threshold_max ?? 0)}`;
+  const splits = `the folds chose ${short(row.threshold_min ?? 0)} to ${short(row.threshold_max ?? 0)}, and a saved model gets its own`;
   const [name, negated] = root.data.score.split(/(, negated)$/);
   const flagged = negated ? `${name} below about ${short(-row.threshold)}` : `A score above about ${short(row.threshold ?? 0)}`;
   const threshold = row.threshold === null ? "" : `${flagged} is flagged; ${splits}.`;
   return {
     budget: `Set to flag ${percent(row.value)}% of the ${others} training lesions; on unseen ones it can land on either side. ${threshold}`,
     sensitivity: `Set to find ${percent(row.value)}% of the training melanomas; on unseen ones it can land on either side. ${threshold}`,
+    saved: `A score above ${short(row.value)} is flagged: the threshold that the model was saved with, on lesions that had no part in it.`,
     threshold: "Exploratory: a threshold picked while looking at these lesions will do worse on new ones.",
     "equal-rate": `The paper's rule: set where both classes do equally well in training. ${threshold}`,
   }[root.kind];
@@ -105,7 +110,7 @@ function moveMarkers(root) {
   const { roc, rates, scores } = root.parts;
   if (!root.drawn || ![roc, rates, scores].every((chart) => chart.resizing)) return;
   const row = rowOf(root);
-  const curve = root.data.rules[root.kind === "equal-rate" ? "budget" : root.kind];
+  const curve = root.data.rules[WITHOUT_SLIDER.includes(root.kind) ? "budget" : root.kind];
   const x = (point) => 100 - 100 * point.specificity;
   const y = (point) => 100 * point.sensitivity;
   const reach = (from, to) => [undefined, [100 * (row[from] - row[to])]];
@@ -130,11 +135,11 @@ function show(root) {
   const row = rowOf(root);
   showCard(parts.cards[0], "Of 100 melanomas", row, "sensitivity", "missed");
   showCard(parts.cards[1], `Of 100 ${data.others} lesions`, row, "specificity", "flagged");
-  for (const button of parts.kinds) button.ariaPressed = button.value === kind;
-  parts.value.textContent = { threshold: short(row.value), "equal-rate": "" }[kind] ?? `${percent(row.value)}%`;
+  for (const button of parts.kinds) Object.assign(button, { ariaPressed: button.value === kind, hidden: !data.rules[button.value] });
+  parts.value.textContent = { threshold: short(row.value), saved: short(row.value), "equal-rate": "" }[kind] ?? `${percent(row.value)}%`;
   Object.assign(parts.slider, { max: data.rules[kind].length - 1, ariaLabel: KINDS[kind], ariaValueText: parts.value.textContent });
   parts.slider.value = root.places[kind];
-  parts.slider.style.visibility = kind === "equal-rate" ? "hidden" : "";
+  parts.slider.style.visibility = WITHOUT_SLIDER.includes(kind) ? "hidden" : "";
   parts.detail.textContent = describe(root, row);
   parts.detail.classList.toggle("ma-exploratory", kind === "threshold");
   parts.note.textContent = row.note;
@@ -161,15 +166,22 @@ export default function ({ data, parentElement, setTriggerValue }) {
   const root = rootOf(parentElement, "ma-explorer", build);
   const shown = data.identity + JSON.stringify(themeOf(root));
   root.send = setTriggerValue;
-  // Python only echoes the slider, and late: while the analysis is the same, the browser's own state stands.
-  if (root.shown !== shown) {
-    const places = { budget: 20, sensitivity: 90, "equal-rate": 0 };
-    places[data.rule.kind] = nearest(data.rules[data.rule.kind], "value", data.rule.value);
-    Object.assign(root, { shown, data, places, kind: data.rule.kind, selection: data.selection });
+  if (root.unanswered?.stamp === data.stamp) root.unanswered = null;
+  const fresh = root.shown !== shown;
+  // Python's rule is the one in force, and the rest of the page follows it. The browser runs ahead of it only while the
+  // user drags, or until its last change is answered. A change that a page load may have swallowed is sent again.
+  if (fresh && root.unanswered) root.send("changed", root.unanswered);
+  if (fresh || !(root.unanswered || root.dragging)) {
+    root.places = { budget: 20, sensitivity: 90, "equal-rate": 0, saved: 0, ...root.places };
+    root.places[data.rule.kind] = nearest(data.rules[data.rule.kind], "value", data.rule.value);
+    root.drawn &&= !fresh;
+    Object.assign(root, { shown, data, kind: data.rule.kind, selection: data.selection });
+    show(root);
+  }
+  if (fresh) {
     root.parts.rocPanel.firstChild.textContent = `ROC curve: AUC ${data.auc}`;
     root.parts.rocPanel.firstChild.title = "The chance that a melanoma outscores another lesion. 0.5 is guessing.";
     drawCharts(root);
-    show(root);
   }
   return () => {
     for (const name in data.figures) inTurn(root.parts[name], () => release(root.parts[name]));

@@ -28,6 +28,7 @@ function card(key, data, send) {
     { className: "ma-panel ma-key" },
     element("div", { className: "ma-key-head" }, diagram(key), words),
     element("div", { title: key.evidence }, element("small", {}, key.shown), bar("melanoma", key.bars[0]), bar("other", key.bars[1])),
+    key.contrary ? element("small", {}, key.contrary) : "",
     examples.length ? element("div", { className: "ma-examples" }, ...examples) : "",
     key.more ? all : "",
   );

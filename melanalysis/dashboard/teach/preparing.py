@@ -16,11 +16,11 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of, quiz_choices
 from melanalysis.dashboard.text import plain
 from melanalysis.errors import MelanalysisError
-from melanalysis.exports.lesson.pack import NO_CREDIT, PARTS, Pack
-from melanalysis.exports.lesson.slides import slide
 from melanalysis.features.measuring import MeasuredLesion, views
-from melanalysis.figures.overlays import tile
+from melanalysis.features.overlays import tile
 from melanalysis.imaging.drawing import data_url
+from melanalysis.reporting.lesson.pack import NO_CREDIT, PARTS, Pack
+from melanalysis.reporting.lesson.slides import slide
 from melanalysis.storage.workspace import write_atomically
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course, diagnosis_of
@@ -81,7 +81,7 @@ def side_by_side(study: Study) -> None:
             st.markdown(colours_sentence(colour_shares([lesion])[0]))
             _slide_button(course, lesion, overlay, f"slide-{start}")
     limits = f" The lists hold up to {_MOST_OFFERED} of each diagnosis, and none that is vetoed."
-    st.caption(CAPTIONS[overlay] + limits * (len(names) < len(study.measured)))
+    st.caption(CAPTIONS[overlay] + (limits if len(names) < len(study.measured) else ""))
 
 
 def _opening(course: Course, melanoma: bool) -> MeasuredLesion:
@@ -97,7 +97,7 @@ def _on_offer(study: Study, course: Course) -> dict[str, str]:
     for lesion in filter(course.allows, dict.fromkeys(chain(first, taught, study.measured.values()))):
         counts[diagnosis := diagnosis_of(lesion)] += 1
         if counts[diagnosis] <= _MOST_OFFERED:
-            names[lesion.lesion.id] = f"{diagnosis} {counts[diagnosis]}{' (in the quiz)' * (lesion in asked)}"
+            names[lesion.lesion.id] = f"{diagnosis} {counts[diagnosis]}{(' (in the quiz)' if lesion in asked else '')}"
     return names
 
 

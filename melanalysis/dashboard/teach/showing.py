@@ -10,9 +10,9 @@ import streamlit as st
 from streamlit.runtime import Runtime
 
 from melanalysis.dashboard.study import Study
-from melanalysis.exports.lesson import pack
-from melanalysis.exports.lesson.atlas import holder_cards
-from melanalysis.exports.lesson.cards import Cards
+from melanalysis.reporting.lesson import pack
+from melanalysis.reporting.lesson.atlas import holder_cards
+from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course, find, require_teachable
 from melanalysis.teaching.examples import holding

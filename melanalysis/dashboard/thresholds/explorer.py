@@ -1,36 +1,48 @@
 """The threshold explorer. Every position of its slider is worked out beforehand, so the browser redraws by itself."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.choices import choose, chosen
+from melanalysis.dashboard.choices import choose
 from melanalysis.dashboard.study import Study
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.exports.summaries import finite, records
-from melanalysis.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
+from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule, RuleKind
+from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
+from melanalysis.reporting.results import rule_note, warning
+from melanalysis.reporting.summaries import finite, records
 
 
-def explorer(study: Study, evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> Rule:
-    """Draw it, and return the rule on show. A click on a cell or a bar is left in the session under ``looking-at``."""
-    shown = (evaluation, *rivals)
-    prepared = study.analysis(("explorer", shown), lambda _: _prepare(evaluation, rivals))
-    rule = chosen().rule
+def explorer(
+    study: Study, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
+) -> Rule:
+    """Draw it, and return the rule on show. A click on a cell or a bar is left in the session under ``looking-at``.
+
+    ``saved`` is the same score at its saved threshold, if it has one that these lesions can test.
+    """
+    shown = (evaluation, saved, *rivals)
+    prepared = study.analysis(("explorer", shown), lambda _: _prepare(evaluation, rivals, saved))
     values = [row["value"] for row in prepared["rules"][rule.kind]]
     rule = Rule(rule.kind, min(values, key=lambda value: abs(value - rule.value)))
-    data = {**prepared, "identity": str(hash(shown)), "rule": {"kind": rule.kind, "value": rule.value}}
+    score = evaluation.title, study.name
 
     def changed(sent: dict[str, Any]) -> None:
-        if (new := Rule(sent["kind"], sent["value"])) != rule:
+        """A change may arrive late, from a score that has since been replaced. Its thresholds mean nothing here."""
+        new, current = Rule(sent["kind"], sent["value"]), sent["score"] == str(score)
+        st.session_state["explorer-stamp"] = sent["stamp"]
+        if new != rule and (current or not new.is_fixed):
             choose(rule=new)
-        if sent["selection"] != looking_at():
+        if current and sent["selection"] != looking_at():
             st.session_state.update({"looking-at": sent["selection"], "view-of-thresholds": "Lesions"})
 
-    components.mount("explorer", "explorer", data | {"selection": looking_at()}, changed=changed)
+    state = {"rule": asdict(rule), "selection": looking_at(), "stamp": st.session_state.get("explorer-stamp")}
+    data = prepared | state | {"identity": str(hash(shown)), "scoreKey": str(score)}
+    components.mount("explorer", "explorer", data, changed=changed)
     return rule
 
 
@@ -49,11 +61,18 @@ def sweeps(evaluation: Evaluation) -> dict[RuleKind, pd.DataFrame]:
     return {kind: evaluation.sweep(kind, steps).rename(columns={"budget": "value"}) for kind, steps in values.items()}
 
 
-def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation]) -> dict[str, Any]:
-    rules = {
-        kind: [finite(row) | {"note": evaluation.note(Rule(kind, row["value"]))} for row in records(table)]
-        for kind, table in sweeps(evaluation).items()
-    }
+def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[dict[str, Any]]:
+    def note(row: dict[str, Any]) -> str:
+        specificity = Estimate(row["specificity"], row["specificity_low"], row["specificity_high"])
+        return rule_note(evaluation, Rule(kind, row["value"]), specificity)
+
+    return [finite(row) | {"note": note(row)} for row in records(table)]
+
+
+def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evaluation | None) -> dict[str, Any]:
+    rules = {kind: _rows(evaluation, kind, table) for kind, table in sweeps(evaluation).items()}
+    if saved:
+        rules["saved"] = _rows(saved, "saved", saved.sweep("saved", [saved.rule.value]))
     figures = {
         "roc": roc_figure(evaluation, rivals),
         "rates": rates_figure(evaluation),
@@ -65,5 +84,5 @@ def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation]) -> dict[str, 
         "others": evaluation.cohort.others,
         "score": evaluation.title,
         "auc": str(evaluation.auc),
-        "warning": evaluation.warning(),
+        "warning": warning(evaluation),
     }

@@ -6,6 +6,8 @@ import pandas as pd
 import streamlit as st
 from PIL import Image
 
+from melanalysis import api
+from melanalysis.api import scores_by_part, ways_to_part
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.gallery import Drawing, bordered, gallery, held_out_heat_map, plain_photograph
@@ -13,13 +15,12 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.thresholds.explorer import looking_at, sweeps
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation
-from melanalysis.evaluation.subgroups import scores_by_part, subgroups, ways_to_part
+from melanalysis.features import overlays
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.figures import overlays
-from melanalysis.figures.heat_maps import HEAT_LEGEND
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models.thresholds import Rule
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND
 
 _OVERLAYS = {"graded": "Heat map", "colour": "Melanoma colour, in yellow"}
 
@@ -49,21 +50,23 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
 
 
 def by_subgroup(study: Study, evaluation: Evaluation, rule: Rule) -> None:
-    ways = study.analysis("ways to part", lambda _: ways_to_part([x.lesion for x in evaluation.cohort.lesions]))
-    by = st.selectbox("Results by", ways, key="subgroup", persist_state="session", width=280)
-    table = subgroups(evaluation, by, rule)
+    ways = study.analysis(("ways", evaluation), lambda _: ways_to_part([x.lesion for x in evaluation.cohort.lesions]))
+    by = st.selectbox("Results by", ways, width=280, **kept("subgroup", ways[0], ways))
+    table = api.subgroups(evaluation, by, rule)
 
     def rate(row: pd.Series, name: str, total: str) -> str:
         if not row[total]:
             return "none"
         share = f"{row[name] / row[total]:.0%} ({100 * row[f'{name}_low']:.0f} to {100 * row[f'{name}_high']:.0f})"
-        return f"{row[name]:,.0f} of {row[total]:,.0f}: {share}" + ", too few to judge" * bool(row[total] < FEW_GROUPS)
+        return (
+            f"{row[name]:,.0f} of {row[total]:,.0f}: {share}{', too few to judge' if row[total] < FEW_GROUPS else ''}"
+        )
 
     rows = [(part, rate(row, "found", "melanomas"), rate(row, "flagged", "others")) for part, row in table.iterrows()]
-    shown = pd.DataFrame(rows, columns=["Part", "Melanomas found", "Others flagged"])
+    shown = pd.DataFrame(rows, columns=["Part", "Sensitivity (melanomas found)", "False positives (others flagged)"])
     picked = st.dataframe(shown, hide_index=True, on_select="rerun", selection_mode="single-row", key=f"parts-{by}")
     st.caption(
-        "Held out, with 95% intervals that take the threshold as fixed, and so are narrower than those above. "
+        "Held out, with 95% intervals that take the threshold as fixed. "
         "Tick a row for its lesions. Skin type is only ever what a table records."
     )
     download("These results", lambda: table, "subgroups", study.dataset.synthetic)
@@ -93,7 +96,7 @@ def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.Dat
 
 
 def _show(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
-    name = evaluation.splits[0].model.name
+    name = evaluation.splits[0].scorer.name
     st.caption("Each score against its threshold." if len(rows) else "None, at this threshold.")
     draw: Drawing = bordered
     if len(rows) and name in _OVERLAYS:
@@ -117,4 +120,4 @@ def _show(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) ->
 
 
 def _in_yellow(evaluation: Evaluation, picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
-    return overlays.with_melanoma_colour(picture, lesion, view, evaluation.model_for(lesion).map_)
+    return overlays.with_melanoma_colour(picture, lesion, view, evaluation.scorer_for(lesion).map_)

@@ -1,46 +1,68 @@
-"""Which scores are on show."""
+"""Which scores are on show, and under which rule."""
+
+from contextlib import suppress
+from functools import partial
 
 import streamlit as st
 
-from melanalysis import api
-from melanalysis.dashboard.choices import Choices, bound, choose, chosen
-from melanalysis.dashboard.shelf import from_shelf, require_network, shelf_title, shelved
+from melanalysis.dashboard.choices import Choices, bound, choose, chosen, remember, remembered
+from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
+from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
 from melanalysis.models.registry import MODELS, default_model, title_of
+from melanalysis.models.thresholds import Rule
 
 
 def tree_features(name: str) -> tuple[str, ...] | None:
     return (tuple(chosen().features) or NINETEEN) if name == "tree" else None
 
 
-def score_title(name: str) -> str:
-    if name not in MODELS and name not in FEATURES:
-        return shelf_title(name)
-    picked = tree_features(name) or NINETEEN
-    return title_of(name) + f", on the {len(picked)} features of the Selection page" * (picked != NINETEEN)
+def score_titles() -> dict[str, str]:
+    """By the name or key that ``evaluate`` takes."""
+    titles = {name: title_of(name) for name in MODELS} | finished_models() | {code: title_of(code) for code in FEATURES}
+    if (picked := tree_features("tree")) and picked != NINETEEN:
+        titles["tree"] += f", on the {len(picked)} features of the Selection page"
+    return titles
 
 
-def evaluation_of(study: Study, name: str) -> Evaluation:
-    if name in MODELS or name in FEATURES:
-        require_network(name)
-        return study.evaluation_of(name, tree_features(name))
-    model, dataset, settings = from_shelf(name), study.dataset, study.settings
-    return study.analysis(
-        model, lambda report: api.evaluate(dataset, settings, model=model, budget=0.2, progress=report)
-    )
+def chosen_score() -> str:
+    return chosen().score if chosen().score in score_titles() else default_model(chosen().settings)
+
+
+def evaluation_of(study: Study, name: str, saved: bool = False) -> Evaluation:
+    """To which any rule can be applied or, if ``saved``, a finished model at its own threshold."""
+    require_network(opened_model(name).scorer.name if name in finished_models() else name)
+    return study.evaluation_of(name, tree_features(name), Rule("saved") if saved else Rule())
+
+
+def at_saved_threshold(study: Study, name: str) -> Evaluation | None:
+    """None if the score has no saved threshold, or these lesions cannot test it."""
+    if name in finished_models() and opened_model(name).threshold is not None:
+        with suppress(MelanalysisError):
+            return evaluation_of(study, name, saved=True)
+    return None
+
+
+def chosen_evaluation(study: Study, name: str) -> tuple[Evaluation, Rule]:
+    """With the chosen rule or, where that is a saved threshold that cannot be tested, the usual budget."""
+    if chosen().rule.kind != "saved":
+        return evaluation_of(study, name), chosen().rule
+    if evaluation := at_saved_threshold(study, name):
+        return evaluation, evaluation.rule
+    return evaluation_of(study, name), Choices.rule
 
 
 def score_picker() -> list[str]:
     """The chosen score, then those whose curves are overlaid."""
-    names = [*MODELS, *shelved(), *FEATURES]
-    score = chosen().score if chosen().score in names else default_model(chosen().settings)
+    titles, score = score_titles(), chosen_score()
 
     def change(name: str) -> None:
         # A threshold, or a range of scores, means nothing on another score's scale.
-        choose(score=name, **({"rule": Choices.rule} if chosen().rule.kind == "threshold" else {}))
+        rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
+        choose(score=name, rule=Rule("saved") if name.startswith("#") else rule)
         st.session_state.pop("looking-at", None)
 
     left, right = st.columns(2)
@@ -48,17 +70,17 @@ def score_picker() -> list[str]:
         "The graded score uses colour alone, and the ABCD score adds shape and texture. "
         "Percent melanoma colour and the tree are the papers' own."
     )
-    left.selectbox("Score", names, format_func=score_title, help=about, **bound("score", score, change))
-    rivals = right.multiselect(
+    left.selectbox("Score", titles, format_func=titles.__getitem__, help=about, **bound("score", score, change))
+    overlaid = [name for name in remembered("rivals", []) if name in titles]
+    right.multiselect(
         "Overlay on the ROC curve",
-        names,
-        format_func=score_title,
+        titles,
+        format_func=titles.__getitem__,
         max_selections=4,
-        key="rivals",
-        persist_state="session",
         placeholder="Other scores",
+        **bound("rivals", overlaid, partial(remember, "rivals")),
     )
-    shown = list(dict.fromkeys([score, *rivals]))
+    shown = list(dict.fromkeys([score, *overlaid]))
     if "tree" in shown and not feature_paper.errors(tree_features("tree") or NINETEEN):
         st.caption(":orange-badge[Exploratory] The tree's features were picked on these lesions, which flatters it.")
     return shown

@@ -12,14 +12,12 @@ _RULES = {"Equal rates": Rule(), "20% budget": PAPER_BUDGET}
 
 
 def trials_table(study: Study) -> None:
-    st.divider()
     st.subheader(f"The colour paper's own experiment: {study.settings.trials} trials", anchor=False)
     st.caption(
         f"Percent melanoma colour, trained on {study.settings.training_share:.0%} and tested on the rest, "
         f"with 95% intervals. {PAPER_NOTE}"
     )
-    if (trials := study.trials) is None:
-        return
+    trials = study.trials
     st.table(study.analysis("averages", lambda _: _averages(trials)), hide_index=True, border="horizontal")
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.segmented_control(
@@ -30,11 +28,11 @@ def trials_table(study: Study) -> None:
     headings = {
         "threshold": ("Threshold", "{:.1f}"),
         "training_rate": ("Training rate", "{:.1%}"),
-        "sensitivity": ("Melanomas found", "{:.1%}"),
-        "specificity": ("Others not flagged", "{:.1%}"),
+        "sensitivity": ("Sensitivity", "{:.1%}"),
+        "specificity": ("Specificity", "{:.1%}"),
         "auc": ("AUC", "{:.2f}"),
-        "sensitivity_no_extrapolation": ("Found*", "{:.1%}"),
-        "specificity_no_extrapolation": ("Not flagged*", "{:.1%}"),
+        "sensitivity_no_extrapolation": ("Sensitivity*", "{:.1%}"),
+        "specificity_no_extrapolation": ("Specificity*", "{:.1%}"),
         "auc_no_extrapolation": ("AUC*", "{:.2f}"),
     }
     shown = {
@@ -53,5 +51,5 @@ def _averages(trials: Trials) -> pd.DataFrame:
             title = f"**{name}**" if evaluation is trials else ""
             rows.append((title, source, point.sensitivity.percent(), point.specificity.percent(), str(evaluation.auc)))
         rows.append(("", "The paper", f"{PAPER[rule]['sensitivity']:.1%}", f"{PAPER[rule]['specificity']:.1%}", ""))
-    others = f"{trials.cohort.others.capitalize()} not flagged"
-    return pd.DataFrame(rows, columns=["Threshold", "Average of", "Melanomas found", others, "AUC"])
+    others = f"Specificity ({trials.cohort.others} not flagged)"
+    return pd.DataFrame(rows, columns=["Threshold", "Average of", "Sensitivity (melanomas found)", others, "AUC"])

@@ -1,0 +1,23 @@
+"""How results show themselves. They hold numbers alone: ``reporting`` registers the words for each kind."""
+
+from functools import singledispatch
+
+
+@singledispatch
+def as_text(result: object) -> str:
+    return object.__repr__(result)
+
+
+@singledispatch
+def as_html(result: object) -> str | None:
+    return None
+
+
+class Displayed:
+    """A result that prints, and shows itself in a notebook, in words."""
+
+    def __repr__(self) -> str:
+        return as_text(self)
+
+    def _repr_html_(self) -> str | None:
+        return as_html(self)

@@ -1,0 +1,83 @@
+"""An evaluation from its three parts: a scorer, a design and a threshold rule."""
+
+from dataclasses import replace
+
+from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
+from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
+from melanalysis.features.cohort import Cohort
+from melanalysis.models.base import Scorer, pick
+from melanalysis.models.fitting import fit_scorer
+from melanalysis.models.thresholds import Rule
+from melanalysis.models.trained import FrozenScorer
+from melanalysis.progress import Progress, silent, tracked
+
+
+def evaluate_scorer(
+    scorer: Scorer, cohort: Cohort, design: Design, rule: Rule | None = None, progress: Progress = silent
+) -> Evaluation:
+    """Fit a scorer on each of a design's training sets, and score the lesions that it did not see.
+
+    Parameters
+    ----------
+    scorer, cohort, design
+        What is tested, on which lesions, and how they are split. A finished model's own photographs are left out.
+    rule
+        How each split chooses its threshold. None means a finished model's saved one, or else equal rates.
+    progress
+        Called after each split.
+    """
+    rule, given = rule_for(scorer, rule), cohort
+    if isinstance(design, ExternalTest):
+        if rule.kind == "cautious":
+            raise MelanalysisError(
+                "A cautious threshold's promise holds only where it was set. Leave out one of the two."
+            )
+        given, design = design.test, ExternalTest(unseen_by(scorer, design.test, rule)).apart_from(cohort)
+    cohort, partitions = design.partitions(unseen_by(scorer, cohort, rule))
+    scorer.prepare([*cohort.lesions, *cohort.set_aside], progress)
+    splits = []
+    for train, test, aside in tracked(partitions, len(partitions), "Training and testing", progress):
+        fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, train, rule)
+        scores = fit.scorer.decision_function(pick(cohort.lesions, test) + pick(cohort.set_aside, aside))
+        splits.append(ScoredSplit(fit, test, scores[: len(test)], aside, scores[len(test) :]))
+    evaluation = Evaluation(cohort, splits, rule, design)
+    return replace(evaluation, already_seen=len(given.lesions) - len(evaluation.tested.lesions))
+
+
+def cross_validate(scorer: Scorer, cohort: Cohort, rule: Rule | None = None, progress: Progress = silent) -> Evaluation:
+    """Score every lesion once, with a scorer that never saw its group."""
+    return evaluate_scorer(scorer, cohort, CrossValidation(), rule, progress)
+
+
+def rule_for(scorer: Scorer, rule: Rule | None) -> Rule:
+    """The rule in force, with a saved threshold filled in."""
+    saved = scorer.trained.threshold if isinstance(scorer, FrozenScorer) else None
+    if rule is not None and rule.kind != "saved":
+        return rule
+    if saved is not None:
+        return Rule("saved", saved)
+    if rule is not None:
+        raise MelanalysisError("This score has no saved threshold. Give a budget, a sensitivity or a threshold.")
+    return Rule()
+
+
+def unseen_by(scorer: Scorer, cohort: Cohort, rule: Rule) -> Cohort:
+    """The one place that keeps out what a finished model has seen: in training, or for a saved threshold in use."""
+    if not isinstance(scorer, FrozenScorer):
+        return cohort
+    unseen = cohort.without(scorer.trained.trained_on)
+    if cohort.lesions and not unseen.lesions:
+        raise MelanalysisError(
+            "The model was trained on all these photographs, so they can neither test it nor set its threshold. "
+            "Use another data set."
+        )
+    if rule.kind != "saved":
+        return unseen
+    untouched = unseen.without(scorer.trained.threshold_from)
+    if unseen.lesions and not untouched.lesions:
+        raise MelanalysisError(
+            "The model was trained on these photographs, or its threshold was set on them, so they cannot test that "
+            "threshold. Use another data set, or give a budget."
+        )
+    return untouched

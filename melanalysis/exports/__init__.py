@@ -1,1 +1,0 @@
-"""What leaves melanalysis as a file."""

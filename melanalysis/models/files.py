@@ -1,0 +1,117 @@
+"""A finished model's file. It names the features that it weighs, and is checked against today's when it is opened."""
+
+import json
+import re
+from dataclasses import asdict, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.datasets.copies import Seen, near_copies
+from melanalysis.datasets.dataset import KINDS
+from melanalysis.errors import MelanalysisError
+from melanalysis.features.clinical import CLINICAL_FEATURES
+from melanalysis.features.clinical_catalogue import BROAD
+from melanalysis.models.base import SavedScorer, Scorer, places_of
+from melanalysis.models.registry import MODELS
+from melanalysis.models.thresholds import Rule
+from melanalysis.models.typicality import Typicality
+from melanalysis.resources import resource
+from melanalysis.settings import Settings
+from melanalysis.storage.archives import pack, unpacked
+
+FORMAT = "melanalysis model"
+FORMAT_VERSION = 2
+
+_PLAIN = ("kind", "synthetic", "threshold", "threshold_note", "card")
+_SEEN = ("trained_on", "threshold_from")
+
+
+def written(
+    scorer: Scorer,
+    typicality: Typicality,
+    known_scores: tuple[np.ndarray, np.ndarray],
+    graded_map: GradedMap | None,
+    rule: Rule | None,
+    **fields: Any,
+) -> bytes:
+    """The file's content, from the fields of a ``TrainedModel``."""
+    header = {
+        "model": scorer.name,
+        "settings": asdict(scorer.settings),
+        "feature_sets": _feature_sets(scorer),
+        "typical_columns": BROAD,
+        "rule": rule and asdict(rule),
+        **{name: [sorted(fields[name].hashes), fields[name].fingerprints] for name in _SEEN},
+        **{name: fields[name] for name in _PLAIN},
+    }
+    arrays = {f"model/{name}": array for name, array in scorer.state().items()} | vars(typicality)
+    arrays |= {"melanoma_scores": known_scores[0], "other_scores": known_scores[1]}
+    for part, colour_map in (("map", scorer.colour_map), ("graded", graded_map)):
+        if colour_map:
+            header[part], own = replace(colour_map, photographs=()).state()
+            arrays |= {f"{part}/{name}": array for name, array in own.items()}
+    return pack(FORMAT, FORMAT_VERSION, header, arrays)
+
+
+def read(source: str | Path | bytes) -> dict[str, Any]:
+    """The fields of a ``TrainedModel``, from a file's path or content."""
+    with unpacked(source, FORMAT, FORMAT_VERSION) as (header, arrays):
+
+        def part(name: str) -> dict[str, Any]:
+            return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
+
+        if header["version"] == 1:
+            _upgrade_version_1(header, arrays)
+        scorer = MODELS[header["model"]](Settings.from_saved(header["settings"]))
+        _check(header, arrays, scorer)
+        colour_map = ColourMap.from_state(header["map"], part("map")) if "map" in header else None
+        graded_map = GradedMap.from_state(header["graded"], part("graded")) if "graded" in header else None
+        scorer.restore(SavedScorer(part("model"), colour_map, graded_map))
+        places, size = places_of(BROAD, header["typical_columns"]), len(BROAD)
+        return {
+            "scorer": scorer,
+            "typicality": Typicality(
+                arrays["centre"].reshape(size)[places], arrays["whitening"].reshape(size, size)[places]
+            ),
+            "known_scores": (arrays["melanoma_scores"], arrays["other_scores"]),
+            "graded_map": graded_map,
+            "rule": header["rule"] and Rule(**header["rule"]),
+            **{name: Seen(frozenset(header[name][0]), tuple(header[name][1])) for name in _SEEN},
+            **{name: header[name] for name in _PLAIN},
+        }
+
+
+def _feature_sets(scorer: Scorer) -> dict[str, int]:
+    """Every model checks a picture by its clinical features, whatever it scores by."""
+    return {**scorer.feature_sets, CLINICAL_FEATURES.name: CLINICAL_FEATURES.version}
+
+
+def _upgrade_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:
+    """Version 1 knew its features by their places, and gave its budget only in words."""
+    then = json.loads(resource("data/model-version-1.json").read_bytes())
+    header |= {"feature_sets": then["feature_sets"], "typical_columns": then["typical_columns"], "rule": None}
+    arrays["model/columns"] = np.array(then["abcd_columns"])
+    if budget := re.match(r"Set for a ([\d.]+)% false-positive budget( kept)?", header["threshold_note"]):
+        header["rule"] = {"kind": "cautious" if budget[2] else "budget", "value": float(budget[1]) / 100}
+
+
+def _check(header: dict[str, Any], arrays: dict[str, np.ndarray], scorer: Scorer) -> None:
+    """What would otherwise fail, or give other scores, only when a photograph is scored."""
+    for name, version in _feature_sets(scorer).items():
+        if (saved := header["feature_sets"][name]) != version:
+            raise MelanalysisError(
+                f"This model was trained on version {saved} of the {name} features, and this release measures version "
+                f"{version}. Use the release that made it, or train it again."
+            )
+    texts = all(isinstance(header[name], str) for name in ("threshold_note", "card"))
+    if not (texts and header["kind"] in ("", *KINDS) and isinstance(header["threshold"], int | float | None)):
+        raise ValueError("misshapen header")
+    for name in _SEEN:
+        near_copies(header[name][1])
+    for scores in (arrays["melanoma_scores"], arrays["other_scores"]):
+        if scores.ndim != 1 or not len(scores) or not np.isfinite(scores).all():
+            raise ValueError("misshapen scores")

@@ -1,0 +1,80 @@
+"""From a user's word for a model to a scorer."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from melanalysis.errors import MelanalysisError
+from melanalysis.features.catalogue import FEATURES, feature_codes
+from melanalysis.models.base import Scorer
+from melanalysis.models.kept import kept_model
+from melanalysis.models.registry import MODELS, default_model
+from melanalysis.models.starters import STARTERS, starter
+from melanalysis.models.table_model import SingleFeatureModel
+from melanalysis.models.trained import FrozenScorer, TrainedModel
+from melanalysis.models.tree import TreeModel
+from melanalysis.settings import Settings
+
+Model = str | Path | TrainedModel
+Features = Sequence[str] | str | None
+
+
+def scorer_named(model: Model | None, settings: Settings = Settings(), features: Features = None) -> Scorer:
+    """The one place where a model's name is read.
+
+    Parameters
+    ----------
+    model
+        One of ``MODELS``; one feature's code; a starter; a kept model's key; a file; or a finished model. Names come
+        before files, in any letter case. None is the default under ``settings``.
+    settings
+        The method's constants. A finished model brings its own way of measuring: see the scorer's ``settings``.
+    features
+        The tree's.
+    """
+    model = default_model(settings) if model is None else model
+    if not isinstance(model, str | Path | TrainedModel):
+        raise MelanalysisError(
+            f"A {type(model).__name__} is not a model. Name one, such as “graded”, or pass what train_model returns. "
+            "A colour map is applied with score."
+        )
+    name = "" if isinstance(model, TrainedModel) else str(model).strip().casefold().replace("color", "colour")
+    if features is not None:
+        if name != "tree":
+            raise MelanalysisError("Features can be chosen for the tree only.")
+        return TreeModel(settings, feature_codes(features))
+    if isinstance(model, TrainedModel):
+        return FrozenScorer(model, settings)
+    if name in MODELS:
+        return MODELS[name](settings)
+    if name in map(str.casefold, FEATURES):
+        return SingleFeatureModel(settings, feature_codes(name))
+    if name in STARTERS:
+        return FrozenScorer(starter(name), settings)
+    if Path(model).expanduser().is_file():
+        return FrozenScorer(TrainedModel.load(model), settings)
+    if name.startswith("#"):
+        return FrozenScorer(kept_model(name), settings)
+    raise MelanalysisError(
+        f"There is no model “{model}”. Choose {', '.join([*MODELS, *STARTERS])}, one feature such as F1, or a file."
+    )
+
+
+def load_model(source: Model) -> TrainedModel:
+    """A finished model.
+
+    Parameters
+    ----------
+    source
+        "clinical" or "dermoscopy" for a starter, a model file's path, or the key of a model kept in the dashboard.
+
+    Examples
+    --------
+    >>> ma.load_model("clinical").kind
+    'clinical'
+    """
+    scorer = scorer_named(source)
+    if isinstance(scorer, FrozenScorer):
+        return scorer.trained
+    if isinstance(source, str | Path) and Path(source).is_file():  # a file that is named like a kind of model
+        return TrainedModel.load(source)
+    raise MelanalysisError(f"“{source}” has to be trained first. Name its file, or one of: {', '.join(STARTERS)}.")

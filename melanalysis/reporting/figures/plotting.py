@@ -1,0 +1,64 @@
+"""Each kind of result, with its figures."""
+
+from typing import Any
+
+import plotly.graph_objects as go
+
+from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.clinic import Clinic
+from melanalysis.evaluation.feature_study import FeatureStudy
+from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.selection import Selection
+from melanalysis.models.tree import TreeModel
+from melanalysis.reporting.figures.colour_space import bins_figure, slice_figure
+from melanalysis.reporting.figures.correlations import correlation_figure, diagnosis_correlation_figure
+from melanalysis.reporting.figures.curves import budget_figure, rates_figure, roc_figure, scores_figure
+from melanalysis.reporting.figures.decisions import clinic_figure
+from melanalysis.reporting.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
+from melanalysis.reporting.figures.graded_space import graded_figure
+from melanalysis.reporting.figures.trees import steps_figure, tree_figure
+
+_FIGURES: dict[type, dict[str, Any]] = {
+    GradedMap: {"bins": graded_figure},
+    ColourMap: {"bins": bins_figure, "slice": slice_figure},
+    Evaluation: {"roc": roc_figure, "budget": budget_figure, "rates": rates_figure, "scores": scores_figure},
+    FeatureStudy: {
+        "correlations": correlation_figure,
+        "diagnoses": diagnosis_correlation_figure,
+        "histograms": histograms_figure,
+        "scatter": scatter_figure,
+        "ranking": ranking_figure,
+    },
+    Clinic: {"clinic": clinic_figure},
+    Selection: {"steps": steps_figure},
+    TreeModel: {"tree": tree_figure},
+}
+
+
+def plot(result: object, kind: str | None = None, **options: Any) -> go.Figure:
+    """A Plotly figure of a result.
+
+    Parameters
+    ----------
+    result
+        A colour map, an evaluation, a study, a selection, a tree or a clinic.
+    kind
+        Which of its figures. By default the first; an unknown one lists those there are.
+    **options
+        The figure's own, such as ``part="core"`` for a graded map or ``passes=10`` for the paper's.
+
+    Examples
+    --------
+    >>> ma.plot(ma.evaluate("practice"), "scores").data[0].type
+    'bar'
+    """
+    figures = next((figures for known, figures in _FIGURES.items() if isinstance(result, known)), None)
+    if figures is None:
+        raise MelanalysisError(
+            f"There is no figure for a {type(result).__name__}. Plot what train or evaluate returns."
+        )
+    if kind is not None and kind not in figures:
+        raise MelanalysisError(f"There is no figure “{kind}” for this result. Choose from: {', '.join(figures)}.")
+    return figures[kind or next(iter(figures))](result, **options)

@@ -1,0 +1,157 @@
+"""The API, the command, the page and its notebook give the same figures for the same choices."""
+
+import json
+import re
+from dataclasses import asdict, replace
+
+import pytest
+from playwright.sync_api import expect
+from typer.testing import CliRunner
+
+import melanalysis as ma
+from melanalysis.cli import app
+from melanalysis.dashboard.choices import Choices
+from melanalysis.datasets import store
+from melanalysis.models import kept
+from tests.browser.driving import pick_option, press, select, settle, switch_to, visit
+from tests.notebooks import cell_values
+
+RULES = {
+    "False-positive budget": (ma.Rule("budget", 0.2), ["--budget", "0.2"]),
+    "Target sensitivity": (ma.Rule("sensitivity", 0.9), ["--sensitivity", "0.9"]),
+    "Equal rates": (ma.Rule(), []),
+    "Saved threshold": (ma.Rule("saved"), []),
+}
+
+
+@pytest.fixture
+def clinics(home, monkeypatch):
+    """Two halves of the practice set, and a model kept from the second with its threshold set far too low."""
+    monkeypatch.setenv("MELANALYSIS_HOME", str(home))
+    practice = ma.load("practice")
+    for start, name in enumerate(("here", "there")):
+        store.store(replace(practice, photographs=practice.photographs[start::2]), name)
+    (home / "choices.json").write_text(json.dumps(asdict(Choices(data="here"))))
+    model = ma.train_model("there", "graded", budget=0.1)
+    return kept.keep(replace(model, threshold=model.known_scores[1][10]), "Kept model")
+
+
+def counts(page):
+    return [int(text) for text in page.locator(".ma-cell b").all_inner_texts()]
+
+
+def counts_of(result):
+    return [result.point.found, result.point.missed, result.point.flagged, result.point.cleared]
+
+
+def command(*arguments):
+    return json.loads(CliRunner().invoke(app, ["evaluate", *arguments, "--json"], catch_exceptions=False).stdout)
+
+
+def test_every_way_in_gives_the_same_figures(page, clinics, server):
+    choices = [
+        ("Graded colour score", "graded", "False-positive budget"),
+        ("Percent melanoma colour", "colour", "Equal rates"),
+        ("C4.5 tree", "tree", "False-positive budget"),
+        ("ABCD score", "abcd", "Target sensitivity"),
+        ("Border irregularity (F1)", "F1", "Equal rates"),
+        ("Starter model: clinical", "clinical", "False-positive budget"),
+        ("Kept model", clinics, "Saved threshold"),
+    ]
+    visit(page, f"{server.url}/thresholds")
+    press(page, "On another data set", "tab")
+    for title, model, button in choices:
+        rule, options = RULES[button]
+        select(page, "Score", title)
+        page.locator(".ma-kinds").get_by_role("button", name=button).click()
+        result = ma.evaluate("here", model=model, rule=rule)
+        figures = [result.auc.value, result.sensitivity.value, result.specificity.value]
+        printed = command("here", "--model", model, *options)
+        assert [printed[name] for name in ("auc", "sensitivity", "specificity")] == figures
+        settle(page)
+        assert counts(page) == counts_of(result)
+        expect(page.get_by_role("heading", name="ROC curve")).to_contain_text(str(result.auc))
+        with page.expect_download() as saved:
+            page.get_by_role("button", name="Download as notebook").click()
+        assert str(cell_values(saved.value.path().read_bytes())[1]) == str(result)
+
+        if model in ("clinical", clinics):
+            continue  # a finished model is being tested on another data set already
+        away = ma.evaluate("here", model=model, rule=rule, test_on="there")
+        assert (
+            command("here", "--model", model, *options, "--test-on", "there")["specificity"] == away.specificity.value
+        )
+        select(page, "Test on", "there")
+        cells = page.get_by_role("row", name="On there").get_by_role("cell")
+        expect(cells).to_have_text(["On there", str(away.auc), away.sensitivity.percent(), away.specificity.percent()])
+
+
+def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page, clinics, server):
+    visit(page, f"{server.url}/thresholds")
+    select(page, "Score", "Kept model")
+    assert counts(page) == counts_of(ma.evaluate("here", model=clinics))
+    expect(page.locator(".ma-note")).to_contain_text("The 10% false-positive budget did not hold")
+    press(page, "Compare models", "tab")
+    expect(page.get_by_text("The others are shown at a 20% false-positive budget")).to_be_visible()
+
+    switch_to(page, "Home")
+    expect(page.get_by_text("that you chose: Kept model, at its saved threshold")).to_be_visible()
+    switch_to(page, "Thresholds")
+    select(page, "Data set", "there")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("trained on all these photographs")
+
+
+def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
+    visit(page, f"{server.url}/thresholds")
+    press(page, "Save a model", "tab")
+    pick_option(page, "Score", "C4.5 tree")
+    expect(page.locator("[data-test-script-state=running]")).to_be_attached()
+    page.locator(".ma-explorer input").fill("45")
+    expect(page.get_by_text(re.compile("C4.5 tree, with a threshold.* Set for a 45% false-positive"))).to_be_visible()
+    settle(page)
+    expect(page.locator(".ma-explorer output")).to_have_text("45%")
+    assert counts(page) == counts_of(ma.evaluate("practice", model="tree", budget=0.45))
+    for _ in range(2):
+        press(page, "Keep it for Analyse a photo")
+    assert [path.name[:24] for path in (server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
+
+
+def test_long_work_can_be_cancelled_and_started_again(page, server):
+    visit(page, f"{server.url}/selection")
+    page.get_by_role("button", name="Run the elimination").click()
+    page.get_by_role("button", name="Cancel").click()
+    expect(page.get_by_text("Cancelled.")).to_be_visible()
+    page.get_by_role("button", name="Start again").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+
+def test_the_cut_off_reaches_the_headline_and_the_selected_features_keep_their_honest_error(page, clinics, server):
+    visit(page, f"{server.url}/features")
+    press(page, "Correlations", "tab")
+    page.get_by_role("slider").press("End")
+    expect(page.locator(".st-key-marks")).to_contain_text("correlation cutoff 1")
+    settle(page)
+    expect(page.locator(".st-key-answer")).not_to_contain_text("repeat each other")
+    page.get_by_role("slider").press("PageDown")
+    expect(page.locator(".st-key-marks")).to_contain_text("correlation cutoff 0.9")
+    settle(page)
+
+    switch_to(page, "Selection")
+    press(page, "Run the elimination")
+    error = re.search(r"errs on .*? of held-out", page.locator(".st-key-answer").inner_text())[0]
+    expect(page.get_by_text("from |r| of 0.9")).to_be_visible()
+    press(page, "Open the tree on these features")
+    expect(page.locator(".st-key-answer")).to_contain_text(f"selected as these were, {error}")
+
+
+def test_chosen_diagnoses_are_those_of_the_data_set(page, server, home, monkeypatch):
+    monkeypatch.setenv("MELANALYSIS_HOME", str(home))
+    practice = ma.load("practice")
+    without_nevi = [p for p, x in zip(practice.photographs, practice, strict=True) if "nevus" not in x.diagnosis]
+    store.store(replace(practice, photographs=tuple(without_nevi)), "no nevi")
+    visit(page, f"{server.url}/thresholds?data=no nevi")
+    select(page, "Compare melanoma with", "Chosen diagnoses")
+    expect(page.get_by_text("48 melanomas against 20 benign lesions (20 seborrheic keratosis)")).to_be_visible()
+    page.get_by_role("combobox", name="Diagnoses").click()
+    expect(page.get_by_role("option", name="Vascular")).to_be_visible()
+    expect(page.get_by_role("option", name="Nevus")).to_have_count(0)

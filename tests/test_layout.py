@@ -1,0 +1,70 @@
+"""Imports run one way, and pages and commands reach analyses only through ``api``."""
+
+import ast
+import importlib
+import inspect
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).parents[1]
+ORDER = [
+    ("errors", "progress", "resources", "display"),
+    ("settings", "parallel", "splits"),
+    *((name,) for name in ("storage", "imaging", "datasets", "colour", "features", "models", "evaluation")),
+    *((name,) for name in ("teaching", "reporting", "api", "dashboard", "commands", "cli", "__main__", "__init__")),
+]
+LEVELS = {name: level for level, names in enumerate(ORDER) for name in names}
+SOURCES = sorted([*(ROOT / "melanalysis").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py"])
+
+
+def layer_of(path):
+    parts = path.relative_to(ROOT).with_suffix("").parts
+    return parts[1] if parts[0] == "melanalysis" else "dashboard"
+
+
+def imports_of(path):
+    """Each module that it imports from, with the name that it takes."""
+    for node in ast.walk(ast.parse(path.read_text("utf-8"))):
+        if isinstance(node, ast.ImportFrom):
+            yield from ((node.module, alias.name) for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from ((alias.name, "") for alias in node.names)
+
+
+def test_a_module_imports_only_from_those_above_it():
+    wrong = [
+        f"{path.relative_to(ROOT)}: {module} {name}"
+        for path in SOURCES
+        for module, name in imports_of(path)
+        if module.split(".")[0] == "melanalysis"
+        and (layer := f"{module}.{name}".split(".")[1])
+        and LEVELS[layer] > LEVELS[layer_of(path)]
+    ]
+    assert wrong == []
+
+
+def test_only_the_dashboard_imports_streamlit():
+    users = {
+        layer_of(path) for path in SOURCES if any(module.startswith("streamlit") for module, _ in imports_of(path))
+    }
+    assert users == {"dashboard"}
+
+
+@pytest.mark.parametrize("layer", ["dashboard", "commands"])
+def test_pages_and_commands_call_no_analysis_but_through_the_api(layer):
+    """They may name result types and constants."""
+    core = (
+        "melanalysis.evaluation",
+        "melanalysis.features.cohort",
+        "melanalysis.models.resolving",
+        "melanalysis.models.fitting",
+    )
+    wrong = [
+        f"{path.relative_to(ROOT)}: {name}"
+        for path in SOURCES
+        if layer_of(path) == layer
+        for module, name in imports_of(path)
+        if module.startswith(core) and inspect.isfunction(getattr(importlib.import_module(module), name, None))
+    ]
+    assert wrong == []
