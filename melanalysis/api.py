@@ -59,6 +59,7 @@ from melanalysis.models.c45 import C45Classifier as C45Classifier
 from melanalysis.models.classifier import LesionClassifier
 from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import PercentColourModel, percent_melanoma_colour, train_map
+from melanalysis.models.registry import default_model
 from melanalysis.models.resolving import Features, Model, scorer_named
 from melanalysis.models.resolving import load_model as load_model
 from melanalysis.models.starters import starter_for
@@ -200,7 +201,7 @@ def evaluate(
     model
         "graded", "colour", "tree", "abcd" or "deep"; one feature, such as "F1"; or a finished model, as for
         ``load_model``, whose own photographs are left out. The default is "graded", or "colour" as published or if a
-        constant of the paper's map is changed.
+        constant of the paper's map is given.
     features
         The tree's. By default, the paper's 19.
     budget, cautious
@@ -218,8 +219,8 @@ def evaluate(
     >>> result.table()["outcome"].nunique()
     5
     """
-    rule = _rule(rule, budget, threshold, sensitivity, cautious)
-    scorer = scorer_named(model, _settings(data, settings, changes), features)
+    rule, settings = _rule(rule, budget, threshold, sensitivity, cautious), _settings(data, settings, changes)
+    scorer = scorer_named(model or default_model(settings, changes), settings, features)
     cohort = _measured_for(scorer, data, progress)
     design: Design = CrossValidation() if test_on is None else ExternalTest(_measured_for(scorer, test_on, progress))
     return evaluate_scorer(scorer, cohort, design, rule, progress)

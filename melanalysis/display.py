@@ -13,6 +13,11 @@ def as_html(result: object) -> str | None:
     return None
 
 
+@singledispatch
+def as_comparison(result: object, other: object, name: str) -> str:
+    raise NotImplementedError
+
+
 class Displayed:
     """A result that prints, and shows itself in a notebook, in words."""
 

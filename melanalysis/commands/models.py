@@ -36,6 +36,7 @@ def evaluate(
     from melanalysis.reporting.summaries import evaluation_summary, records, tree_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
+    model = model or analysis.default_model()
     cohort = _cohort_for(analysis, model, features, rule)
     with progress_bars() as progress:
         result = melanalysis.evaluate(
@@ -144,7 +145,7 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     say(CAVEAT, "dim")
 
 
-def _cohort_for(analysis: Analysis, model: str | None, features: str | None, rule: dict[str, Any]) -> "Cohort":
+def _cohort_for(analysis: Analysis, model: str, features: str | None, rule: dict[str, Any]) -> "Cohort":
     """Slips in the options are caught before anything is measured, and the lesions are measured as the model needs."""
     from melanalysis.api import scorer_named
 

@@ -76,9 +76,8 @@ class Analysis(Source):
 
     def settings(self) -> Settings:
         values: dict[str, Any] = {"seed": self.seed, "against": self.against or Settings.against}
-        for change in self.changes or ():
-            name, _, text = (part.strip() for part in change.partition("="))
-            default = Settings.default_of(name := name.replace("-", "_"))
+        for name, text in self._changes().items():
+            default = Settings.default_of(name)
             words = {"true": True, "false": False} if isinstance(default, bool) else {"none": None}
             try:
                 spelt = isinstance(default, bool) or text.lower() in words
@@ -86,6 +85,15 @@ class Analysis(Source):
             except (KeyError, ValueError):
                 raise MelanalysisError(f"“{text}” is no value for {name}, whose default is {default}.") from None
         return Settings.as_published(**values) if self.as_published else Settings(**values)
+
+    def default_model(self) -> str:
+        from melanalysis.api import default_model
+
+        return default_model(self.settings(), self._changes())
+
+    def _changes(self) -> dict[str, str]:
+        pairs = (change.partition("=") for change in self.changes or ())
+        return {name.strip().replace("-", "_"): text.strip() for name, _, text in pairs}
 
     def cohort(
         self, dataset: "Dataset | None" = None, undiagnosed_count: bool = False, settings: Settings | None = None

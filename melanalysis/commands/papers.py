@@ -80,9 +80,8 @@ def report(
     from melanalysis.reporting.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
-    settings = analysis.settings()
-    if model:
-        melanalysis.model_named(model)
+    settings, model = analysis.settings(), model or analysis.default_model()
+    melanalysis.model_named(model)
     dataset = analysis.load()
     with progress_bars() as progress:
         written = melanalysis.report(

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from melanalysis.display import Displayed
+from melanalysis.display import Displayed, as_comparison
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.comparison import require_paired
 from melanalysis.evaluation.held_out import Evaluation, OperatingPoint
@@ -43,6 +43,10 @@ class TreeErrors(Displayed):
         if self.gives_same_answers(other):
             return Estimate(0, 0, 0)
         return difference(self.error, other.error, self._resampled, other._resampled)
+
+    def against(self, other: "TreeErrors", name: str) -> str:
+        """The paired comparison with ``other``, which is called ``name``, in a sentence."""
+        return as_comparison(self, other, name)
 
     def gives_same_answers(self, other: "TreeErrors") -> bool:
         return np.array_equal(self._wrong, other._wrong)

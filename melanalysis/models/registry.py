@@ -1,5 +1,7 @@
 """The kinds of score that can be trained."""
 
+from collections.abc import Iterable
+
 from melanalysis.features.catalogue import FEATURES
 from melanalysis.models.abcd import AbcdModel, DeepModel
 from melanalysis.models.base import Scorer
@@ -30,9 +32,12 @@ _PAPER_MAP_SETTINGS = {
 }
 
 
-def default_model(settings: Settings) -> str:
-    """The graded map, unless the settings ask for the paper's: by its protocol, or by changing one of its constants."""
-    return "colour" if settings.published or _PAPER_MAP_SETTINGS & set(settings.changed()) else "graded"
+def default_model(settings: Settings, named: Iterable[str] = ()) -> str:
+    """The graded map, unless the settings ask for the paper's: by its protocol, or by one of its constants.
+
+    A constant that the user has ``named`` counts even at its default, so that a sweep over it keeps to one model.
+    """
+    return "colour" if settings.published or _PAPER_MAP_SETTINGS & {*settings.changed(), *named} else "graded"
 
 
 def title_of(name: str) -> str:

@@ -7,7 +7,7 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import FEATURES, feature_codes
 from melanalysis.models.base import Scorer
 from melanalysis.models.kept import kept_model
-from melanalysis.models.registry import MODELS, default_model
+from melanalysis.models.registry import MODELS
 from melanalysis.models.starters import STARTERS, starter
 from melanalysis.models.table_model import SingleFeatureModel
 from melanalysis.models.trained import FrozenScorer, TrainedModel
@@ -18,20 +18,19 @@ Model = str | Path | TrainedModel
 Features = Sequence[str] | str | None
 
 
-def scorer_named(model: Model | None, settings: Settings = Settings(), features: Features = None) -> Scorer:
+def scorer_named(model: Model, settings: Settings = Settings(), features: Features = None) -> Scorer:
     """The one place where a model's name is read.
 
     Parameters
     ----------
     model
         One of ``MODELS``; one feature's code; a starter; a kept model's key; a file; or a finished model. Names come
-        before files, in any letter case. None is the default under ``settings``.
+        before files, in any letter case.
     settings
         The method's constants. A finished model brings its own way of measuring: see the scorer's ``settings``.
     features
         The tree's.
     """
-    model = default_model(settings) if model is None else model
     if not isinstance(model, str | Path | TrainedModel):
         raise MelanalysisError(
             f"A {type(model).__name__} is not a model. Name one, such as “graded”, or pass what train_model returns. "

@@ -3,7 +3,7 @@
 import html
 import math
 
-from melanalysis.display import as_html, as_text
+from melanalysis.display import as_comparison, as_html, as_text
 from melanalysis.evaluation.designs import ExternalTest, RandomTrials
 from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation, OperatingPoint
 from melanalysis.evaluation.intervals import Estimate
@@ -122,6 +122,7 @@ def _errors_text(errors: TreeErrors) -> str:
     ).strip()
 
 
+@as_comparison.register(TreeErrors)
 def error_change(errors: TreeErrors, other: TreeErrors, name: str, exploratory: bool = False) -> str:
     """The paired comparison with ``other``. Features that were picked on these lesions are never called better."""
     if errors.gives_same_answers(other):

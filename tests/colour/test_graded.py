@@ -110,7 +110,10 @@ def test_it_beats_the_papers_map_on_real_photographs(waterloo):
 @pytest.mark.parametrize(
     ("options", "title"),
     [({}, "Graded colour score"), ({"seed": 2}, "Graded colour score")]
-    + [(paper, "Percent melanoma colour") for paper in ({"as_published": True}, {"bin_width": 8}, {"region": "core"})],
+    + [
+        (paper, "Percent melanoma colour")
+        for paper in ({"as_published": True}, {"bin_width": 8}, {"bin_width": 4}, {"region": "core"})
+    ],
 )
 def test_it_is_the_default_unless_the_settings_ask_for_the_papers_map(practice, options, title):
     assert ma.evaluate(replace(practice, photographs=practice.photographs[::4]), **options).title == title
