@@ -14,7 +14,7 @@ from benchmarks.timing import data_folder
 from melanalysis.datasets import edits, store
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.designs import cohort_folds
-from melanalysis.evaluation.intervals import auc_estimate, estimate, mean_of_known, resampled
+from melanalysis.evaluation.intervals import auc_estimate, independent_units, mean_of_known, resampled
 from melanalysis.features.measuring import graded_histograms
 from melanalysis.imaging.borders import Border, automatic_borders
 from melanalysis.models.base import pick
@@ -218,11 +218,12 @@ def starters():
             if name in names:
                 hashes = {photograph.file.sha256 for photograph in collection(name).photographs}
                 part = np.array([x.lesion.photograph.sha256 in hashes for x in result.cohort.lesions])
-                auc = estimate(
-                    result.resampled(
-                        lambda w, p=part: mean_of_known([result.split_auc(s, w * p) for s in result.splits])
-                    )
+                values = result.resampled(
+                    lambda w, p=part: mean_of_known([result.split_auc(s, w * p) for s in result.splits])
                 )
+                groups, melanoma = np.array(result.cohort.groups), result.cohort.melanoma
+                units = (independent_units(groups[part & side].tolist()) for side in (melanoma, ~melanoma))
+                auc = auc_estimate(values, *units, learned=True)
             else:
                 auc = ma.evaluate(compared(collection(name)), model=starter).auc
             given = ma.predict(collection(name), starter)["problem"].tolist()

@@ -32,7 +32,7 @@ def tuning(study: Study, name: str, others: list[str]) -> None:
         rivals = {other: evaluation_of(study, other) for other in others}
         saved = at_saved_threshold(study, name)
         if chosen().rule.kind == "saved" and not saved:
-            st.info("These lesions cannot test a saved threshold, so one is set here again, within each fold.")
+            st.info("There is no saved threshold that these lesions can test, so one is set here, within each fold.")
     rule = explorer(study, evaluation, rule, list(rivals.values()), saved)
     st.caption(f"{design_sentences(evaluation)} {CAVEAT}")
     paired = [name, *(other for other, rival in rivals.items() if api.are_paired(evaluation, rival))]

@@ -169,3 +169,18 @@ def test_switching_in_haste_and_leaving_throws_nothing(page, server):
         page.wait_for_timeout(pause)
         switch_to(page, "Data")
         expect(page.locator(".ma-plot canvas")).to_have_count(0)
+
+
+def test_an_open_lesion_stays_open_when_the_page_runs_again(page, server):
+    """As it does when background work ends. Here a switch behind the dialog makes it run."""
+    visit(page, f"{server.url}/data")
+    page.locator(".ma-tile").first.click()
+    expect(page.get_by_role("dialog").get_by_text("Graded colour score")).to_be_visible()
+    settle(page)
+    page.evaluate("document.querySelector('[data-testid=stSidebar] input[type=checkbox]').click()")
+    expect(page.locator(".st-key-marks")).to_contain_text("As published")
+    settle(page)
+    expect(page.get_by_role("dialog").get_by_text("Graded colour score")).to_be_visible()
+    page.keyboard.press("Escape")
+    settle(page)
+    expect(page.get_by_role("dialog")).to_have_count(0)
