@@ -95,9 +95,12 @@ def _fit(
     histograms: Sequence[Histogram], melanoma: np.ndarray, sample_weight: np.ndarray, folds: Sequence[Split]
 ) -> tuple[np.ndarray, float, np.ndarray]:
     """The profile's coefficients, the intercept, and each lesion's score from the fold that left it out."""
-    centre, components = _principal_components(profiles(histograms[:: 1 + (len(histograms) - 1) // _MOST_AT_ONCE]))
-    batches = (histograms[start : start + _MOST_AT_ONCE] for start in range(0, len(histograms), _MOST_AT_ONCE))
-    table = np.vstack([(profiles(batch) - centre) @ components for batch in batches]).astype(float)
+    step = 1 + (len(histograms) - 1) // _MOST_AT_ONCE
+    sample = profiles(histograms[::step])
+    centre, components = _principal_components(sample)
+    table = np.empty((len(histograms), components.shape[1]))
+    for start in range(step):
+        table[start::step] = ((profiles(histograms[start::step]) if start else sample) - centre) @ components
 
     def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
         return ridge_logistic(table[rows], melanoma[rows], sample_weight[rows], strength)
