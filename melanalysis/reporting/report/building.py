@@ -109,9 +109,8 @@ def _graded_map(cohort: Cohort, photographs: bool, progress: Progress) -> Iterat
             )
             for key in graded_map.key_colours
         ]
-        yield swatches(
-            items, hex_colour(graded_map.skin), f"The key colours, on these lesions' mean skin. {colours.NAMING_NOTE}"
-        )
+        yield swatches(items, hex_colour(graded_map.skin), "The key colours, on these lesions' mean skin.")
+    yield paragraph(colours.NAMING_NOTE, "note")
     yield paragraph(colours.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
     if photographs:
         about = "Examples at the quartiles of each class's held-out score, each beside its heat map."
