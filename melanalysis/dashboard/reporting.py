@@ -13,7 +13,7 @@ from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
     chosen_score,
-    evaluation_of,
+    require_weights,
     score_titles,
     tree_features,
 )
@@ -50,7 +50,7 @@ def report_button(study: Study) -> None:
     if not (st.session_state.get("write-report") or is_started((study, key))):
         button.button("Write the report", key="write-report", icon=":material/description:")
         return
-    evaluation_of(study, score)  # it asks before any weights are downloaded
+    require_weights(score)
     dataset = study.dataset
     options: dict[str, Any] = {"model": score, "features": tree_features(score), "rule": rule}
     report = study.analysis(

@@ -32,9 +32,14 @@ def chosen_score() -> str:
     return chosen().score if chosen().score in score_titles() else default_model(chosen().settings)
 
 
+def require_weights(name: str) -> None:
+    """End the page here if this score needs a download that the user has not asked for."""
+    require_network(opened_model(name).scorer.name if name in finished_models() else name)
+
+
 def evaluation_of(study: Study, name: str, saved: bool = False) -> Evaluation:
     """To which any rule can be applied or, if ``saved``, a finished model at its own threshold."""
-    require_network(opened_model(name).scorer.name if name in finished_models() else name)
+    require_weights(name)
     return study.evaluation_of(name, tree_features(name), Rule("saved") if saved else Rule())
 
 

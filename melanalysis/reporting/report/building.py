@@ -66,14 +66,15 @@ def build_report(
         warnings.append("Synthetic data: no figure here says anything about real lesions.")
     if cohort.settings.published:
         warnings.append("As published: the papers' own protocol, which flatters the figures.")
+    paper = cross_validate(PercentColourModel(cohort.settings), cohort, progress=progress)
     blocks = [
         paragraph("For research and teaching, not diagnosis.", "note"),
         *(paragraph(text, "warning") for text in warnings),
         paragraph(summary(evaluation), "lead"),
-        *_graded_map(cohort, photographs, progress),
+        *_graded_map(cohort, paper, photographs, progress),
         *_cohort(dataset, cohort),
         *_threshold(evaluation),
-        *_colour_paper(cohort, photographs, progress),
+        *_colour_paper(cohort, paper, photographs, progress),
         *_feature_paper(cohort, progress),
         heading("Methods"),
         paragraph("Fill in the blanks, which only you can.", "note"),
@@ -89,10 +90,8 @@ def build_report(
     return Report(document("Melanoma colour and shape", blocks), evaluation)
 
 
-def _graded_map(cohort: Cohort, photographs: bool, progress: Progress) -> Iterator[str]:
-    graded, paper = (
-        cross_validate(model(cohort.settings), cohort, progress=progress) for model in (GradedModel, PercentColourModel)
-    )
+def _graded_map(cohort: Cohort, paper: Evaluation, photographs: bool, progress: Progress) -> Iterator[str]:
+    graded = cross_validate(GradedModel(cohort.settings), cohort, progress=progress)
     graded_map = train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
     caution = warning(graded) or "Expect less in another clinic."
     yield heading("Which colours mark melanoma")
@@ -173,15 +172,14 @@ def _threshold(evaluation: Evaluation) -> Iterator[str]:
     yield chart(scores_figure(evaluation), "Held-out scores.")
 
 
-def _colour_paper(cohort: Cohort, photographs: bool, progress: Progress) -> Iterator[str]:
+def _colour_paper(cohort: Cohort, paper: Evaluation, photographs: bool, progress: Progress) -> Iterator[str]:
     trials = run_trials(cohort, progress=progress)
     formats = {"": "{:.1%}", "threshold": "{:.1f}", "auc": "{:.2f}", "auc*": "{:.2f}"}
     yield heading("The colour histogram")
     yield _numbering("Colour histogram analysis for melanoma discrimination in clinical images")
     yield paragraph(f"Over {len(trials.splits)} random trials: {summary(trials)} {PAPER_NOTE}")
     if photographs:
-        examples = _examples(cross_validate(PercentColourModel(cohort.settings), cohort))
-        yield pictures(examples, "Figure 2: examples, at the quartiles of each class's held-out score.")
+        yield pictures(_examples(paper), "Figure 2: examples, at the quartiles of each class's held-out score.")
     yield chart(
         bins_figure(train_map(cohort.lesions, cohort.melanoma, cohort.settings)), "Figure 3: the labelled bins."
     )
