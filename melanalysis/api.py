@@ -59,9 +59,10 @@ from melanalysis.models.c45 import C45Classifier as C45Classifier
 from melanalysis.models.classifier import LesionClassifier
 from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import PercentColourModel, percent_melanoma_colour, train_map
-from melanalysis.models.registry import default_model
-from melanalysis.models.resolving import Features, Model, scorer_named
+from melanalysis.models.registry import default_model as default_model
+from melanalysis.models.resolving import Features, Model
 from melanalysis.models.resolving import load_model as load_model
+from melanalysis.models.resolving import scorer_named as scorer_named
 from melanalysis.models.starters import starter_for
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import TrainedModel
@@ -69,6 +70,7 @@ from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.parallel import cluster as cluster
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting import results  # noqa: F401  (it gives results their words)
+from melanalysis.reporting.descriptions import with_card
 from melanalysis.reporting.figures.heat_maps import HeatMap
 from melanalysis.reporting.figures.plotting import plot as plot
 from melanalysis.reporting.lesson.pack import Pack, build_pack
@@ -258,7 +260,7 @@ def train_model(
     """
     rule = _rule(rule, budget, threshold, sensitivity, cautious) or Rule()
     scorer = scorer_named(model, _settings(data, settings, changes), features)
-    return finish(scorer, _measured_for(scorer, data, progress), rule, progress)
+    return with_card(finish(scorer, _measured_for(scorer, data, progress), rule, progress))
 
 
 def model_named(name: Model, settings: Settings = Settings(), features: Features = None) -> LesionClassifier:

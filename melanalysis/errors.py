@@ -4,7 +4,13 @@ from collections.abc import Sequence
 
 
 class MelanalysisError(ValueError):
-    """Something that the user can put right. The message names the cause and, where there is one, the fix."""
+    """Something that the user can put right. The message names the cause and, where there is one, the fix.
+
+    Examples
+    --------
+    >>> issubclass(ma.MelanalysisError, ValueError)
+    True
+    """
 
 
 class AmbiguityError(MelanalysisError):

@@ -45,7 +45,18 @@ def on_workers(work: Callable[[T], R], items: Iterable[T], total: int, task: str
 
 @contextmanager
 def cluster(address: str | None) -> Iterator[None]:
-    """Within the block, photographs are sent to the Dask scheduler at ``address`` to be measured. None does nothing."""
+    """Within the block, photographs are sent to a Dask cluster to be measured.
+
+    Parameters
+    ----------
+    address
+        Its scheduler's. None does nothing.
+
+    Examples
+    --------
+    >>> with ma.cluster("tcp://127.0.0.1:8786"):  # doctest: +SKIP
+    ...     lesions = ma.measure("practice")
+    """
     if not address:
         yield
         return

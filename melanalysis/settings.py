@@ -11,6 +11,19 @@ from melanalysis.errors import MelanalysisError
 
 REGIONS = ("whole", "outer", "core")
 
+SECTIONS = {
+    "The paper's map": (
+        *("bin_width", "populated_percent", "unpopulated_passes", "uncertain_passes", "melanoma_margin"),
+        *("benign_margin", "threshold_step", "region", "outer_percent"),
+    ),
+    "Surrounding skin": (
+        *("skin_min_red", "small_lesion", "large_lesion"),
+        *("small_skin_factor", "medium_skin_factor", "large_skin_area"),
+    ),
+    "Tree and selection": ("correlation_cutoff", "tree_confidence", "tree_min_leaf"),
+    "Testing": ("folds", "trials", "training_share", "seed"),
+}
+
 _PUBLISHED: dict[str, Any] = {
     "split_by_group": False,
     "balanced_trials": True,
@@ -28,7 +41,13 @@ def _setting(default: Any, label: str, meaning: str, *limits: float, pixels: boo
 
 @dataclass(frozen=True)
 class Settings:
-    """The default protocol, with the papers' constants. ``Settings.as_published()`` is the papers' own protocol."""
+    """The default protocol, with the papers' constants. ``Settings.as_published()`` is the papers' own protocol.
+
+    Examples
+    --------
+    >>> ma.Settings(seed=1).changed()
+    {'seed': 1}
+    """
 
     bin_width: int = _setting(4, "Bin width", "Levels of red, green and blue that share a bin.", 2, 32, pixels=True)
     populated_percent: float = _setting(

@@ -92,7 +92,8 @@ with page("Borders") as study:
     else:
         answer("Every border came with the photographs, or has been reviewed.")
     parts = {"Review": review, "Any lesion": any_lesion}
-    st.session_state.setdefault("view-of-borders", "Review" if waiting else "Any lesion")
+    if "view" not in st.query_params:
+        st.session_state.setdefault("view-of-borders", "Review" if waiting else "Any lesion")
     tabbed(study, parts, "view-of-borders")
     st.caption(". ".join(f"{BORDER_KINDS[kind]}: {count:,}" for kind, count in kinds.items()) + ".")
     link("Colour map", "Next: see the melanoma colours")

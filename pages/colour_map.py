@@ -46,7 +46,7 @@ with page("Colour map", marked=False) as study:
     if not source.starter:
         # The form is drawn before training, so that settings which leave nothing to train on can be undone.
         with settings.expander("Training settings", icon=":material/settings:"):
-            own_sections = ("Bins and extrapolation", "Beyond the paper") if paper else ()
+            own_sections = ("The paper's map",) if paper else ()
             settings_form(*own_sections, "Surrounding skin", "Testing")
     with body:
         with st.container():  # whatever it holds, the 3D plot below keeps its place, and so its scene

@@ -14,7 +14,7 @@ from melanalysis.dashboard.gallery import file_name, gallery
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
-from melanalysis.datasets.dataset import NO_DIAGNOSIS
+from melanalysis.datasets.dataset import NO_DIAGNOSIS, patients_phrase
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import overlays
@@ -26,22 +26,18 @@ ORDER = [*NAMES, None]
 
 def overview(study: Study) -> None:
     dataset, cohort = study.dataset, study.cohort
-    groups, unused = (
-        len({lesion.group for lesion in dataset}),
-        len(dataset) - len(cohort.lesions) - len(cohort.set_aside),
-    )
+    unused = len(dataset) - len(cohort.lesions) - len(cohort.set_aside)
     waiting = f" {unused:,} cannot be used yet: see **Skipped**." if unused else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        answer(
-            f"**{plain(dataset.name)}** holds {counted(len(dataset), 'lesion')} in {counted(groups, 'group')}.{waiting}"
-        )
+        held = counted(len(dataset), "lesion") + patients_phrase(dataset.lesions)
+        answer(f"**{plain(dataset.name)}** holds {held}.{waiting}")
         undo_button(study)
     try:
         cohort.require(study.settings.folds)
     except MelanalysisError as error:
         st.warning(plain(error), icon=":material/info:")
     else:
-        st.caption(f"In use: {cohort.describe()} A group is one patient's, or one lesion's, photographs.")
+        st.caption(f"In use: {cohort}")
     words = study.analysis("words", lambda _: dataset.words())
     unsettled = words[words["diagnosis"].isna() & words["label"].isin({x.label for x in dataset if not x.diagnosis})]
     if len(unsettled) or not dataset.kind:
@@ -140,7 +136,7 @@ with page("Data") as study:
         st.markdown("Worth a look: " + " ".join(notes))
     parts = {
         "Lesions": lesions,
-        "Diagnoses and groups": labels,
+        "Diagnoses and patients": labels,
         "Data check": data_check,
         "Skipped": skipped,
         "Manage": managing,

@@ -1,11 +1,9 @@
 """Features: which separate the classes alone, which repeat each other, and what each one measures."""
 
-from typing import Any
-
 import pandas as pd
 import streamlit as st
 
-from melanalysis.dashboard.choices import bound, change_settings
+from melanalysis.dashboard.choices import bound, change_settings, kept, remember, remembered
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, download, fragment, link, page, tabbed
 from melanalysis.dashboard.gallery import gallery, open_lesion, show_opened
@@ -21,7 +19,7 @@ from melanalysis.reporting.figures.correlations import correlation_figure, diagn
 from melanalysis.reporting.figures.feature_values import histograms_figure, ranking_figure, scatter_figure
 from melanalysis.reporting.notebooks import feature_cells
 
-KEPT: dict[str, Any] = {"persist_state": "session"}
+ORDERS, METHODS = ("Paper", "Clustered"), ("Pearson", "Spearman")
 
 
 def headline(study: Study) -> None:
@@ -36,39 +34,40 @@ def headline(study: Study) -> None:
             answer(f"**{FEATURES[str(best.name)].title}** picks out melanomas best on its own, with {auc}. {repeats}")
         else:
             answer(f"**No feature alone** can be told from chance: the best has {auc}. {repeats}")
-        st.caption(f"The best of so many is likely to do a little worse on new lesions. {study.cohort.describe()}")
+        st.caption(f"The best of so many is likely to do a little worse on new lesions. {study.cohort}")
     if features.constant:
         st.caption(f"The same in every lesion, so their correlations are given as 0: {', '.join(features.constant)}.")
 
 
+def chosen_feature(study: Study) -> str:
+    features = study.features
+    return remembered("feature", features.features[0] if features.note else study.ranking.index[0], features.features)
+
+
 def as_notebook(study: Study) -> None:
     """Each tab draws it, as its controls change what the notebook holds."""
-    state = st.session_state
-    cutoff, feature = study.settings.correlation_cutoff, state.get("feature", "F1")
-    cells = feature_cells(state.get("method", "Pearson").lower(), cutoff, feature, ranked=not study.features.note)
+    method, cutoff = remembered("method", "Pearson", METHODS).lower(), study.settings.correlation_cutoff
+    cells = feature_cells(method, cutoff, chosen_feature(study), ranked=not study.features.note)
     notebook_button(study, "Features", cells)
 
 
 @fragment
 def alone(study: Study) -> None:
     features, state = study.features, st.session_state
-    if state.get("feature") not in features.features:
-        state["feature"] = features.features[0] if features.note else study.ranking.index[0]
     left, right = st.columns(2, gap="medium")
     code = right.selectbox(
         "Feature",
         features.features,
         format_func=lambda code: FEATURES[code].title,
-        key="feature",
         label_visibility="collapsed",
-        **KEPT,
+        **kept("feature", chosen_feature(study), features.features),
     )
     if not features.note:
         with left:
             plot(
                 ranking_figure(features, study.ranking, code),
                 "ranking",
-                lambda point: state.update(feature=point["customdata"]),
+                lambda point: remember("feature", point["customdata"]),
             )
             st.caption(
                 "Hollow: cannot be told from chance. ±: the folds disagree on its direction, so it can fall below 0.5."
@@ -102,12 +101,10 @@ def alone(study: Study) -> None:
 def together(study: Study) -> None:
     features, state = study.features, st.session_state
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-        order = st.segmented_control(
-            "Order", ["Paper", "Clustered"], default="Paper", required=True, key="order", **KEPT
-        )
+        order = st.segmented_control("Order", ORDERS, required=True, **kept("order", "Paper", ORDERS))
         about = "Pearson measures straight-line agreement; Spearman, agreement in rank."
         kind = st.segmented_control(
-            "Correlation", ["Pearson", "Spearman"], default="Pearson", required=True, help=about, key="method", **KEPT
+            "Correlation", METHODS, required=True, help=about, **kept("method", "Pearson", METHODS)
         )
         cutoff = st.slider(
             "Repeats from |r| of",
@@ -118,7 +115,7 @@ def together(study: Study) -> None:
             help="The headline above and the elimination on the Selection page use it too, with Pearson's r.",
             **bound("cutoff", study.settings.correlation_cutoff, lambda new: change_settings(correlation_cutoff=new)),
         )
-        with_paper = st.toggle("The paper's Table 4 above the diagonal")
+        with_paper = st.toggle("The paper's Table 4 above the diagonal", **kept("with-paper", False))
     method: Method = "pearson" if kind == "Pearson" else "spearman"
     matrix, groups = features.correlations(method), features.groups(cutoff, method)
     pair = [code for code in state.get("pair", ()) if code in matrix.index]

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
+from melanalysis.dashboard.choices import bound, change_settings, choose, chosen, kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, download, fragment, page, tabbed
 from melanalysis.dashboard.gallery import gallery
@@ -79,7 +79,7 @@ def elimination(study: Study) -> None:
     st.markdown(f"{rates(selection.selected)} {change}")
     st.markdown(f"**Kept:** {', '.join(FEATURES[code].title for code in selection.kept)}.")
     cutoff = f"Features count as repeating each other from |r| of {study.settings.correlation_cutoff:g}."
-    st.caption(f"{selection_caveat(selection)} {cutoff} {study.cohort.describe()}")
+    st.caption(f"{selection_caveat(selection)} {cutoff} {study.cohort}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         plot(steps_figure(selection), "steps")
@@ -88,8 +88,8 @@ def elimination(study: Study) -> None:
     with right:
         reasons = selection.elimination.reasons()
         for number, step in enumerate(selection.elimination.steps, start=1):
-            kept = ", ".join(FEATURES[code].title for code in step.kept)
-            with st.expander(f"Step {number}: of {' '.join(step.group)}, keep **{kept}**", expanded=number == 1):
+            names = ", ".join(FEATURES[code].title for code in step.kept)
+            with st.expander(f"Step {number}: of {' '.join(step.group)}, keep **{names}**", expanded=number == 1):
                 lines = [
                     f"- **{FEATURES[code].title}** goes. {reasons[code]}" for code in step.group if code in reasons
                 ]
@@ -141,7 +141,8 @@ def by_hand(study: Study) -> None:
         verdict(errors, f"{subject}, selected as these were," if selection else subject)
     honest = bool(preset or (selection and study.settings.nested_selection))
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        rival = st.selectbox("Compare with", [name for name in presets if name != preset], width=180)
+        rivals = [name for name in presets if name != preset]
+        rival = st.selectbox("Compare with", rivals, width=180, **kept("rival-preset", rivals[0], rivals))
         comparison = error_change(errors, study.tree_errors(presets[rival]), f"“{rival}”", exploratory=not honest)
         st.markdown(f"{rates(errors)}  \n{comparison}", width="stretch")
     published = feature_paper.errors(features)

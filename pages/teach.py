@@ -26,9 +26,5 @@ with page("Teach") as study:
         with st.container(border=True):
             st.markdown(f"**{SYNTHETIC}** Teach from real photographs.")
             waterloo_offer()
-    # The address names the open tab, so that a reload in the middle of the quiz comes back to it.
-    if "view-of-teaching" not in st.session_state and st.query_params.get("view") in VIEWS:
-        st.session_state["view-of-teaching"] = st.query_params["view"]
-    st.query_params["view"] = st.session_state.get("view-of-teaching", "Atlas")
     tabbed(study, VIEWS, "view-of-teaching")
     notebook_button(study, "Teach", teaching_cells(*quiz_choices()))

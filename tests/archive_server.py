@@ -1,7 +1,7 @@
 """A stand-in for the Waterloo site and the ISIC Archive, on the loopback interface, with faults to order.
 
 Give ``ArchiveServer().environment`` to whatever downloads. The made-up Waterloo zips cannot have the real checksums,
-so a test of Waterloo also puts ``checksums`` in place of ``downloads.waterloo.CHECKSUMS``.
+so a test of Waterloo also puts ``checksums`` in place of its ``files`` in the catalogue.
 """
 
 import hashlib

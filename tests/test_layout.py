@@ -3,6 +3,7 @@
 import ast
 import importlib
 import inspect
+import re
 from pathlib import Path
 
 import pytest
@@ -53,18 +54,30 @@ def test_only_the_dashboard_imports_streamlit():
 
 @pytest.mark.parametrize("layer", ["dashboard", "commands"])
 def test_pages_and_commands_call_no_analysis_but_through_the_api(layer):
-    """They may name result types and constants."""
+    """They may name result types, constants and a lesion's diagnosis."""
     core = (
         "melanalysis.evaluation",
         "melanalysis.features.cohort",
         "melanalysis.models.resolving",
         "melanalysis.models.fitting",
+        "melanalysis.teaching.course",
+        "melanalysis.teaching.evidence",
+        "melanalysis.teaching.palette",
     )
     wrong = [
         f"{path.relative_to(ROOT)}: {name}"
         for path in SOURCES
         if layer_of(path) == layer
         for module, name in imports_of(path)
-        if module.startswith(core) and inspect.isfunction(getattr(importlib.import_module(module), name, None))
+        if module.startswith(core)
+        and name != "diagnosis_of"
+        and inspect.isfunction(getattr(importlib.import_module(module), name, None))
     ]
     assert wrong == []
+
+
+def test_the_core_names_no_dashboard_page():
+    core = [path for path in SOURCES if LEVELS[layer_of(path)] < LEVELS["reporting"]]
+    assert [
+        path.name for path in core if re.search(r"\b[A-Z][a-z]+( map)? (page|tab)\b", path.read_text("utf-8"))
+    ] == []

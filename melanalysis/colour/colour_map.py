@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -13,31 +12,41 @@ import pandas as pd
 
 from melanalysis.colour.bins import Histogram, bin_coordinates, bins_per_axis, relative_colour
 from melanalysis.colour.extrapolation import Label, extrapolate
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.settings import Settings
-from melanalysis.storage.archives import pack, unpacked
-from melanalysis.storage.workspace import write_output
-
-FORMAT = "melanalysis colour map"
-FORMAT_VERSION = 1
+from melanalysis.storage.archives import Archived
 
 _SMOOTHED_WIDTH = 8
 _SMOOTHED_SHAPE = (bins_per_axis(_SMOOTHED_WIDTH),) * 3
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class ColourMap:
-    """Votes for each populated bin, and the labels that follow from them."""
+class ColourMap(Archived, Displayed):
+    """The first paper's map: votes for each populated bin, and the labels that follow. ``train`` makes one.
+
+    Attributes
+    ----------
+    bins, votes
+        (n,) the populated bins, ascending; and (n, 2) how many melanomas, and how many other lesions, populate each.
+    lesions
+        How many melanomas, and how many other lesions, it was trained on.
+    photographs
+        SHA-256 of each training photograph.
+
+    Examples
+    --------
+    >>> ma.train("practice").labels.shape
+    (128, 128, 128)
+    """
+
+    FORMAT = ("melanalysis colour map", 1)
 
     settings: Settings
     bins: np.ndarray
-    """(n,) the populated bins, ascending."""
     votes: np.ndarray
-    """(n, 2) how many melanomas, and how many other lesions, populate each."""
     lesions: tuple[int, int]
-    """How many melanomas, and how many other lesions, it was trained on."""
     photographs: tuple[str, ...] = ()
-    """SHA-256 of each training photograph."""
     synthetic: bool = False
     smoothed: np.ndarray | None = None
     """Only in a file saved with the ``smoothing`` of release 0.1: a weight, in 255ths, for each cube of 8 levels."""
@@ -150,26 +159,6 @@ class ColourMap:
             header["synthetic"],
             arrays["graded"].reshape(np.prod(_SMOOTHED_SHAPE)) if "graded" in arrays else None,
         )
-
-    def to_bytes(self) -> bytes:
-        return pack(FORMAT, FORMAT_VERSION, *self.state())
-
-    def save(self, path: str | Path) -> None:
-        write_output(path, self.to_bytes())
-
-    @classmethod
-    def load(cls, source: str | Path | bytes) -> ColourMap:
-        with unpacked(source, FORMAT, FORMAT_VERSION) as (header, arrays):
-            return cls.from_state(header, arrays)
-
-    def __repr__(self) -> str:
-        return (
-            f"Colour map from {self.lesions[0]} melanomas and {self.lesions[1]} other lesions"
-            f"{' (synthetic)' if self.synthetic else ''}, {self.settings.protocol} protocol"
-        )
-
-    def _repr_html_(self) -> str:
-        return f"<p><b>{self!r}</b></p>{self.summary().to_html()}"
 
     def _voted_labels(self) -> np.ndarray:
         grid = np.zeros((bins_per_axis(self.settings.bin_width),) * 3, np.uint8)

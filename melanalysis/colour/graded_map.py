@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -15,13 +14,10 @@ from melanalysis.colour import graded_bins
 from melanalysis.colour.bins import Histogram
 from melanalysis.colour.graded_bins import BINS, BINS_A_PART, PARTS, POWER, PROFILE_SHAPE
 from melanalysis.colour.key_colours import KeyColour, names_of
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.settings import Settings
-from melanalysis.storage.archives import pack, unpacked
-from melanalysis.storage.workspace import write_output
-
-FORMAT = "melanalysis graded colour map"
-FORMAT_VERSION = 1
+from melanalysis.storage.archives import Archived
 
 POPULATED = 0.005
 """A lesion has a bin's colour if the bin holds this share of the rim, or of the core."""
@@ -32,7 +28,7 @@ _BATCH = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class GradedMap:
+class GradedMap(Archived, Displayed):
     """Which colours raise and lower a lesion's score, and by how much. ``train(data, model="graded")`` makes one.
 
     The score is in points: log-odds with both classes weighed alike, so 0 is neutral and it is no probability.
@@ -65,6 +61,8 @@ class GradedMap:
     >>> graded_map.summary().columns.tolist()
     ['colour', 'where', 'effect', 'points', 'cover', 'melanomas', 'others', 'p']
     """
+
+    FORMAT = ("melanalysis graded colour map", 1)
 
     settings: Settings
     coefficients: np.ndarray
@@ -185,30 +183,6 @@ class GradedMap:
             tuple(header["photographs"]),
             bool(header["synthetic"]),
         )
-
-    def to_bytes(self) -> bytes:
-        """The content of its file."""
-        return pack(FORMAT, FORMAT_VERSION, *self.state())
-
-    def save(self, path: str | Path) -> None:
-        """Write it to ``path``, which may only replace an earlier map or model."""
-        write_output(path, self.to_bytes())
-
-    @classmethod
-    def load(cls, source: str | Path | bytes) -> GradedMap:
-        """Open a map from its file's path, or from that file's content."""
-        with unpacked(source, FORMAT, FORMAT_VERSION) as (header, arrays):
-            return cls.from_state(header, arrays)
-
-    def __repr__(self) -> str:
-        return (
-            f"Graded colour map from {self.lesions[0]:,} melanomas and {self.lesions[1]:,} other lesions"
-            f"{' (synthetic)' if self.synthetic else ''}"
-        )
-
-    def _repr_html_(self) -> str:
-        table = self.summary().to_html(index=False, float_format="{:.2g}".format)
-        return f"<p><b>{self!r}</b></p>{table if self.key_colours else '<p>No colour stands out from noise.</p>'}"
 
 
 def count_holders(histograms: Sequence[Histogram], melanoma: np.ndarray) -> np.ndarray:

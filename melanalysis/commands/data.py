@@ -50,7 +50,7 @@ def download(
 
     if not collection:
         for key, known in downloads.COLLECTIONS.items():
-            say(f"{key}{'' if known.downloadable else ' (fetch by hand, then import)'}", "bold")
+            say(f"{key}{'' if known.base else ' (fetch by hand, then import)'}", "bold")
             say(f"{known.holds}\n{known.notice}\n")
         return
     collection = collection.casefold()

@@ -15,6 +15,7 @@ if TYPE_CHECKING:
 Features = Annotated[str | None, Option(help="The tree's features, such as F1,F2,F4. Default: all 19.")]
 Cautious = Annotated[bool, Option("--cautious", help="Keep the budget with 95% confidence, not just on average.")]
 Sensitivity = Annotated[float | None, Option(help="A target sensitivity, such as 0.9, in place of a budget.")]
+Threshold = Annotated[float | None, Option(help="A threshold picked by hand, in place of a budget.")]
 
 DEFAULT_MODEL = "Default: graded, or colour with --as-published or a setting of the paper's map."
 _MODELS = "graded, colour, tree, abcd or deep; or a finished model: clinical, dermoscopy or a file."
@@ -27,6 +28,7 @@ def evaluate(
     budget: Budget = None,
     cautious: Cautious = False,
     sensitivity: Sensitivity = None,
+    threshold: Threshold = None,
     test_on: Annotated[str | None, Option(help="Train on SOURCE, and test on this data set.")] = None,
     by: Annotated[str | None, Option(help="Also give results by diagnosis, source, 'skin type' or a column.")] = None,
     as_json: Json = False,
@@ -35,7 +37,7 @@ def evaluate(
     from melanalysis.evaluation.tree_errors import TreeErrors
     from melanalysis.reporting.summaries import evaluation_summary, records, tree_summary
 
-    rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
+    rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
     model = model or analysis.default_model()
     cohort = _cohort_for(analysis, model, features, rule)
     with progress_bars() as progress:
@@ -67,12 +69,13 @@ def train(
     budget: Budget = None,
     cautious: Cautious = False,
     sensitivity: Sensitivity = None,
+    threshold: Threshold = None,
     as_json: Json = False,
 ) -> None:
     """Save a model with its threshold. A finished model is not trained again: its threshold is set on SOURCE."""
     from melanalysis.reporting.summaries import cohort_summary
 
-    rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity}
+    rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
     cohort = _cohort_for(analysis, model, features, rule)
     with progress_bars() as progress:
         trained = melanalysis.train_model(cohort, model, features=features, progress=progress, **rule)

@@ -57,7 +57,7 @@ def select(analysis: Analysis, as_json: Json = False) -> None:
     if as_json:
         return print_json(selection_summary(selection))
     say(repr(selection), "bold")
-    say(f"{cohort.describe()}\n\nThe steps, on all the lesions. These errors chose the features, and so flatter them.")
+    say(f"{cohort}\n\nThe steps, on all the lesions. These errors chose the features, and so flatter them.")
     show_table(selection.steps(), digits=3)
     for title, errors in (("All 19 features", selection.all_features), ("Selected features", selection.selected)):
         say(f"\n{title}")

@@ -20,8 +20,7 @@ def lesson(
     as_json: Json = False,
 ) -> None:
     """Write an atlas, a lesson and a quiz as one HTML file that works offline."""
-    from melanalysis.reporting.lesson.atlas import headline
-    from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of
+    from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
     from melanalysis.reporting.summaries import evaluation_summary
     from melanalysis.teaching.cases import require_choices
     from melanalysis.teaching.lesson_text import read_text

@@ -9,7 +9,7 @@ from typing import ParamSpec
 import pandas as pd
 import streamlit as st
 
-from melanalysis.dashboard import arrivals, components
+from melanalysis.dashboard import components, imports
 from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
@@ -97,9 +97,13 @@ def fragment(draw: Callable[P, None]) -> Callable[P, None]:
 
 
 def tabbed(study: Study, parts: Mapping[str, Callable[[Study], None]], key: str) -> None:
-    """Tabs, of which only the open one is worked out."""
-    for tab, part in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.values(), strict=True):
+    """Tabs, of which only the open one is worked out. The address names it, so that a reload comes back to it."""
+    if key not in st.session_state and st.query_params.get("view") in parts:
+        st.session_state[key] = st.query_params["view"]
+    for tab, (name, part) in zip(st.tabs(list(parts), key=key, on_change="rerun"), parts.items(), strict=True):
         if tab.open:
+            if st.query_params.get("view") != name:
+                st.query_params["view"] = name
             with tab, explained():
                 part(study)
 
@@ -134,7 +138,7 @@ def _study() -> Study:
         if not store.stored_name(PRACTICE):
             result_of(PRACTICE, practice_set)
             forget(PRACTICE)
-        arrivals.attend()
+        imports.attend()
         if failure := st.session_state.pop("failure", None):
             st.error(plain(failure))
         if notice := st.session_state.pop("notice", None):

@@ -54,7 +54,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
         st.image(lesion.picture(720))
         st.caption(" ".join(plain(skip.reason) for skip in study.cohort.skipped if skip.file == lesion.name))
     if siblings := [other.name for other in study.dataset if other.group == lesion.group and other.id != lesion_id]:
-        st.caption(f"In one group with {plain(', '.join(siblings[:8]))}.")
+        st.caption(f"Kept together, as one patient's, with {plain(', '.join(siblings[:8]))}.")
 
 
 def _measured(study: Study, lesion: MeasuredLesion) -> None:

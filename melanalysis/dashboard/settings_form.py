@@ -5,40 +5,18 @@ from dataclasses import fields, replace
 import streamlit as st
 
 from melanalysis.dashboard.choices import change_settings, choose, chosen
-from melanalysis.settings import REGIONS, Settings
-
-_SECTIONS = {
-    "Bins and extrapolation": (
-        "bin_width",
-        "populated_percent",
-        "unpopulated_passes",
-        "uncertain_passes",
-        "melanoma_margin",
-        "benign_margin",
-    ),
-    "Beyond the paper": ("region", "outer_percent"),
-    "Surrounding skin": (
-        "skin_min_red",
-        "small_lesion",
-        "large_lesion",
-        "small_skin_factor",
-        "medium_skin_factor",
-        "large_skin_area",
-    ),
-    "Tree and selection": ("correlation_cutoff", "tree_confidence", "tree_min_leaf"),
-    "Testing": ("folds", "trials", "training_share", "threshold_step", "seed"),
-}
+from melanalysis.settings import REGIONS, SECTIONS, Settings
 
 
 def settings_form(*sections: str) -> None:
     about, current = {setting.name: setting for setting in fields(Settings)}, chosen().settings
     # Keyed by the settings in force, so that the form always starts from them.
-    keys = {name: f"setting-{name}-{hash(current)}" for section in sections for name in _SECTIONS[section]}
+    keys = {name: f"setting-{name}-{hash(current)}" for section in sections for name in SECTIONS[section]}
     with st.form("settings", border=False):
         for section in sections:
             st.markdown(f"**{section}**")
             columns = st.columns(3)
-            for place, name in enumerate(_SECTIONS[section]):
+            for place, name in enumerate(SECTIONS[section]):
                 value, meta = getattr(current, name), about[name].metadata
                 kind = type(Settings.default_of(name))
                 if name == "region":

@@ -78,8 +78,8 @@ class Study:
         return result_of(*self._evaluating(model, features, rule))
 
     def tree_errors(self, features: tuple[str, ...]) -> TreeErrors:
-        evaluation = self.evaluation_of("tree", features)
-        return self.analysis(("errors", features), lambda _: TreeErrors(evaluation))
+        cohort = self.cohort
+        return self.analysis(("errors", features), lambda _: api.tree_errors(cohort, features))
 
     @cached_property
     def features(self) -> FeatureStudy:

@@ -9,7 +9,20 @@ from melanalysis.errors import MelanalysisError
 
 
 def combined(datasets: Sequence[Dataset], name: str) -> Dataset:
-    """Each part keeps its own words, columns and patient rule, and becomes a source."""
+    """Several data sets as one. Each keeps its own words, columns and patients, and becomes a source.
+
+    Parameters
+    ----------
+    datasets
+        Of one kind of photograph, and all real or all synthetic. A photograph that is in two of them counts once.
+    name
+        What to call the result.
+
+    Examples
+    --------
+    >>> len(ma.combined([ma.load("practice"), ma.load("practice")], "twice"))
+    140
+    """
     whole = _as_part(datasets[0])
     for dataset in datasets[1:]:
         whole = extended(whole, _as_part(dataset))

@@ -44,14 +44,14 @@ def near_copies(fingerprints: Sequence[str]) -> list[tuple[int, int]]:
 
 
 @dataclass(frozen=True)
-class Seen:
+class PhotographHashes:
     """Photographs that were trained on, by hashes that also know them again when resized or saved anew."""
 
     hashes: frozenset[str] = frozenset()
     fingerprints: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, lesions: Sequence[Lesion]) -> "Seen":
+    def of(cls, lesions: Sequence[Lesion]) -> "PhotographHashes":
         return cls(frozenset(x.photograph.sha256 for x in lesions), tuple(sorted({x.fingerprint for x in lesions})))
 
     def among(self, lesions: Sequence[Lesion]) -> list[bool]:

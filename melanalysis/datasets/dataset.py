@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -30,7 +30,22 @@ KINDS = ("clinical", "dermoscopic")
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Dataset:
-    """A sequence of lesions. Those that the user has excluded are not among them."""
+    """A sequence of lesions. Those that the user has excluded are not among them. ``load`` makes one.
+
+    Attributes
+    ----------
+    skipped
+        The files that could not be used, each with its reason.
+    kind
+        "clinical" or "dermoscopic"; or empty, while nobody has said.
+    key
+        Finds a stored data set, as ``#key``, whatever it is called and without naming it.
+
+    Examples
+    --------
+    >>> int(ma.load("practice").counts().loc["melanoma", "lesions"])
+    48
+    """
 
     name: str
     photographs: tuple[Photograph, ...]
@@ -39,10 +54,8 @@ class Dataset:
     synthetic: bool = False
     credit: str = ""
     kind: str = ""
-    """One of ``KINDS``, or empty while nobody has said."""
     edits: tuple[Edit, ...] = ()
     key: str = ""
-    """Finds a stored data set, as ``#key``, whatever it is called and without naming it."""
 
     def __post_init__(self) -> None:
         if self.kind and self.kind not in KINDS:
@@ -169,8 +182,8 @@ class Dataset:
 
     def __repr__(self) -> str:
         return (
-            f"{self.name}{' (synthetic)' if self.synthetic else ''}: {len(self)} lesions in "
-            f"{len({lesion.group for lesion in self})} groups, {sum(lesion.melanoma for lesion in self)} melanomas"
+            f"{self.name}{' (synthetic)' if self.synthetic else ''}: {len(self)} lesions"
+            f"{patients_phrase(self.lesions)}; {sum(lesion.melanoma for lesion in self)} melanomas"
         )
 
     def _repr_html_(self) -> str:
@@ -189,3 +202,11 @@ def _as_neighbours(lesions: list[Lesion]) -> list[Lesion]:
         replace(lesion, number=number, neighbours=tuple(other for other in lesions if other is not lesion))
         for number, lesion in enumerate(lesions, start=1)
     ]
+
+
+def patients_phrase(lesions: Sequence[Lesion]) -> str:
+    """Such as ", from 80 patients". Where the files name none, only photographs that belong together are counted."""
+    count = len({lesion.group for lesion in lesions})
+    if lesions and all(lesion.patient for lesion in lesions):
+        return f", from {count:,} patient{'' if count == 1 else 's'}"
+    return f", from at most {count:,} patient{'' if count == 1 else 's'}" if count < len(lesions) else ""

@@ -12,7 +12,7 @@ from melanalysis.datasets.class_folders import folder_labels
 from melanalysis.datasets.columns import Columns, Row
 from melanalysis.datasets.combining import combined
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.inspection import Look, Picture, inspect
+from melanalysis.datasets.inspection import Picture, PictureInfo, inspect
 from melanalysis.datasets.manifest import EXPORTED_MANIFEST, read_manifest
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.provenance import kind_of
@@ -90,14 +90,14 @@ def _photographs(pictures: Sequence[Picture], source_name: str) -> tuple[list[Ph
         Photograph(
             (picture := pair.photograph).name,
             picture.file,
-            (picture.look.width, picture.look.height),
+            (picture.info.width, picture.info.height),
             pair.mask.file if pair.mask else None,
             pair.mask_turn,
             folder,
-            turn=picture.look.turn,
+            turn=picture.info.turn,
             mask_name=pair.mask.name if pair.mask and len(pairs) > 1 else "",
-            mask_automatic=bool(pair.mask and pair.mask.look.automatic),
-            fingerprint=picture.look.fingerprint,
+            mask_automatic=bool(pair.mask and pair.mask.info.automatic),
+            fingerprint=picture.info.fingerprint,
             mask_problem="" if pair.mask else unusable.get(names.subject(picture.name), ""),
         )
         for pairs, folder in zip(lesions, folders, strict=True)
@@ -111,7 +111,7 @@ def _waiting(dataset: Dataset, masks: Sequence[Picture]) -> tuple[list[Photograp
     if not masks:
         return [replace(photograph, folder="") for photograph in dataset.photographs], []
     own = [
-        Picture(p.image, p.file, Look(*p.size, p.turn, "colour", "A photograph."))
+        Picture(p.image, p.file, PictureInfo(*p.size, p.turn, "colour", "A photograph."))
         for p in dataset.photographs
         if not p.mask_name
     ]

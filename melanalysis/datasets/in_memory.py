@@ -10,7 +10,7 @@ from PIL import Image
 
 from melanalysis.datasets.columns import Columns
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.inspection import look_at
+from melanalysis.datasets.inspection import inspect_picture
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.masks import same_shape
@@ -20,11 +20,11 @@ from melanalysis.storage.files import FileRef
 
 def from_file(name: str, content: bytes) -> Dataset:
     """One photograph, as its file's content."""
-    look = look_at(content)
-    if look.tones == "grey":
+    info = inspect_picture(content)
+    if info.tones == "grey":
         raise MelanalysisError("The photograph is greyscale, and colour is what is measured.")
     photograph = Photograph(
-        name, FileRef.holding(content), (look.width, look.height), turn=look.turn, fingerprint=look.fingerprint
+        name, FileRef.holding(content), (info.width, info.height), turn=info.turn, fingerprint=info.fingerprint
     )
     return Dataset(name, (photograph,))
 
@@ -36,10 +36,26 @@ def from_arrays(
     groups: Sequence[object] | None = None,
     kind: str = "",
 ) -> Dataset:
-    """A data set from (h, w, 3) sRGB arrays: uint8, uint16, or floats from 0 to 1.
+    """A data set from arrays. Nothing of it is written to disk.
 
-    ``masks`` are true, or not zero, within the lesion; without one, the border is automatic. ``diagnoses`` are words,
-    or true for melanoma. ``groups`` are patients.
+    Parameters
+    ----------
+    images
+        (h, w, 3) sRGB: uint8, uint16, or floats from 0 to 1.
+    masks
+        True, or not zero, within the lesion. Without one, the border is automatic.
+    diagnoses
+        Words, or true for a melanoma.
+    groups
+        Patients.
+    kind
+        "clinical" or "dermoscopic".
+
+    Examples
+    --------
+    >>> picture = ma.load("practice")[0].read_photograph()
+    >>> ma.from_arrays([picture], diagnoses=["nevus"])[0].diagnosis
+    'nevus'
     """
     given = {"masks": masks, "diagnoses": diagnoses, "groups": groups}
     for name, values in given.items():

@@ -27,7 +27,7 @@ _PAINTS = 16
 
 
 @dataclass(frozen=True, slots=True)
-class Look:
+class PictureInfo:
     width: int
     height: int
     turn: int
@@ -45,7 +45,7 @@ class Look:
 class Picture:
     name: str
     file: FileRef
-    look: Look
+    info: PictureInfo
 
 
 def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Picture], list[Skipped]]:
@@ -57,45 +57,45 @@ def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Pictu
         except MelanalysisError as error:
             skipped.append(Skipped(entry.name, str(error)))
     keys = {cache.cache_key("look", _VERSION, file.sha256): file for _, file in hashed}
-    looks: dict[str, Look | MelanalysisError] = {
-        keys[key].sha256: Look(**json.loads(value)) for key, value in cache.fetch(keys)
+    infos: dict[str, PictureInfo | MelanalysisError] = {
+        keys[key].sha256: PictureInfo(**json.loads(value)) for key, value in cache.fetch(keys)
     }
-    waiting = {key: file for key, file in keys.items() if file.sha256 not in looks}
+    waiting = {key: file for key, file in keys.items() if file.sha256 not in infos}
     results = on_workers(
         _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress
     )
     with cache.keeping() as keep:
-        for look, (key, file) in zip(results, waiting.items(), strict=True):
-            looks[file.sha256] = look
-            if isinstance(look, Look):
-                keep(key, file, json.dumps(asdict(look)).encode())
+        for info, (key, file) in zip(results, waiting.items(), strict=True):
+            infos[file.sha256] = info
+            if isinstance(info, PictureInfo):
+                keep(key, file, json.dumps(asdict(info)).encode())
 
     pictures = []
     for name, file in hashed:
-        if isinstance(look := looks[file.sha256], Look):
-            pictures.append(Picture(name, file, look))
-        elif isinstance(look, NotAPictureError) and not has_picture_extension(name):
+        if isinstance(info := infos[file.sha256], PictureInfo):
+            pictures.append(Picture(name, file, info))
+        elif isinstance(info, NotAPictureError) and not has_picture_extension(name):
             skipped.append(Skipped(name, "Not a picture or a label table.", clutter=True))
         else:
-            skipped.append(Skipped(name, str(look)))
+            skipped.append(Skipped(name, str(info)))
     return pictures, skipped
 
 
-def _attempt(file: FileRef) -> Look | MelanalysisError:
+def _attempt(file: FileRef) -> PictureInfo | MelanalysisError:
     try:
-        return look_at(file.read())
+        return inspect_picture(file.read())
     except MelanalysisError as error:
         return type(error)(str(error))  # without the traceback, which holds the whole file
 
 
-def look_at(content: bytes) -> Look:
+def inspect_picture(content: bytes) -> PictureInfo:
     with opened(content) as picture:
         (width, height), turn = upright_size(picture), orientation(picture)
         decoded = upright(picture, shrink=2 * _GLANCE / min(width, height))
         tones = _tones(decoded)
         problem = "It looks like a photograph or an overlay, not a mask." if tones == "colour" else _problem(decoded)
         marks = fingerprint(_glance(decoded), zlib.crc32(content)) if tones == "colour" else ""
-    return Look(width, height, turn, tones, problem, marks, picture.info.get(BORDER_TAG) == "automatic")
+    return PictureInfo(width, height, turn, tones, problem, marks, picture.info.get(BORDER_TAG) == "automatic")
 
 
 def _glance(picture: Image.Image) -> Image.Image:

@@ -26,18 +26,32 @@ def load(
     adding_to: Dataset | None = None,
     progress: Progress = silent,
 ) -> Dataset:
-    """Open a folder, a zip, one photograph, a stored data set by its name, or ``"practice"``.
+    """Open a data set.
 
-    A path is read in place. A stored data set comes before a folder of the same name, which ``./name`` reaches.
-    The rest is rarely needed:
+    Parameters
+    ----------
+    source
+        A folder, a zip, one photograph, a stored data set's name, or "practice". A path is read in place. A stored
+        data set comes before a folder of the same name, which ``./name`` reaches.
+    labels
+        A table of diagnoses that lies outside the source.
+    image_column, diagnosis_column, patient_column
+        The table's columns, where they are not found or several could be meant.
+    diagnoses
+        What words in the files mean, such as ``{"malignant": "melanoma"}``.
+    patients
+        How file names give the patient: "first-part", "folder" or a regular expression.
+    kind
+        "clinical" or "dermoscopic".
+    adding_to
+        A data set whose photographs a source of masks or tables alone is about.
+    progress
+        As for ``measure``.
 
-    - ``labels``: a table of diagnoses that lies outside the source.
-    - ``image_column``: the table's column of photographs, where several could be.
-    - ``diagnosis_column``, ``patient_column``: the table's columns, where they are not found.
-    - ``diagnoses``: what words in the files mean, such as ``{"malignant": "melanoma"}``.
-    - ``patients``: how file names give the patient: ``"first-part"``, ``"folder"`` or a regular expression.
-    - ``kind``: ``"clinical"`` or ``"dermoscopic"``.
-    - ``adding_to``: a data set whose photographs a source of masks or tables alone is about.
+    Examples
+    --------
+    >>> len(ma.load("practice"))
+    140
     """
     if not isinstance(source, str | Path):
         raise MelanalysisError(f"Expected a data set, a path or a name here, not a {type(source).__name__}.")

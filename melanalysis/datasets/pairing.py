@@ -62,25 +62,25 @@ def pair_up(pictures: Sequence[Picture]) -> tuple[list[Pair], list[Skipped]]:
 
 def _sort_out(pictures: Sequence[Picture]) -> tuple[list[Picture], list[Picture], list[Skipped]]:
     photographs, masks, skipped = [], [], []
-    photographed = {names.subject(picture.name) for picture in pictures if picture.look.tones == "colour"}
+    photographed = {names.subject(picture.name) for picture in pictures if picture.info.tones == "colour"}
     plainest = Counter(names.subject(p.name) for p in pictures if not names.hints_at_mask(p.name))
-    colour = {_place(picture.name) for picture in pictures if picture.look.tones == "colour"}
+    colour = {_place(picture.name) for picture in pictures if picture.info.tones == "colour"}
     colour_folders = {folders for folders, _ in colour}
     masked = {_place(picture.name) for picture in pictures if names.named_as_mask(picture.name)}
     for picture in pictures:
-        name, look = picture.name, picture.look
+        name, info = picture.name, picture.info
         has_photograph = names.subject(name) in photographed
         hinted = names.hints_at_mask(name) and (has_photograph or plainest[names.subject(name)] > 0)
         # A very smooth photograph looks like a coloured mask, but lies among photographs or beside its own mask.
         smooth = _place(name) not in colour and (_place(name) in masked or names.folders(name) in colour_folders)
-        part = look.tones != "colour" and not has_photograph and _marks_a_part(name, photographed)
+        part = info.tones != "colour" and not has_photograph and _marks_a_part(name, photographed)
         if names.is_by_product(name) or part:
             skipped.append(Skipped(name, "A by-product: neither a photograph nor a mask.", clutter=True))
-        elif names.named_as_mask(name) or (look.tones != "colour" and hinted):
+        elif names.named_as_mask(name) or (info.tones != "colour" and hinted):
             masks.append(picture)
-        elif look.tones == "colour" or (look.tones == "flat colour" and (smooth or not has_photograph)):
+        elif info.tones == "colour" or (info.tones == "flat colour" and (smooth or not has_photograph)):
             photographs.append(picture)
-        elif not look.mask_problem or has_photograph:
+        elif not info.mask_problem or has_photograph:
             masks.append(picture)
         else:
             skipped.append(Skipped(name, "The photograph is greyscale, and colour is what is measured."))
@@ -132,13 +132,13 @@ def _nearest(picture: Picture, candidates: Sequence[Picture]) -> list[Picture]:
 
 def _turn(photograph: Picture, mask: Picture) -> int:
     """How to turn the mask so that it lies on the upright photograph."""
-    if mask.look.mask_problem:
-        raise MelanalysisError(mask.look.mask_problem)
-    size, drawn = (photograph.look.width, photograph.look.height), (mask.look.width, mask.look.height)
+    if mask.info.mask_problem:
+        raise MelanalysisError(mask.info.mask_problem)
+    size, drawn = (photograph.info.width, photograph.info.height), (mask.info.width, mask.info.height)
     if same_shape(size, drawn):
         return 1
-    if photograph.look.turn in (5, 6, 7, 8) and same_shape(size, drawn[::-1]):
-        return photograph.look.turn
+    if photograph.info.turn in (5, 6, 7, 8) and same_shape(size, drawn[::-1]):
+        return photograph.info.turn
     raise MelanalysisError(
         f"The mask is {drawn[0]} × {drawn[1]} and {photograph.name} is {size[0]} × {size[1]}: their shapes differ."
     )

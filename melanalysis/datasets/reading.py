@@ -75,6 +75,10 @@ class Reading:
         own = photograph.id
         label, diagnosis = self.diagnose(photograph)
 
+        cells = (row.get(self.tables[table].patient or "", "") for table, row in photograph.rows)
+        patient = next((cell for cell in cells if not is_unknown(cell)), "")
+        patient = patient or groups.patient_in_name(photograph.image, self.patient_rule)
+
         def lesion(key: str, diagnosis: str | None, mask: FileRef | None = None, **more: Any) -> Lesion:
             return Lesion(
                 key,
@@ -84,6 +88,7 @@ class Reading:
                 group,
                 self.edited("diagnosis").get(key, diagnosis),
                 source=source,
+                patient=patient,
                 size=photograph.size,
                 fingerprint=photograph.fingerprint,
                 excluded=self.edited("excluded").get(key, False),

@@ -25,7 +25,7 @@ def pair_every_mask(pictures: Sequence[Picture]) -> tuple[list[list[Pair]], list
     rounds: dict[int, dict[Picture, Picture]] = defaultdict(dict)
     for picture in pictures:
         numbered = _NUMBERED.fullmatch(picture.name)
-        if numbered and picture.look.tones != "colour" and names.subject(numbered[1]) in photographed:
+        if numbered and picture.info.tones != "colour" and names.subject(numbered[1]) in photographed:
             rounds[int(numbered[2])][replace(picture, name=numbered[1] + numbered[3])] = picture
     later = {picture for masks in rounds.values() for picture in masks.values()}
     pairs, skipped = pair_up([picture for picture in pictures if picture not in later])

@@ -15,20 +15,37 @@ DERMATOLOGISTS = "In three studies that the papers quote, dermatologists found 8
 
 @dataclass(frozen=True)
 class Clinic:
-    """Of 1,000 lesions, if each that is flagged is biopsied. A predictive value of no lesions is None."""
+    """Of 1,000 lesions, if each that is flagged is biopsied. ``in_a_clinic`` makes one.
+
+    Attributes
+    ----------
+    found, missed, biopsied
+        Melanomas flagged and not flagged; and other lesions flagged.
+    melanoma_if_flagged, clear_if_not_flagged
+        The positive and the negative predictive value. One of no lesions is None.
+
+    Examples
+    --------
+    >>> result = ma.evaluate("practice", budget=0.2)
+    >>> ma.in_a_clinic(result, result.rule, 0.05).melanomas
+    50
+    """
 
     prevalence: float
     found: int
     missed: int
     biopsied: int
-    """Lesions that are not melanomas."""
     melanoma_if_flagged: Estimate | None
     clear_if_not_flagged: Estimate | None
     synthetic: bool = False
 
     @property
+    def melanomas(self) -> int:
+        return self.found + self.missed
+
+    @property
     def spared(self) -> int:
-        return 1000 - self.found - self.missed - self.biopsied
+        return 1000 - self.melanomas - self.biopsied
 
     @property
     def biopsies_per_melanoma(self) -> Estimate | None:

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from melanalysis.datasets.copies import Seen
+from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.models.base import Lesions
@@ -52,7 +52,7 @@ class ExternalTest:
 
     def apart_from(self, training: Cohort) -> "ExternalTest":
         """Less every group that shares a photograph with the training lesions."""
-        unseen = self.test.without(Seen.of([lesion.lesion for lesion in training.lesions]))
+        unseen = self.test.without(PhotographHashes.of([lesion.lesion for lesion in training.lesions]))
         if self.test.lesions and not unseen.lesions:
             raise MelanalysisError("Every photograph to test on is also among those to train on.")
         return ExternalTest(unseen)

@@ -1,6 +1,5 @@
 """The feature table and its statistics. They describe a data set; no model is ever trained on them."""
 
-import html
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -8,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.designs import cohort_folds, fold_of
@@ -24,13 +24,25 @@ from melanalysis.progress import Progress, silent, tracked
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class FeatureStudy:
-    """Statistics are over the compared lesions. ``table`` has every measured lesion, by its id."""
+class FeatureStudy(Displayed):
+    """Every lesion's features. ``study`` makes one. Its statistics are over the compared lesions.
+
+    Attributes
+    ----------
+    table
+        A row for every measured lesion, by its id.
+    note
+        Why F4 to F6 are empty, if they are.
+
+    Examples
+    --------
+    >>> ma.study("practice").summary().index[0]
+    'F1'
+    """
 
     cohort: Cohort
     table: pd.DataFrame
     note: str = ""
-    """Why F4 to F6 are empty, if they are."""
 
     @property
     def features(self) -> list[str]:
@@ -82,15 +94,6 @@ class FeatureStudy:
             rows[code] = (FEATURES[code].name, alone.auc.value, alone.auc.low, alone.auc.high, direction)
         table = pd.DataFrame.from_dict(rows, orient="index", columns=["name", "auc", "low", "high", "in_melanoma"])
         return table.sort_values("auc", ascending=False, kind="stable").rename_axis("feature")
-
-    def __repr__(self) -> str:
-        mark = "Synthetic data. " if self.cohort.synthetic else ""
-        return f"{mark}{len(self.features)} features of {len(self.table):,} lesions. {self.note}".strip()
-
-    def _repr_html_(self) -> str:
-        return (
-            f"<p><b>{html.escape(repr(self))}</b></p>{self.summary().to_html(float_format='{:.3f}'.format, na_rep='')}"
-        )
 
 
 def study_features(cohort: Cohort, progress: Progress = silent) -> FeatureStudy:

@@ -1,12 +1,12 @@
 """Finishing a model: training it on all the lesions, and setting its threshold."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.datasets.copies import Seen
+from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.testing import unseen_by
 from melanalysis.features.clinical import CLINICAL_FEATURES
@@ -22,7 +22,21 @@ from melanalysis.models.typicality import Typicality
 from melanalysis.progress import Progress, silent
 
 
-def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> TrainedModel:
+@dataclass(frozen=True)
+class Finished:
+    """A model, with the facts for its card and for the note on its threshold."""
+
+    model: TrainedModel
+    trained_on: Cohort | None
+    """None if it had been trained before."""
+    unseen: int
+    """How many lesions set the threshold, unless its training lesions did."""
+    synthetic: bool
+    missed: int
+    melanomas: int
+
+
+def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> Finished:
     """A model with its threshold. One that is finished already keeps its score, and only gets a threshold."""
     if scorer.learns and not scorer.name:
         raise MelanalysisError(f"A single feature cannot be saved as a model. Choose from: {', '.join(MODELS)}.")
@@ -38,36 +52,33 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
     threshold = fit.threshold(rule)
     if not math.isfinite(threshold):
         raise MelanalysisError(f"Under {rule} every lesion is flagged, or none is, so there is no threshold to save.")
+    used = replace(cohort, lesions=pick(cohort.lesions, fit.train), set_aside=())
     if isinstance(scorer, FrozenScorer):
         model, melanomas = scorer.trained, pick(cohort.lesions, np.flatnonzero(cohort.melanoma))
         melanoma_scores = scorer.decision_function(melanomas) if melanomas else np.empty(0)
     else:
-        model = _trained(fit, cohort, rule, progress)
+        model = _trained(fit, used, rule, progress)
         melanoma_scores = model.known_scores[0]
     apart = [] if scorer.learns and rule.kind != "cautious" else pick(cohort.lesions, fit.calibration)
-    synthetic = "synthetic " if cohort.synthetic else ""
-    where = f"{len(apart):,} {synthetic}lesions that it had not seen" if apart else "its training lesions"
-    note = f"Set for {rule}, on {where}."
-    if len(melanoma_scores):
-        note += f" There it misses {np.sum(melanoma_scores <= threshold):,} of {len(melanoma_scores):,} melanomas."
-    seen = Seen.of([lesion.lesion for lesion in apart])
-    return replace(model, threshold=threshold, rule=rule, threshold_note=note, threshold_from=seen)
+    model = replace(
+        model, threshold=threshold, rule=rule, threshold_from=PhotographHashes.of([x.lesion for x in apart])
+    )
+    missed = int(np.sum(melanoma_scores <= threshold))
+    return Finished(model, used if scorer.learns else None, len(apart), cohort.synthetic, missed, len(melanoma_scores))
 
 
-def _trained(fit: Fit, cohort: Cohort, rule: Rule, progress: Progress) -> TrainedModel:
+def _trained(fit: Fit, used: Cohort, rule: Rule, progress: Progress) -> TrainedModel:
     """The model without its threshold."""
-    used = replace(cohort, lesions=pick(cohort.lesions, fit.train), set_aside=())
     CLINICAL_FEATURES.of(used.lesions, progress)
-    cross_fitted = cohort.settings.cross_fit and rule.kind != "cautious"
+    cross_fitted = used.settings.cross_fit and rule.kind != "cautious"
     scores = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.melanoma)
     return TrainedModel(
         fit.scorer,
         Typicality.of(used.lesions),
         (np.sort(scores[used.melanoma]), np.sort(scores[~used.melanoma])),
-        Seen.of([lesion.lesion for lesion in used.lesions]),
-        cohort.kind,
-        cohort.synthetic,
-        card=f"{'Synthetic data. ' if cohort.synthetic else ''}Trained on {used.describe()}",
+        PhotographHashes.of([lesion.lesion for lesion in used.lesions]),
+        used.kind,
+        used.synthetic,
         graded_map=_graded_map(fit.scorer, used),
     )
 

@@ -19,6 +19,11 @@ _BLOCK = 2_000_000
 class Estimate:
     """A figure with its 95% interval.
 
+    Attributes
+    ----------
+    value, low, high
+        The figure, and the interval's limits.
+
     Examples
     --------
     >>> print(ma.Estimate(0.8, 0.71, 0.88))

@@ -17,10 +17,23 @@ from melanalysis.progress import Progress, silent
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Displayed):
+    """The outcome of backward elimination. ``select`` makes one.
+
+    Attributes
+    ----------
+    kept
+        The features to use, from an elimination on all the lesions.
+    selected, all_features
+        Held-out errors. For the first, each fold selects again from its own training lesions; as published, all use
+        the one subset.
+
+    Examples
+    --------
+    >>> ma.select("practice").steps()  # doctest: +SKIP
+    """
+
     elimination: Elimination
-    """Run on all the lesions: this gives the features to use."""
     selected: TreeErrors
-    """Each fold selects again from its own training lesions. As published, all use the one subset."""
     all_features: TreeErrors
 
     @property
@@ -32,6 +45,7 @@ class Selection(Displayed):
         return self.elimination.kept
 
     def steps(self) -> pd.DataFrame:
+        """A row a step: its group of features, those kept and dropped, and the error that chose them."""
         return self.elimination.table()
 
     def features(self) -> pd.DataFrame:

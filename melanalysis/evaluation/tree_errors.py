@@ -17,7 +17,18 @@ from melanalysis.models.tree import OWN_ANSWER
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TreeErrors(Displayed):
-    """For the tree's own answer: melanoma where the leaf holds more melanomas than others."""
+    """Held-out errors of a tree's own answer: melanoma where the leaf holds more melanomas than others.
+
+    Attributes
+    ----------
+    error
+        An ``Estimate`` of the share of lesions that it gets wrong.
+
+    Examples
+    --------
+    >>> ma.tree_errors("practice", "F1,F2").folds().index[-1]
+    'Mean'
+    """
 
     evaluation: Evaluation
 

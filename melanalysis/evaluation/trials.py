@@ -28,7 +28,18 @@ PAPER_NOTE = (
 
 @dataclass(frozen=True, eq=False, repr=False, kw_only=True)
 class Trials(Evaluation):
-    """An evaluation whose splits are the trials. The spread across trials is not an interval."""
+    """An ``Evaluation`` whose splits are the first paper's trials. The spread across trials is not an interval.
+
+    Attributes
+    ----------
+    unextrapolated
+        The same trials, with no extrapolation.
+
+    Examples
+    --------
+    >>> len(ma.trials("practice", trials=2).splits)
+    2
+    """
 
     unextrapolated: Evaluation
 

@@ -10,7 +10,7 @@ from scipy.spatial import ConvexHull
 from scipy.special import expit
 
 from melanalysis.colour.standard_skin import SKIN_LAB
-from melanalysis.features.clinical_catalogue import BROAD, CHANNELS, CLINICAL
+from melanalysis.features.catalogue import BROAD, CLINICAL
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
@@ -19,6 +19,8 @@ from melanalysis.features.standardised import Standardised
 from melanalysis.features.structures import CLOSE_AREA, in_deviations, structures
 from melanalysis.parallel import WORTH_PROCESSES, on_workers
 from melanalysis.progress import Progress, silent
+
+CHANNELS = ("lightness", "redness", "yellowness")
 
 
 def clinical_features(view: View, skin: ArrayLike, cover: float) -> dict[str, float]:

@@ -7,10 +7,11 @@ from functools import cached_property
 
 import numpy as np
 
-from melanalysis.datasets.copies import Seen
+from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with, says_only_not_melanoma
 from melanalysis.datasets.sources import Skipped
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.progress import Progress, silent
@@ -18,11 +19,27 @@ from melanalysis.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Cohort:
+class Cohort(Displayed):
+    """The measured lesions that an analysis compares. ``measure`` makes one.
+
+    Attributes
+    ----------
+    lesions, melanoma, groups
+        The compared lesions; and for each, whether it is a melanoma, and its patient.
+    set_aside
+        Diagnosed lesions outside the comparison, such as other cancers. They are scored, and reported apart.
+    undiagnosed, skipped
+        Lesions that wait for a diagnosis; and everything that takes no part, each with its reason.
+
+    Examples
+    --------
+    >>> len(ma.measure("practice").set_aside)
+    10
+    """
+
     settings: Settings
     lesions: Sequence[MeasuredLesion]
     set_aside: Sequence[MeasuredLesion] = ()
-    """Diagnosed lesions outside the comparison, such as other cancers. They are scored, and reported apart."""
     undiagnosed: Sequence[MeasuredLesion] = ()
     skipped: Sequence[Skipped] = ()
     kind: str = ""
@@ -62,26 +79,7 @@ class Cohort:
         """Every lesion that could be measured."""
         return {x.lesion.id: x for x in (*self.lesions, *self.set_aside, *self.undiagnosed)}
 
-    def describe(self) -> str:
-        """One sentence on what is compared with what, and what is set aside."""
-        return self._description
-
-    @cached_property
-    def _description(self) -> str:
-        others = [lesion for lesion in self.lesions if not lesion.lesion.melanoma]
-        kinds = "" if {lesion.lesion.diagnosis for lesion in others} == {"other"} else f" ({_by_diagnosis(others)})"
-        aside = f" Set aside: {_by_diagnosis(self.set_aside)}." if self.set_aside else ""
-        borders = f" Automatic borders: {self.automatic:,}." if self.automatic else ""
-        groups = len({lesion.lesion.group for lesion in self.lesions})
-        return (
-            f"{self.melanoma.sum():,} melanomas against {len(others):,} {self.others} lesions{kinds}, "
-            f"in {groups:,} groups.{aside}{borders}"
-        )
-
-    def __repr__(self) -> str:
-        return self.describe()
-
-    def without(self, photographs: Seen) -> "Cohort":
+    def without(self, photographs: PhotographHashes) -> "Cohort":
         """Less every group that holds one of these photographs, or a copy of one."""
         lesions = self.by_id.values()
         known = photographs.among([x.lesion for x in lesions])
@@ -122,7 +120,7 @@ class Cohort:
         else:
             problem = "No lesion has both a border and a diagnosis to learn from."
         notes = (
-            [f"Set aside: {_by_diagnosis(self.set_aside)}; compare with “all” to use them."] if self.set_aside else []
+            [f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them."] if self.set_aside else []
         )
         for reason, count in Counter(skip.reason for skip in self.skipped if not skip.clutter).most_common(2):
             notes.append(f"{count} skipped: {reason}")
@@ -158,6 +156,6 @@ def _why_undiagnosed(label: str) -> str:
     return f"Its label, “{label}”, does not name one known diagnosis. {advice}"
 
 
-def _by_diagnosis(lesions: Sequence[MeasuredLesion]) -> str:
+def by_diagnosis(lesions: Sequence[MeasuredLesion]) -> str:
     counts = Counter(lesion.lesion.diagnosis for lesion in lesions)
     return ", ".join(f"{counts[diagnosis]:,} {name.lower()}" for diagnosis, name in NAMES.items() if counts[diagnosis])

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
+from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.progress import Progress, silent
@@ -25,7 +26,7 @@ class FeatureSet:
     task
         What a progress bar calls the work.
     measure
-        Gives a row for each lesion of a batch.
+        Gives a row for each lesion of a batch. None for the paper's, which every measured lesion holds already.
     batch
         How many lesions it is given at once.
     """
@@ -33,8 +34,8 @@ class FeatureSet:
     name: str
     version: int
     columns: tuple[str, ...]
-    task: str
-    measure: Callable[[Sequence[MeasuredLesion], Sequence[View]], np.ndarray]
+    task: str = ""
+    measure: Callable[[Sequence[MeasuredLesion], Sequence[View]], np.ndarray] | None = None
     batch: int = 32
 
     @cached_property
@@ -42,7 +43,9 @@ class FeatureSet:
         return cache.cache_key(self.name, self.version, self.columns)
 
     def of(self, lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
-        """(lesions, columns) float32."""
+        """(lesions, columns)"""
+        if self.measure is None:
+            return np.array([x.measurement.features for x in lesions]).reshape(len(lesions), len(self.columns))
         missing = {f"{x.key} {self.key}": x for x in lesions if self.key not in x.rows}
         known = {key: np.frombuffer(value, "<f4") for key, value in cache.fetch(missing)} if missing else {}
         waiting = [key for key in missing if key not in known]
@@ -58,3 +61,7 @@ class FeatureSet:
             if self.key not in lesion.rows:
                 lesion.rows[self.key] = known[f"{lesion.key} {self.key}"]
         return np.array([lesion.rows[self.key] for lesion in lesions]).reshape(len(lesions), len(self.columns))
+
+
+PAPER_FEATURES = FeatureSet("paper", 1, MEASURED)
+"""Its version also stands for F4 to F6, and for the bins of the paper's map."""

@@ -6,12 +6,17 @@ import numpy as np
 from scipy import ndimage
 from skimage.feature import local_binary_pattern
 
-from melanalysis.features.clinical_catalogue import PATTERNS, SCALES
 from melanalysis.features.standardised import Standardised
 
 CLOSE_AREA = 16_000
 """The finest patterns, such as a pigment network, are lost at the standard size."""
 
+PATTERNS = (
+    *("peaks", "light_ends", "light_tips", "light_corners", "slopes"),
+    *("dark_corners", "dark_tips", "dark_ends", "pits", "broken"),
+)
+"""A pixel with an unbroken arc of 0 to 8 lighter neighbours, or with several arcs."""
+SCALES = ("fine", "medium", "coarse")
 _BLURS = (0.65, 1.3, 2.6)
 """In pixels of a standard lesion, which is 90 across."""
 

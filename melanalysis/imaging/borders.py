@@ -28,14 +28,26 @@ _ENOUGH_SIDE = 1600
 
 @dataclass(frozen=True, slots=True)
 class Border:
-    """What the user has settled about a lesion's border."""
+    """What the user has settled about a lesion's border. A page's notebook writes one out for ``photograph``.
+
+    Parameters
+    ----------
+    outline
+        Packed as text. If empty, the mask stands or, without one, the automatic border.
+    points
+        Those that the user placed. An outline without any is an automatic one that they accepted.
+    skin
+        A skin sample that they moved: its centre, and its radius as a fraction of the photograph's width.
+
+    Examples
+    --------
+    >>> ma.load("practice")[0].border == ma.Border()
+    True
+    """
 
     outline: str = ""
-    """Packed. If empty, the mask stands or, without one, the automatic border."""
     points: tuple[Point, ...] = ()
-    """Those that the user placed. An outline without any is an automatic one that they accepted."""
     skin: tuple[float, float, float] | None = None
-    """A skin sample that they moved: its centre, and its radius as a fraction of the photograph's width."""
 
 
 @dataclass(frozen=True, slots=True)

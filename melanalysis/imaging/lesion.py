@@ -57,6 +57,8 @@ class Lesion:
     """Whether the user added it to a photograph."""
     neighbours: tuple[Lesion, ...] = field(default=(), repr=False)
     """The photograph's other lesions, which are kept out of the skin sample."""
+    patient: str = field(default="", repr=False)
+    """Their id as the files give it, if they do."""
 
     @property
     def melanoma(self) -> bool:

@@ -2,31 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.features.catalogue import FEATURES, PAPER_VERSION
+from melanalysis.features.catalogue import CLINICAL, FEATURES
 from melanalysis.features.clinical import CLINICAL_FEATURES
-from melanalysis.features.clinical_catalogue import CLINICAL, HEADING_OF, TAUGHT
 from melanalysis.features.embeddings import EMBEDDING_SIZE, EMBEDDINGS
+from melanalysis.features.feature_set import PAPER_FEATURES, FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.additive import Additive
 from melanalysis.models.base import BASELINE, Lesions, SavedScorer, Scorer, inner_folds, places_of
 from melanalysis.models.feature_rows import FeatureRows
 from melanalysis.models.ridge import balanced_weights
-from melanalysis.progress import Progress
 
 UNEXPLAINED = "Image network (unexplained)"
 
-_PAPER = tuple(code for code in FEATURES if code in HEADING_OF)
-_CODES = (*_PAPER, *CLINICAL)
+_FEATURES = {code: feature for code, feature in (FEATURES | CLINICAL).items() if feature.heading}
+_CODES = tuple(_FEATURES)
+_PAPER = tuple(code for code in _CODES if code in FEATURES)
 _COLUMN_SCALE = np.array([1 if code in CLINICAL else 0.3 for code in _CODES])
 """The papers' colour features change with the light, which the clinical ones allow for, so they are held back."""
-_TAUGHT = np.array([TAUGHT.get(code, 0) for code in _CODES])
+_TAUGHT = np.array([{"more": 1, "less": -1, "": 0}[feature.taught] for feature in _FEATURES.values()])
 
 
 class AbcdModel(Scorer):
@@ -34,13 +33,11 @@ class AbcdModel(Scorer):
 
     name = "abcd"
     title = "ABCD score"
-    feature_sets: ClassVar[Mapping[str, int]] = {
-        "paper": PAPER_VERSION,
-        CLINICAL_FEATURES.name: CLINICAL_FEATURES.version,
-    }
-
-    def prepare(self, lesions: Lesions, progress: Progress) -> None:
-        CLINICAL_FEATURES.of(lesions, progress)
+    method = (
+        "a ridge logistic model on shape, colour and texture features (standardised, and clipped at three standard "
+        "deviations), tuned within training folds, with a small fixed weight added for the commonly taught signs"
+    )
+    feature_sets: ClassVar[tuple[FeatureSet, ...]] = (PAPER_FEATURES, CLINICAL_FEATURES)
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         self.rows_, paper = FeatureRows.learn(X, y, self.settings, _PAPER)
@@ -61,11 +58,9 @@ class AbcdModel(Scorer):
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame:
         """For one measured lesion, a row a feature: its heading, name, rank among the training lesions, and points."""
         points = self.contributions([lesion]).iloc[0]
-        names = CLINICAL | {code: FEATURES[code].title for code in _PAPER}
         ranks = dict(zip(_CODES, self.additive_.ranks(self._table([lesion])[0]), strict=True))
-        rows = [
-            (HEADING_OF.get(code, code), names.get(code, code), ranks.get(code), points[code]) for code in points.index
-        ]
+        rows = [(feature.heading, feature.title, ranks[code], points[code]) for code, feature in _FEATURES.items()]
+        rows += [(name, name, None, points[name]) for name in points.index[len(_CODES) :]]
         return pd.DataFrame(rows, columns=["heading", "feature", "rank", "points"])
 
     @property
@@ -110,11 +105,8 @@ class DeepModel(AbcdModel):
 
     name = "deep"
     title = "Deep score"
-    feature_sets: ClassVar[Mapping[str, int]] = {**AbcdModel.feature_sets, EMBEDDINGS.name: EMBEDDINGS.version}
-
-    def prepare(self, lesions: Lesions, progress: Progress) -> None:
-        EMBEDDINGS.of(lesions, progress)
-        super().prepare(lesions, progress)
+    method = f"the mean of a ridge logistic model on DINOv2 embeddings and {AbcdModel.method}"
+    feature_sets = (EMBEDDINGS, *AbcdModel.feature_sets)
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         self.network_, scores = self._tuned(X, y, EMBEDDINGS.of(X), (0.002, 0.006))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
@@ -15,6 +15,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import split_units
+from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.progress import Progress
 from melanalysis.settings import Settings
@@ -49,9 +50,11 @@ class Scorer(BaseEstimator, ABC):
 
     name = ""
     title = "Score"
+    method = ""
+    """How a paper's methods would describe it, after "The score was"."""
     score_range: tuple[float, float] | None = None
-    feature_sets: ClassVar[Mapping[str, int]] = {}
-    """The name and version of each set of features that it reads."""
+    feature_sets: ClassVar[tuple[FeatureSet, ...]] = ()
+    """Those that it reads. A model file records their versions."""
     learns = True
     """False if ``fit`` changes nothing, so that its scores do not vary with the training lesions."""
 
@@ -68,6 +71,8 @@ class Scorer(BaseEstimator, ABC):
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         """Make any further measurements now, with progress, that would otherwise be made when first needed."""
+        for feature_set in self.feature_sets:
+            feature_set.of(lesions, progress)
 
     def training_scores(self, X: Lesions) -> np.ndarray:
         """What it gives the lesions that it was fitted to."""

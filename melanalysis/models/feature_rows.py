@@ -10,6 +10,7 @@ import numpy as np
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.features.catalogue import FROM_MAP, MEASURED
+from melanalysis.features.feature_set import PAPER_FEATURES
 from melanalysis.features.map_features import map_features
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.base import Lesions, inner_folds, pick
@@ -50,7 +51,7 @@ class FeatureRows:
 
 def assemble(lesions: Lesions, features: Sequence[str], from_map: np.ndarray | None = None) -> np.ndarray:
     """(n, features), from the lesions' measurements and their (n, 3) values of F4 to F6."""
-    columns = np.array([lesion.measurement.features for lesion in lesions]).reshape(len(lesions), len(MEASURED))
+    columns = PAPER_FEATURES.of(lesions)
     if from_map is not None:
         columns = np.hstack([columns, from_map.reshape(len(lesions), len(FROM_MAP))])
     return columns[:, [(*MEASURED, *FROM_MAP).index(code) for code in features]]

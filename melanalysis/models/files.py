@@ -3,42 +3,37 @@
 import json
 import re
 from dataclasses import asdict, replace
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.datasets.copies import Seen, near_copies
+from melanalysis.datasets.copies import PhotographHashes, near_copies
 from melanalysis.datasets.dataset import KINDS
 from melanalysis.errors import MelanalysisError
+from melanalysis.features.catalogue import BROAD
 from melanalysis.features.clinical import CLINICAL_FEATURES
-from melanalysis.features.clinical_catalogue import BROAD
 from melanalysis.models.base import SavedScorer, Scorer, places_of
 from melanalysis.models.registry import MODELS
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.typicality import Typicality
 from melanalysis.resources import resource
 from melanalysis.settings import Settings
-from melanalysis.storage.archives import pack, unpacked
-
-FORMAT = "melanalysis model"
-FORMAT_VERSION = 2
 
 _PLAIN = ("kind", "synthetic", "threshold", "threshold_note", "card")
 _SEEN = ("trained_on", "threshold_from")
 
 
-def written(
+def state_of(
     scorer: Scorer,
     typicality: Typicality,
     known_scores: tuple[np.ndarray, np.ndarray],
     graded_map: GradedMap | None,
     rule: Rule | None,
     **fields: Any,
-) -> bytes:
-    """The file's content, from the fields of a ``TrainedModel``."""
+) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+    """The file's header and arrays, from the fields of a ``TrainedModel``."""
     header = {
         "model": scorer.name,
         "settings": asdict(scorer.settings),
@@ -54,40 +49,39 @@ def written(
         if colour_map:
             header[part], own = replace(colour_map, photographs=()).state()
             arrays |= {f"{part}/{name}": array for name, array in own.items()}
-    return pack(FORMAT, FORMAT_VERSION, header, arrays)
+    return header, arrays
 
 
-def read(source: str | Path | bytes) -> dict[str, Any]:
-    """The fields of a ``TrainedModel``, from a file's path or content."""
-    with unpacked(source, FORMAT, FORMAT_VERSION) as (header, arrays):
+def fields_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> dict[str, Any]:
+    """The fields of a ``TrainedModel``, from a file's header and arrays."""
 
-        def part(name: str) -> dict[str, Any]:
-            return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
+    def part(name: str) -> dict[str, Any]:
+        return {key.removeprefix(f"{name}/"): array for key, array in arrays.items() if key.startswith(f"{name}/")}
 
-        if header["version"] == 1:
-            _upgrade_version_1(header, arrays)
-        scorer = MODELS[header["model"]](Settings.from_saved(header["settings"]))
-        _check(header, arrays, scorer)
-        colour_map = ColourMap.from_state(header["map"], part("map")) if "map" in header else None
-        graded_map = GradedMap.from_state(header["graded"], part("graded")) if "graded" in header else None
-        scorer.restore(SavedScorer(part("model"), colour_map, graded_map))
-        places, size = places_of(BROAD, header["typical_columns"]), len(BROAD)
-        return {
-            "scorer": scorer,
-            "typicality": Typicality(
-                arrays["centre"].reshape(size)[places], arrays["whitening"].reshape(size, size)[places]
-            ),
-            "known_scores": (arrays["melanoma_scores"], arrays["other_scores"]),
-            "graded_map": graded_map,
-            "rule": header["rule"] and Rule(**header["rule"]),
-            **{name: Seen(frozenset(header[name][0]), tuple(header[name][1])) for name in _SEEN},
-            **{name: header[name] for name in _PLAIN},
-        }
+    if header["version"] == 1:
+        _upgrade_version_1(header, arrays)
+    scorer = MODELS[header["model"]](Settings.from_saved(header["settings"]))
+    _check(header, arrays, scorer)
+    colour_map = ColourMap.from_state(header["map"], part("map")) if "map" in header else None
+    graded_map = GradedMap.from_state(header["graded"], part("graded")) if "graded" in header else None
+    scorer.restore(SavedScorer(part("model"), colour_map, graded_map))
+    places, size = places_of(BROAD, header["typical_columns"]), len(BROAD)
+    return {
+        "scorer": scorer,
+        "typicality": Typicality(
+            arrays["centre"].reshape(size)[places], arrays["whitening"].reshape(size, size)[places]
+        ),
+        "known_scores": (arrays["melanoma_scores"], arrays["other_scores"]),
+        "graded_map": graded_map,
+        "rule": header["rule"] and Rule(**header["rule"]),
+        **{name: PhotographHashes(frozenset(header[name][0]), tuple(header[name][1])) for name in _SEEN},
+        **{name: header[name] for name in _PLAIN},
+    }
 
 
 def _feature_sets(scorer: Scorer) -> dict[str, int]:
     """Every model checks a picture by its clinical features, whatever it scores by."""
-    return {**scorer.feature_sets, CLINICAL_FEATURES.name: CLINICAL_FEATURES.version}
+    return {one.name: one.version for one in (*scorer.feature_sets, CLINICAL_FEATURES)}
 
 
 def _upgrade_version_1(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> None:

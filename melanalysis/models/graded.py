@@ -35,6 +35,7 @@ class GradedModel(Scorer):
 
     name = "graded"
     title = "Graded colour score"
+    method = "that of the graded colour map"
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         histograms = graded_histograms(X)

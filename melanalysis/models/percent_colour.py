@@ -1,12 +1,11 @@
 """The first paper's score: the percentage of a lesion's pixels that are melanoma colours."""
 
-from collections.abc import Mapping
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.features.catalogue import PAPER_VERSION
+from melanalysis.features.feature_set import PAPER_FEATURES
 from melanalysis.models.base import Lesions, SavedScorer, Scorer
 from melanalysis.models.thresholds import percent_steps
 from melanalysis.settings import Settings
@@ -15,8 +14,9 @@ from melanalysis.settings import Settings
 class PercentColourModel(Scorer):
     name = "colour"
     title = "Percent melanoma colour"
+    method = "percent melanoma colour"
     score_range = (0, 100)
-    feature_sets: ClassVar[Mapping[str, int]] = {"paper": PAPER_VERSION}
+    feature_sets = (PAPER_FEATURES,)
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         self.map_ = train_map(X, y, self.settings)

@@ -8,7 +8,7 @@ from melanalysis.models.base import Scorer
 from melanalysis.models.graded import GradedModel
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.tree import TreeModel
-from melanalysis.settings import Settings
+from melanalysis.settings import SECTIONS, Settings
 
 MODELS: dict[str, type[Scorer]] = {
     "graded": GradedModel,
@@ -19,25 +19,13 @@ MODELS: dict[str, type[Scorer]] = {
 }
 
 
-_PAPER_MAP_SETTINGS = {
-    "bin_width",
-    "populated_percent",
-    "unpopulated_passes",
-    "uncertain_passes",
-    "melanoma_margin",
-    "benign_margin",
-    "region",
-    "outer_percent",
-    "threshold_step",
-}
-
-
 def default_model(settings: Settings, named: Iterable[str] = ()) -> str:
     """The graded map, unless the settings ask for the paper's: by its protocol, or by one of its constants.
 
     A constant that the user has ``named`` counts even at its default, so that a sweep over it keeps to one model.
     """
-    return "colour" if settings.published or _PAPER_MAP_SETTINGS & {*settings.changed(), *named} else "graded"
+    asked = {*settings.changed(), *named}.intersection(SECTIONS["The paper's map"])
+    return "colour" if settings.published or asked else "graded"
 
 
 def title_of(name: str) -> str:

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import ClassVar, Self
+from collections.abc import Sequence
+from typing import Self
 
 import numpy as np
 from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
-from melanalysis.features.catalogue import FEATURES, NINETEEN, PAPER_VERSION, feature_codes
+from melanalysis.features.catalogue import FEATURES, NINETEEN, feature_codes
+from melanalysis.features.feature_set import PAPER_FEATURES
 from melanalysis.models.base import Lesions, Scorer, inner_folds
 from melanalysis.models.feature_rows import FeatureRows
 from melanalysis.settings import Settings
@@ -19,7 +20,7 @@ from melanalysis.settings import Settings
 class TableModel(Scorer):
     """After ``fit``, ``table_`` holds the training lesions' rows, in the order of ``features_``."""
 
-    feature_sets: ClassVar[Mapping[str, int]] = {"paper": PAPER_VERSION}
+    feature_sets = (PAPER_FEATURES,)
 
     def __init__(self, settings: Settings = Settings(), features: Sequence[str] = NINETEEN) -> None:
         super().__init__(settings)

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.datasets.copies import Seen
+from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.measuring import MeasuredLesion, measure
@@ -23,7 +23,7 @@ from melanalysis.models.thresholds import Rule
 from melanalysis.models.typicality import PROMINENCE, Typicality
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
-from melanalysis.storage.workspace import write_output
+from melanalysis.storage.archives import Archived
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,7 +37,7 @@ class Assessment:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class TrainedModel:
+class TrainedModel(Archived, Displayed):
     """A finished model, from ``train_model`` or ``load_model``.
 
     Attributes
@@ -64,16 +64,18 @@ class TrainedModel:
     ['image', 'score', 'above_threshold']
     """
 
+    FORMAT = ("melanalysis model", 2)
+
     scorer: Scorer
     typicality: Typicality
     known_scores: tuple[np.ndarray, np.ndarray]
-    trained_on: Seen
+    trained_on: PhotographHashes
     kind: str = ""
     synthetic: bool = False
     threshold: float | None = None
     threshold_note: str = ""
     card: str = ""
-    threshold_from: Seen = field(default_factory=Seen)
+    threshold_from: PhotographHashes = field(default_factory=PhotographHashes)
     graded_map: GradedMap | None = None
     rule: Rule | None = None
 
@@ -136,23 +138,12 @@ class TrainedModel:
         )
         return table.assign(synthetic=True) if self.synthetic or dataset.synthetic else table
 
-    def to_bytes(self) -> bytes:
-        """The content of its file."""
-        return files.written(**vars(self))
-
-    def save(self, path: str | Path) -> None:
-        """Write it to ``path``, which may only replace an earlier map or model."""
-        write_output(path, self.to_bytes())
+    def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        return files.state_of(**vars(self))
 
     @classmethod
-    def load(cls, source: str | Path | bytes) -> TrainedModel:
-        """Open a model from its file's path, or from that file's content."""
-        return cls(**files.read(source))
-
-    def __repr__(self) -> str:
-        threshold = "No threshold is set." if self.threshold is None else f"Threshold {self.threshold:.3g}."
-        kind = f", for {self.kind} photographs" if self.kind else ""
-        return f"{self.scorer.title}{kind}. {self.card} {threshold} {self.threshold_note}".strip()
+    def from_state(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        return cls(**files.fields_of(header, arrays))
 
 
 class FrozenScorer(Scorer):
@@ -164,6 +155,7 @@ class FrozenScorer(Scorer):
         super().__init__(replace(settings, **{"region": trained.settings.region, **trained.settings.measuring()}))
         self.trained = trained
         self.title, self.score_range = f"{trained.scorer.title}, as trained", trained.scorer.score_range
+        self.method = trained.scorer.method
 
     def __sklearn_clone__(self) -> FrozenScorer:
         return FrozenScorer(self.trained, self.settings)

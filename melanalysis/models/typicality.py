@@ -11,9 +11,8 @@ from scipy.ndimage import binary_dilation
 from skimage.color import rgb2lab
 from sklearn.covariance import ledoit_wolf
 
-from melanalysis.features.catalogue import MEASURED
+from melanalysis.features.catalogue import BROAD, MEASURED
 from melanalysis.features.clinical import broad_features
-from melanalysis.features.clinical_catalogue import BROAD
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion

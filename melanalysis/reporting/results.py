@@ -98,7 +98,7 @@ def design_sentences(evaluation: Evaluation) -> str:
         how = f"Tested by {len(evaluation.splits)}-fold cross-validation, stratified by diagnosis and split by {unit}"
     frozen = "" if learns else " The model was finished beforehand, and was not trained again."
     seen = f" Left out, as seen before: {evaluation.already_seen:,}." if evaluation.already_seen else ""
-    return f"{how}: {evaluation.tested.describe()}{frozen}{seen}"
+    return f"{how}: {evaluation.tested}{frozen}{seen}"
 
 
 @as_html.register

@@ -4,14 +4,16 @@ import io
 import json
 import zipfile
 import zlib
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.storage.workspace import write_output
 
 MAX_UNPACKED_BYTES = 512 * 2**20
 
@@ -59,3 +61,33 @@ def check_format(header: Mapping[str, Any], kind: str, version: int) -> None:
             f"This {kind} has format version {header['version']}, and this release reads up to {version}. "
             "Upgrade melanalysis to open it."
         )
+
+
+class Archived(ABC):
+    """A value that is kept in one such file."""
+
+    FORMAT: ClassVar[tuple[str, int]]
+    """The kind of file, and the version that is written."""
+
+    @abstractmethod
+    def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
+        """The file's header and arrays. No file name or id is part of them."""
+
+    @classmethod
+    @abstractmethod
+    def from_state(cls, header: dict[str, Any], arrays: dict[str, np.ndarray]) -> Self:
+        """The way back. Raises ``ValueError`` for a state that nothing could have had."""
+
+    def to_bytes(self) -> bytes:
+        """The content of its file."""
+        return pack(*self.FORMAT, *self.state())
+
+    def save(self, path: str | Path) -> None:
+        """Write it to ``path``, which may only replace an earlier map or model."""
+        write_output(path, self.to_bytes())
+
+    @classmethod
+    def load(cls, source: str | Path | bytes) -> Self:
+        """Open one from its file's path, or from that file's content."""
+        with unpacked(source, *cls.FORMAT) as (header, arrays):
+            return cls.from_state(header, arrays)

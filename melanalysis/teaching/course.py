@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.diagnoses import NAMES, says_only_not_melanoma
+from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.subgroups import skin_type
@@ -21,11 +22,11 @@ from melanalysis.teaching.cases import Case, draw_cases, graded, lot
 from melanalysis.teaching.evidence import Evidence, weigh_colours
 from melanalysis.teaching.examples import Example
 from melanalysis.teaching.feedback import colours_sentence, listed, model_sentence
+from melanalysis.teaching.illustrations import Illustration
 from melanalysis.teaching.lesson_text import LessonText, read_text
 from melanalysis.teaching.named_colours import colour_shares
 from melanalysis.teaching.palette import Palette, learned_palette
 from melanalysis.teaching.picks import Pick
-from melanalysis.teaching.plates import Plate
 
 MOST_GROUPS = 1000
 """Of each class. Beyond that, colours are named and tested on a sample."""
@@ -86,7 +87,22 @@ def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Course:
+class Course(Displayed):
+    """A class. ``teach`` makes one, and ``lesson`` writes it out.
+
+    Attributes
+    ----------
+    findings
+        What was found in the data: ``.table()`` for the six colours, and ``.palette.table()``.
+    cases
+        The quiz's lesions, in order.
+
+    Examples
+    --------
+    >>> len(ma.teach("practice", cases=20).cases)
+    20
+    """
+
     findings: Findings
     credit: str = ""
     count: int = 40
@@ -112,8 +128,8 @@ class Course:
     def pick(self, lesion: MeasuredLesion) -> Pick:
         return self.picks.get(lesion.lesion.id, Pick())
 
-    def plate(self, lesion: MeasuredLesion, size: int) -> Plate:
-        return Plate(lesion, self.findings.evaluation.scorer_for(lesion).colour_map, size)
+    def illustration(self, lesion: MeasuredLesion, size: int) -> Illustration:
+        return Illustration(lesion, self.findings.evaluation.scorer_for(lesion).colour_map, size)
 
     def sentences(self, case: Case) -> list[str]:
         return [colours_sentence(colour_shares([case.lesion])[0]), model_sentence(case, self.findings.evaluation)]
@@ -150,9 +166,6 @@ class Course:
         }
         told = [sentence.format(listed(kinds, "or")) for sentence, kinds in gaps.items() if kinds]
         return " ".join([f"Fitzpatrick type is recorded for {counts.total():,} of {len(lesions):,} lesions.", *told])
-
-    def __repr__(self) -> str:
-        return f"A class with {len(self.cases)} quiz cases, from {self.cohort.describe()}"
 
     def allows(self, lesion: MeasuredLesion) -> bool:
         return lesion.lesion.group not in self._vetoed

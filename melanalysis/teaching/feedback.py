@@ -6,7 +6,7 @@ import numpy as np
 
 from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.features.clinical_catalogue import CLINICAL
+from melanalysis.features.catalogue import CLINICAL
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.named_colours import PRESENT
 
@@ -55,7 +55,7 @@ def model_sentence(case: Case, evaluation: Evaluation) -> str:
     table = model.explain(case.lesion).set_index("feature")
     reasons = []
     for code, (way, suspicious, calm) in _SIGNS.items():
-        rank, points = table.loc[CLINICAL[code], ["rank", "points"]]
+        rank, points = table.loc[CLINICAL[code].name, ["rank", "points"]]
         share = rank if (way > 0) == flagged else 1 - rank
         if share >= _MARKED and (points > 0) == flagged:
             reasons.append((abs(points), f"{suspicious if flagged else calm} than in {min(share, 0.99):.0%}"))

@@ -17,7 +17,7 @@ class Pick:
     note: str = ""
     """Shown with the answer."""
     overlays: tuple[str, ...] = ("colours", "map")
-    """Keys of ``plates.OVERLAYS``, shown with the answer."""
+    """Keys of ``illustrations.OVERLAYS``, shown with the answer."""
 
 
 def saved_picks() -> dict[str, Pick]:

@@ -29,7 +29,7 @@ def test_own_files_are_settled_corrected_kept_and_trained_on(page, server, pract
     visit(page, f"{server.url}/data")
     expect(page.get_by_text("In use: 8 melanomas against 8")).to_be_visible()
     expect(page.locator(".st-key-questions")).to_have_count(0)
-    for tab in ("Diagnoses and groups", "Data check", "Skipped"):
+    for tab in ("Diagnoses and patients", "Data check", "Skipped"):
         press(page, tab, "tab")
     switch_to(page, "Colour map")
     expect(page.get_by_text("colour alone ranks a melanoma")).to_be_visible()

@@ -54,16 +54,22 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         ("Percent melanoma colour", "colour", "Equal rates"),
         ("C4.5 tree", "tree", "False-positive budget"),
         ("ABCD score", "abcd", "Target sensitivity"),
+        ("Deep score", "deep", "False-positive budget"),
+        ("Graded colour score", "graded", "Threshold"),
         ("Border irregularity (F1)", "F1", "Equal rates"),
         ("Starter model: clinical", "clinical", "False-positive budget"),
         ("Kept model", clinics, "Saved threshold"),
     ]
+    pytest.importorskip("transformers")
+    ma.evaluate("here", model="deep")  # the page would ask before it fetched the weights
     visit(page, f"{server.url}/thresholds")
     press(page, "On another data set", "tab")
     for title, model, button in choices:
-        rule, options = RULES[button]
         select(page, "Score", title)
-        page.locator(".ma-kinds").get_by_role("button", name=button).click()
+        page.locator(".ma-kinds").get_by_role("button", name=button, exact=True).click()
+        settle(page)
+        picked = json.loads((server.home / "choices.json").read_text())["rule"]["value"]
+        rule, options = RULES.get(button) or (ma.Rule("threshold", picked), ["--threshold", repr(picked)])
         result = ma.evaluate("here", model=model, rule=rule)
         figures = [result.auc.value, result.sensitivity.value, result.specificity.value]
         printed = command("here", "--model", model, *options)
@@ -84,6 +90,16 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         select(page, "Test on", "there")
         cells = page.get_by_role("row", name="On there").get_by_role("cell")
         expect(cells).to_have_text(["On there", str(away.auc), away.sensitivity.percent(), away.specificity.percent()])
+
+
+def test_every_way_in_gives_the_same_cautious_figures(page, server, practice):
+    result = ma.evaluate(practice, budget=0.2, cautious=True)
+    assert command("practice", "--budget", "0.2", "--cautious")["specificity"] == result.specificity.value
+    visit(page, f"{server.url}/thresholds?view=Save a model")
+    page.get_by_text("Cautious: keep the budget").click()
+    expect(page.get_by_text(str(result))).to_be_visible()
+    page.reload()
+    expect(page.get_by_text(str(result))).to_be_visible()
 
 
 def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page, clinics, server):

@@ -10,7 +10,6 @@ import melanalysis as ma
 from melanalysis.colour import graded_bins
 from melanalysis.colour.bins import Histogram
 from melanalysis.colour.graded_bins import BINS, PROFILE_SHAPE, SHAPE, bins_of, colours_of, part_of, pixel_bins
-from melanalysis.colour.graded_map import FORMAT, FORMAT_VERSION
 from melanalysis.colour.key_colours import names_of
 from melanalysis.colour.standard_skin import STANDARD_SKIN, seen_on
 from melanalysis.features.measuring import graded_histograms
@@ -155,7 +154,7 @@ def test_a_damaged_map_is_refused(graded_map, damage):
     header, arrays = graded_map.state()
     (header if set(damage) <= set(header) else header["key_colours"][0]).update(damage)
     with pytest.raises(ma.MelanalysisError, match="damaged"):
-        ma.GradedMap.load(pack(FORMAT, FORMAT_VERSION, header, arrays))
+        ma.GradedMap.load(pack(*ma.GradedMap.FORMAT, header, arrays))
 
 
 @pytest.mark.parametrize("name", ["clinical", "dermoscopy"])

@@ -7,7 +7,6 @@ import pytest
 
 import melanalysis as ma
 from melanalysis import ColourMap, MelanalysisError, Settings
-from melanalysis.colour.colour_map import FORMAT, FORMAT_VERSION
 from melanalysis.storage.archives import pack
 from tests.samples import histogram
 
@@ -25,6 +24,9 @@ def test_a_saved_map_comes_back_whole(practice, practice_cohort, tmp_path):
 
 
 SMALL = ColourMap.fit([histogram({(9, 9, 9): 1}), histogram({(20, 9, 9): 1})], np.array([True, False]), Settings())
+
+
+FORMAT, FORMAT_VERSION = ma.ColourMap.FORMAT
 
 
 def altered(kind=FORMAT, version=FORMAT_VERSION, arrays=None, **header):

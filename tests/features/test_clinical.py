@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from melanalysis.features.catalogue import CLINICAL
 from melanalysis.features.clinical import clinical_features
-from melanalysis.features.clinical_catalogue import CLINICAL, TAUGHT
 from melanalysis.features.measurement import measure_region
 from melanalysis.features.structures import local_patterns
 from melanalysis.imaging.region import lesion_region
@@ -67,5 +67,5 @@ def test_features_hardly_change_with_the_light_or_a_turn():
 @pytest.mark.parametrize("inside", [disc(200, 3), LESION, (abs(ROWS - 100) < 1) & (abs(COLUMNS - 100) < 90)])
 def test_every_named_feature_is_a_number_even_for_a_tiny_flat_or_thin_lesion(inside):
     values = features(painted(inside), inside)
-    assert set(TAUGHT) < set(values) == set(CLINICAL)
+    assert set(values) == set(CLINICAL)
     assert np.isfinite(list(values.values())).all()

@@ -122,7 +122,7 @@ def test_the_command_teaches_from_a_small_folder_in_the_teachers_words(tmp_path,
     result = CliRunner().invoke(app, ["lesson", str(folder), "--out", str(out), "--json"])
     summary, page = json.loads(result.stdout), out.read_text(encoding="utf-8")
     assert (summary["lesions"], summary["cases"], summary["colours"]["black"]) == (12, 8, "too few")
-    assert "Tuesday&#x27;s melanoma" in page and "Look at the rim" in page and "Smith" not in page
+    assert "Tuesday&#39;s melanoma" in page and "Look at the rim" in page and "Smith" not in page
 
     tiny = write_class_folders(tmp_path / "tiny", 2, 2)
     assert "Too few lesions" in str(CliRunner().invoke(app, ["lesson", str(tiny), "--out", str(out)]).exception)

@@ -37,9 +37,9 @@ def graded_answer(source: MapSource) -> None:
     answer(words.colours_sentence(graded_map, "**"))
     trust = st.container(key="trust")
     _cards(source.study, source, source.skin)
-    st.caption(f"{_origin(source)} {words.NAMING_NOTE}")
+    st.caption(f"{origin(source)} {words.NAMING_NOTE}")
     with trust:
-        _trust(source)
+        trust_line(source, "graded")
 
 
 def comparison(source: MapSource) -> None:
@@ -57,16 +57,21 @@ def comparison(source: MapSource) -> None:
         st.markdown(words.comparison_sentence(graded.auc, paper.auc, api.auc_gain(graded, paper)))
 
 
-def _trust(source: MapSource) -> None:
+def trust_line(source: MapSource, model: str) -> None:
+    """How the "graded" map, or the paper's "colour" map, does on lesions that it has not seen."""
+    subject = "colour alone" if model == "graded" else "the paper's map"
     if source.starter:
         record = starter_record(source.starter)
+        if model != "graded":
+            st.markdown(words.trust_sentence(record.paper_auc, source.others, "**", subject))
+            return
         st.markdown(
             f"{words.trust_sentence(record.auc, source.others, '**')} In another clinic ({record.elsewhere}) "
             f"it fell to **{100 * record.auc_elsewhere.value:.0f} in 100** {words.auc_phrase(record.auc_elsewhere)}."
         )
         return
     try:
-        evaluation = source.study.evaluation_of("graded")
+        evaluation = source.study.evaluation_of(model)
     except MelanalysisError:
         st.markdown(":orange[There are too few lesions to test this map, so do not rely on it.]")
         return
@@ -75,12 +80,12 @@ def _trust(source: MapSource) -> None:
     )
     if not source.study.settings.split_by_group:
         caution += " :orange[Other photographs of the same lesions were trained on, which flatters this.]"
-    st.markdown(f"{words.trust_sentence(evaluation.auc, source.others, '**')} {caution}")
+    st.markdown(f"{words.trust_sentence(evaluation.auc, source.others, '**', subject)} {caution}")
 
 
-def _origin(source: MapSource) -> str:
+def origin(source: MapSource) -> str:
     if not source.starter:
-        return source.study.cohort.describe()
+        return str(source.study.cohort)
     melanomas, others = source.graded_map.lesions
     return (
         f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas} melanomas and {others} "

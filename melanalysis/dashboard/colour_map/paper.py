@@ -7,11 +7,12 @@ from math import floor
 import numpy as np
 import streamlit as st
 
-from melanalysis.api import bin_at, bin_colour, leading_bins, lesions_in_bin, starter_record
+from melanalysis.api import bin_at, bin_colour, leading_bins, lesions_in_bin
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
 from melanalysis.dashboard.choices import bound, kept, remember, remembered
+from melanalysis.dashboard.colour_map.answer import origin, trust_line
 from melanalysis.dashboard.colour_map.bins import chosen_bin_card, plot_bins, swatches
 from melanalysis.dashboard.colour_map.lesions import lesions_with
 from melanalysis.dashboard.colour_map.sources import MapSource
@@ -19,10 +20,8 @@ from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, fragment
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
-from melanalysis.errors import MelanalysisError
 from melanalysis.features import overlays
-from melanalysis.reporting import results
-from melanalysis.reporting.colours import holders_phrase, trust_sentence
+from melanalysis.reporting.colours import holders_phrase
 from melanalysis.reporting.figures.colour_space import AXES, LABEL_COLOURS, Axis, bins_figure, slice_figure
 from melanalysis.settings import Settings
 
@@ -39,27 +38,13 @@ def paper_answer(source: MapSource) -> None:
         f"{others} lesions. {(melanoma & (colour_map.votes[:, 0] == 1)).sum():,} of those rest on a single melanoma."
     )
     with st.container(key="trust"):
-        _trust(source)
+        trust_line(source, "colour")
+        st.caption(origin(source))
     classes = {Label.MELANOMA: "melanomas", Label.BENIGN: f"{others} lesions"}
     for column, (label, name) in zip(st.columns(2), classes.items(), strict=True):
         with column.container(gap="xsmall"):
             st.markdown(f"Bins that lean most to {name}")
             swatches(on_skin(bin_colour(colour_map, leading_bins(colour_map, label, 12)), source.skin), source.skin)
-
-
-def _trust(source: MapSource) -> None:
-    if source.starter:
-        record = starter_record(source.starter)
-        st.markdown(trust_sentence(record.paper_auc, source.others, "**", "the paper's map"))
-        st.caption(f"The starter's map, from {record.collections}. Its photographs do not come with it.")
-        return
-    try:
-        evaluation = source.study.evaluation_of("colour")
-        warning = f" :orange[{results.warning(evaluation)}]" if results.warning(evaluation) else ""
-        st.markdown(trust_sentence(evaluation.auc, source.others, "**", "the paper's map") + warning)
-    except MelanalysisError:
-        st.markdown(":orange[There are too few lesions to test this map, so do not rely on it.]")
-    st.caption(source.study.cohort.describe())
 
 
 @fragment

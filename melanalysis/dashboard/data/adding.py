@@ -5,7 +5,7 @@ from contextlib import nullcontext
 
 import streamlit as st
 
-from melanalysis.dashboard import arrivals
+from melanalysis.dashboard import imports
 from melanalysis.dashboard.data.public import public_data
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -67,6 +67,6 @@ def adding_form(study: Study) -> None:
             )
             if adding:
                 return store.add(target, dataset, progress).name
-            return store.store(dataset, name or arrivals.unused_name(dataset.name), progress).name
+            return store.store(dataset, name or imports.unused_name(dataset.name), progress).name
 
-    arrivals.start(work)
+    imports.start(work)

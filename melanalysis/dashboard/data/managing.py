@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
-from melanalysis.dashboard import arrivals
+from melanalysis.dashboard import imports
 from melanalysis.dashboard.choices import bound, choose
 from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.study import Study
@@ -39,8 +39,8 @@ def managing(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             others = st.multiselect("Combine with", [name for name in store.stored_names() if name != study.name])
             if st.button("Combine", disabled=not others, help="Makes a new data set, and leaves these as they are."):
-                parts, name = [study.name, *others], arrivals.unused_name(" + ".join([study.name, *others]))
-                arrivals.start(
+                parts, name = [study.name, *others], imports.unused_name(" + ".join([study.name, *others]))
+                imports.start(
                     lambda _, report: store.store(combined([*map(store.open_stored, parts)], name), name, report).name
                 )
     with right:

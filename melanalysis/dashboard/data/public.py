@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from melanalysis.dashboard import arrivals
+from melanalysis.dashboard import imports
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.dataset import KINDS
 from melanalysis.datasets.diagnoses import NAMES
@@ -31,9 +31,7 @@ def public_data() -> None:
             if st.button("Download from ISIC", disabled=not diagnoses, icon=":material/download:"):
                 _fetch("isic", f"ISIC {kind}", IsicSearch(tuple(diagnoses), kind, count))
     by_hand = [
-        f"[{known.title}]({known.address}) {plain(known.licence)}"
-        for known in COLLECTIONS.values()
-        if not known.downloadable
+        f"[{known.title}]({known.address}) {plain(known.licence)}" for known in COLLECTIONS.values() if not known.base
     ]
     st.caption(f"To fetch by hand, and then import as they come: {' '.join(by_hand)}")
 
@@ -45,4 +43,4 @@ def _credit(key: str) -> None:
 
 
 def _fetch(key: str, name: str, search: IsicSearch | None = None) -> None:
-    arrivals.start(lambda _, progress: download(key, arrivals.unused_name(name), search, progress).name)
+    imports.start(lambda _, progress: download(key, imports.unused_name(name), search, progress).name)

@@ -10,7 +10,7 @@ from typing import Any
 import streamlit as st
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.choices import bound
+from melanalysis.dashboard.choices import bound, kept
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of, quiz_choices
@@ -26,10 +26,10 @@ from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course, diagnosis_of
 from melanalysis.teaching.examples import best
 from melanalysis.teaching.feedback import colours_sentence
+from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
 from melanalysis.teaching.lesson_text import own_copy, read_text, text_file
 from melanalysis.teaching.named_colours import colour_shares
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
-from melanalysis.teaching.plates import CAPTIONS, OVERLAYS
 
 _USES = {"auto": "If drawn", "always": "Always practise", "never": "Never show"}
 _PARTS = {"before": "Test before", "practice": "Practice", "spare": "After a miss", "after": "Test after"}
@@ -41,20 +41,16 @@ def cases(study: Study) -> None:
     course, (count, difficulty) = course_of(study), quiz_choices()
     answer("For the teacher: this shows the answers. Click a lesion to pick, veto or annotate it.")
 
-    def choose(*choices: object) -> None:
-        st.session_state["quiz-choices"] = choices
-
     with st.container(horizontal=True):
         among = st.selectbox("Show", ("Quiz", "Atlas and lesson", "Your choices", "All lesions"), width=200)
-        counting = bound("case-count", count, lambda new: choose(new, difficulty))
-        st.number_input("Quiz cases", FEWEST_CASES, MOST_CASES, step=4, width=160, **counting)
+        st.number_input("Quiz cases", FEWEST_CASES, MOST_CASES, step=4, width=160, **kept("case-count", count))
         st.selectbox(
             "Difficulty",
             DIFFICULTIES,
             format_func=str.capitalize,
             help="By how far the model was on the right side, in thirds of each class.",
             width=160,
-            **bound("case-difficulty", difficulty, lambda new: choose(count, new)),
+            **kept("case-difficulty", difficulty),
         )
     if not (captions := _captions(study, course, among)):
         st.caption("You have not picked, vetoed or annotated any lesion yet.")
@@ -71,13 +67,14 @@ def side_by_side(study: Study) -> None:
     course = course_of(study)
     names = study.analysis(("side by side", course), lambda _: _on_offer(study, course))
     answer("Any two lesions, annotated alike. Each downloads as a slide.")
-    overlay = st.pills("Overlay", OVERLAYS, default="colours", required=True, format_func=OVERLAYS.__getitem__)
+    options = kept("side-overlay", "colours", OVERLAYS)
+    overlay = st.pills("Overlay", OVERLAYS, required=True, format_func=OVERLAYS.__getitem__, **options)
     for start, (column, label) in enumerate(zip(st.columns(2), ("First lesion", "Second lesion"), strict=True)):
         with column:
             lesion = study.measured[st.selectbox(label, names, start, format_func=names.__getitem__)]
-            plate = course.plate(lesion, 480)
+            illustration = course.illustration(lesion, 480)
             for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
-                half.image(plate.picture(name), width="stretch")
+                half.image(illustration.picture(name), width="stretch")
             st.markdown(colours_sentence(colour_shares([lesion])[0]))
             _slide_button(course, lesion, overlay, f"slide-{start}")
     limits = f" The lists hold up to {_MOST_OFFERED} of each diagnosis, and none that is vetoed."
@@ -192,9 +189,9 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
         value = list(pick.overlays) if kind is tuple else getattr(pick, name)
         return bound(f"{name}-{key}", value, lambda new: _change(key, name, kind(new)))
 
-    plate, overlay = course.plate(lesion, 480), next(iter(pick.overlays), "colours")
+    illustration, overlay = course.illustration(lesion, 480), next(iter(pick.overlays), "colours")
     for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
-        half.image(plate.picture(name), width="stretch")
+        half.image(illustration.picture(name), width="stretch")
     st.caption(f"{diagnosis_of(lesion)}: {plain(lesion.lesion.name)}")
     st.radio(
         "Use this lesion",

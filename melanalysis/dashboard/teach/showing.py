@@ -9,12 +9,12 @@ from typing import Any
 import streamlit as st
 from streamlit.runtime import Runtime
 
+from melanalysis import api
+from melanalysis.dashboard.choices import remembered
 from melanalysis.dashboard.study import Study
 from melanalysis.reporting.lesson import pack
-from melanalysis.reporting.lesson.atlas import holder_cards
-from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
-from melanalysis.teaching.course import Course, find, require_teachable
+from melanalysis.teaching.course import Course
 from melanalysis.teaching.examples import holding
 from melanalysis.teaching.lesson_text import read_text
 from melanalysis.teaching.picks import saved_picks
@@ -23,22 +23,14 @@ _PAGE = 8
 
 
 def quiz_choices() -> tuple[int, str]:
-    """The number of cases and their difficulty. The address holds them, so a reload comes back to the same quiz."""
-    if "quiz-choices" not in st.session_state:
-        count, difficulty = st.query_params.get("cases", ""), st.query_params.get("difficulty")
-        st.session_state["quiz-choices"] = (
-            min(max(int(count), FEWEST_CASES), MOST_CASES) if count.isdecimal() else Course.count,
-            difficulty if difficulty in DIFFICULTIES else Course.difficulty,
-        )
-    count, difficulty = st.session_state["quiz-choices"]
-    st.query_params.update(cases=str(count), difficulty=difficulty)
-    return count, difficulty
+    """The number of cases, and their difficulty."""
+    count = remembered("case-count", Course.count, range(FEWEST_CASES, MOST_CASES + 1))
+    return count, remembered("case-difficulty", Course.difficulty, DIFFICULTIES)
 
 
 def course_of(study: Study) -> Course:
-    require_teachable(study.cohort)
-    evaluation = study.evaluation_of("abcd")
-    findings = study.analysis("teaching", lambda report: find(evaluation, report))
+    cohort = study.cohort
+    findings = study.analysis("teaching", lambda report: api.teach(cohort, progress=report).findings)
     picks = {key: pick for key, pick in saved_picks().items() if key in study.measured}
     course = Course(findings, study.dataset.credit, *quiz_choices(), picks, read_text())
     return study.analysis(_key("course", course), lambda _: course)  # the same one again has its cases drawn already
@@ -71,7 +63,8 @@ def _behind_bar(course: Course, colour: str, melanoma: bool) -> None:
     st.markdown(words)
     pages = math.ceil(len(holders) / _PAGE)
     number = st.pagination(pages, key=f"bar-page-{colour}-{melanoma}-{pages}") if pages > 1 else 1
-    _mount("teach-bar", holder_cards(Cards(course, "bar"), colour, holders[(number - 1) * _PAGE : number * _PAGE]))
+    shown = holders[(number - 1) * _PAGE : number * _PAGE]
+    _mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=shown).html)
 
 
 def _mount(key: str, html: str) -> dict[str, Any] | None:

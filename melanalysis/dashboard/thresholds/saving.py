@@ -3,6 +3,7 @@
 import streamlit as st
 
 from melanalysis import api
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import link
 from melanalysis.dashboard.models import keep_and_choose
 from melanalysis.dashboard.study import Study
@@ -16,7 +17,8 @@ from melanalysis.models.thresholds import Rule
 def saving(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:
     cohort, features = study.cohort_for(name), tree_features(name)
     about = "It is set on separate lesions, one from each patient, once the model is frozen."
-    cautious = st.toggle("Cautious: keep the budget with 95% confidence", disabled=rule.kind != "budget", help=about)
+    label = "Cautious: keep the budget with 95% confidence"
+    cautious = st.toggle(label, disabled=rule.kind != "budget", help=about, **kept("cautious", False))
     if cautious and rule.kind == "budget":
         rule = Rule("cautious", rule.value)
         try:

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from melanalysis.api import default_model
 from melanalysis.dashboard.choices import Choices, bound, choose, chosen, remember, remembered
 from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
@@ -12,7 +13,7 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
-from melanalysis.models.registry import MODELS, default_model, title_of
+from melanalysis.models.registry import MODELS, title_of
 from melanalysis.models.thresholds import Rule
 
 

@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.study import Study
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, PAPER_NOTE, Trials
@@ -21,7 +22,11 @@ def trials_table(study: Study) -> None:
     st.table(study.analysis("averages", lambda _: _averages(trials)), hide_index=True, border="horizontal")
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.segmented_control(
-            "Trial by trial", _RULES, default="Equal rates", required=True, label_visibility="collapsed"
+            "Trial by trial",
+            _RULES,
+            required=True,
+            label_visibility="collapsed",
+            **kept("trial-rule", "Equal rates", _RULES),
         )
         table = trials.trials(_RULES[name])
         download("Trial by trial", lambda: table, "trials", study.dataset.synthetic)

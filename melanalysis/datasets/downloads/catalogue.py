@@ -1,7 +1,8 @@
 """The public collections, with the credit and licence of each."""
 
 import json
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 
 from melanalysis.resources import resource
 
@@ -14,9 +15,12 @@ class Collection:
     licence: str
     address: str
     """Where to fetch it by hand."""
-    downloadable: bool
     kind: str = ""
     """``clinical`` or ``dermoscopic``; empty for a collection that holds both."""
+    base: str = ""
+    """Where a program fetches it from, if one can."""
+    files: Mapping[str, str] = field(default_factory=dict)
+    """Its files there, each with its SHA-256 if that is known. None for an archive that is searched."""
 
     @property
     def notice(self) -> str:

@@ -1,19 +1,23 @@
 """From a public collection to a stored data set. What a failed run fetched is kept for the next."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
+import requests
 from filelock import FileLock, Timeout
 
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.downloads import isic, waterloo
+from melanalysis.datasets.downloads import isic
 from melanalysis.datasets.downloads.catalogue import COLLECTIONS, Collection
 from melanalysis.datasets.downloads.isic import IsicSearch
-from melanalysis.datasets.downloads.transfer import TransferError, open_session
+from melanalysis.datasets.downloads.transfer import Downloader, TransferError
 from melanalysis.datasets.importing import read_source
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, silent
@@ -30,8 +34,22 @@ def download(collection: str, name: str, search: IsicSearch | None = None, progr
         raise MelanalysisError(f"{entry.title} comes whole. Only the ISIC Archive can be searched.")
     name = store.free_name(name)
     key = f"isic-{digest(repr(search).encode())[:16]}" if search else collection
-    with _explained(entry), _claimed(key) as folder:
-        dataset = _fetch_isic(folder, search, progress) if search else _fetch_waterloo(folder, progress)
+    base = (os.environ.get(f"MELANALYSIS_{collection.upper()}_URL") or entry.base).rstrip("/")
+    status: list[Any] = ["Connecting", 0, 0]
+
+    def report(*step: Any) -> None:
+        status[:] = step or status
+        progress(*status)
+
+    with _explained(entry), _claimed(key) as folder, requests.Session() as session:
+        session.headers["User-Agent"] = "melanalysis"
+        downloader = Downloader(session, pulse=report)
+        missing = isic.fetch(downloader, base, folder, search, report) if search else []
+        _fetch_files(downloader, base, folder, entry, report)
+        dataset = read_source(folder, progress=progress)
+        credit = f"{entry.notice}\n\n{isic.contributors(dataset)}" if search else entry.notice
+        kind = search.kind if search else entry.kind
+        dataset = replace(dataset, credit=credit, kind=kind, skipped=(*missing, *dataset.skipped))
         stored = store.store(dataset, name, progress)
         close_zips()
         shutil.rmtree(folder, ignore_errors=True)
@@ -40,27 +58,24 @@ def download(collection: str, name: str, search: IsicSearch | None = None, progr
 
 def _downloadable(collection: str) -> Collection:
     if collection not in COLLECTIONS:
-        choices = ", ".join(key for key, entry in COLLECTIONS.items() if entry.downloadable)
+        choices = ", ".join(key for key, entry in COLLECTIONS.items() if entry.base)
         raise MelanalysisError(f"There is no collection called “{collection}”. Choose from: {choices}.")
     entry = COLLECTIONS[collection]
-    if not entry.downloadable:
+    if not entry.base:
         raise MelanalysisError(f"{entry.title} has to be fetched by hand, from {entry.address} and then imported.")
     return entry
 
 
-def _fetch_waterloo(folder: Path, progress: Progress) -> Dataset:
-    with open_session() as session:
-        waterloo.fetch(session, folder, progress)
-    entry = COLLECTIONS["waterloo"]
-    return replace(read_source(folder, progress=progress), credit=entry.notice, kind=entry.kind)
+def _fetch_files(downloader: Downloader, base: str, folder: Path, entry: Collection, progress: Progress) -> None:
+    """Zips are read where they lie, without being unpacked."""
 
+    def in_percent(task: str, done: int, total: int) -> None:
+        progress(task, 100 * done // total if total else 0, 100)
 
-def _fetch_isic(folder: Path, search: IsicSearch, progress: Progress) -> Dataset:
-    with open_session() as session:
-        missing = isic.fetch(session, folder, search, progress)
-    dataset = read_source(folder, progress=progress)
-    credit = f"{COLLECTIONS['isic'].notice}\n\n{isic.contributors(dataset)}"
-    return replace(dataset, credit=credit, kind=search.kind, skipped=(*missing, *dataset.skipped))
+    for number, (name, sha256) in enumerate(entry.files.items(), start=1):
+        task = f"Downloading part {number} of {len(entry.files)}"
+        progress(task, 0, 100)
+        downloader.file(f"{base}/{name}", folder / name, sha256, partial(in_percent, task))
 
 
 @contextmanager

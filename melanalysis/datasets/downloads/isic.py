@@ -2,7 +2,6 @@
 
 import csv
 import io
-import os
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -12,17 +11,14 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-import requests
-
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES, diagnosis_of
-from melanalysis.datasets.downloads.transfer import RefusedError, TransferError, fetch_file, fetch_json, is_web_address
+from melanalysis.datasets.downloads.transfer import Downloader, RefusedError, TransferError, is_web_address
 from melanalysis.datasets.sources import Skipped
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, tracked
 from melanalysis.storage.workspace import write_atomically
 
-ADDRESS = "https://api.isic-archive.com/api/v2/"
 MOST_IMAGES = 20_000
 TABLE = "metadata.csv"
 
@@ -99,9 +95,9 @@ class _Image:
         return next(filter(None, (diagnosis_of(self.row[level]) for level in reversed(_LEVELS))), None)
 
 
-def fetch(session: requests.Session, folder: Path, search: IsicSearch, progress: Progress) -> list[Skipped]:
+def fetch(downloader: Downloader, base: str, folder: Path, search: IsicSearch, progress: Progress) -> list[Skipped]:
     """Fetch the images and their label table into ``folder``, and return what could not be had."""
-    images, skipped = _find(session, search, progress)
+    images, skipped = _find(downloader, base, search, progress)
     if not images:
         raise MelanalysisError(
             f"The ISIC Archive has no usable {search.kind} images of {', '.join(search.diagnoses)}. "
@@ -110,7 +106,7 @@ def fetch(session: requests.Session, folder: Path, search: IsicSearch, progress:
     fetched = []
     for image in tracked(images, len(images), "Downloading images", progress):
         try:
-            fetch_file(session, image.address, folder / image.name)
+            downloader.file(image.address, folder / image.name)
             fetched.append(image)
         except RefusedError as error:
             skipped.append(Skipped(image.name, f"The archive lists it, but answered {error.status} when asked for it."))
@@ -134,13 +130,15 @@ def contributors(dataset: Dataset) -> str:
     return f"Images by contributor: {'; '.join(listed)}."
 
 
-def _find(session: requests.Session, search: IsicSearch, progress: Progress) -> tuple[list[_Image], list[Skipped]]:
+def _find(
+    downloader: Downloader, base: str, search: IsicSearch, progress: Progress
+) -> tuple[list[_Image], list[Skipped]]:
     images: list[_Image] = []
     skipped: list[Skipped] = []
     seen: set[str] = set()
 
     def usable(diagnosis: str) -> Iterator[_Image]:
-        for page in _pages(session, search.query(diagnosis)):
+        for page in _pages(downloader, base, search.query(diagnosis)):
             progress("Searching the archive", len(images), search.count)
             for image in page:
                 isic_id = image.row["isic_id"]
@@ -167,14 +165,13 @@ def _find(session: requests.Session, search: IsicSearch, progress: Progress) -> 
     return images, skipped
 
 
-def _pages(session: requests.Session, query: str) -> Iterator[list[_Image]]:
-    base = (os.environ.get("MELANALYSIS_ISIC_URL") or ADDRESS).rstrip("/")
+def _pages(downloader: Downloader, base: str, query: str) -> Iterator[list[_Image]]:
     address = f"{base}/images/search/?{urlencode({'query': query, 'limit': _PAGE_SIZE})}"
     visited = set()
     while address and address not in visited:
         visited.add(address)
         try:
-            page = fetch_json(session, address)
+            page = downloader.json(address)
         except RefusedError as error:
             if error.status != 400:
                 raise

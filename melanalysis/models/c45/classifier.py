@@ -60,6 +60,11 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         The sorted class labels.
     tree_
         The root `Node`, whose counts are in the order of `classes_`.
+
+    Examples
+    --------
+    >>> ma.C45Classifier().fit([[1], [2], [8], [9]], ["no", "no", "yes", "yes"]).predict([[7]]).tolist()
+    ['yes']
     """
 
     def __init__(

@@ -18,7 +18,7 @@ def counts_figure(dataset: Dataset) -> go.Figure:
         y=[NAMES.get(diagnosis, NO_DIAGNOSIS.capitalize()) for diagnosis in counts.index],
         customdata=list(counts.index),
         text=[
-            f"{row.lesions:,}" + (f" in {row.groups:,} groups" if row.groups < row.lesions else "")
+            f"{row.lesions:,}" + (f" from {row.groups:,} patients" if row.groups < row.lesions else "")
             for row in counts.itertuples()
         ],
         textposition="outside",

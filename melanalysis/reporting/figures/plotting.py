@@ -45,9 +45,12 @@ def plot(result: object, kind: str | None = None, **options: Any) -> go.Figure:
     result
         A colour map, an evaluation, a study, a selection, a tree or a clinic.
     kind
-        Which of its figures. By default the first; an unknown one lists those there are.
+        Which of its figures; by default, the first. The paper's map has "bins" and "slice". An evaluation has "roc",
+        "budget" (with a slider), "rates" and "scores". A study has "correlations", "diagnoses", "histograms",
+        "scatter" and "ranking". The others have one each.
     **options
-        The figure's own, such as ``part="core"`` for a graded map or ``passes=10`` for the paper's.
+        The figure's own. A graded map takes ``part``: "rim", "core", "rim variegation" or "core variegation". The
+        paper's takes ``passes``. Both take ``skin=(r, g, b)`` for true colour.
 
     Examples
     --------

@@ -1,29 +1,46 @@
-"""Atlas, lesson and quiz as one file that works offline and asks for nothing."""
+"""Atlas, lesson and quiz, from ``templates/lesson/``, as one file that works offline and asks for nothing."""
 
 import base64
 import hashlib
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from markupsafe import Markup
+
+from melanalysis.colour.bins import on_skin
+from melanalysis.colour.names import COLOURS, DEFINITIONS
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.imaging.skin import SKIN_TONES
 from melanalysis.progress import Progress, silent
-from melanalysis.reporting.lesson.atlas import atlas
-from melanalysis.reporting.lesson.cards import Cards
-from melanalysis.reporting.lesson.markup import Html, joined, paragraphs, tag
-from melanalysis.reporting.lesson.quiz import quiz
-from melanalysis.reporting.lesson.steps import lesson
+from melanalysis.reporting.lesson.cards import Cards, image
+from melanalysis.reporting.lesson.exercises import EXERCISES
+from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
-from melanalysis.teaching.course import Course
+from melanalysis.teaching import examples
+from melanalysis.teaching.course import Course, Findings, diagnosis_of
+from melanalysis.teaching.evidence import MANY
+from melanalysis.teaching.feedback import colours_sentence, listed
+from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS, PAINTS
+from melanalysis.teaching.named_colours import PRESENT
+from melanalysis.teaching.palette import HOLDS
 
-PARTS = {"atlas": atlas, "lesson": lesson, "quiz": quiz}
+PARTS = ("atlas", "lesson", "quiz")
 NO_CREDIT = "No credit or licence came with these photographs. Ask their owner before passing them on."
 SYNTHETIC = "These pictures are synthetic: drawn by a program, and no guide to how real lesions look."
+VERDICTS = {
+    "commoner": "Commoner in melanomas",
+    "rarer": "Rarer in melanomas",
+    "fragile": "Depends on the definition",
+    "unclear": "No clear difference",
+    "too few": "Too few lesions to say",
+}
 
 
 @dataclass(frozen=True)
 class Part:
-    html: Html
+    html: Markup
     lesions: tuple[MeasuredLesion, ...]
     """Those whose pictures it holds."""
 
@@ -34,36 +51,16 @@ class Pack:
     parts: Mapping[str, Part]
 
     def to_bytes(self) -> bytes:
-        course, style, script = self.course, asset("teach.css"), f"{teach_script()}\nstartPack(document.body);\n"
-        policy = (
-            f"default-src 'none'; img-src data:; style-src {_allowed(style)}; script-src {_allowed(script)}; "
-            "base-uri 'none'; form-action 'none'"
-        )
-        head = tag(
-            "head",
-            tag("meta", charset="utf-8"),
-            tag("meta", http_equiv="Content-Security-Policy", content=policy),
-            tag("meta", name="viewport", content="width=device-width, initial-scale=1"),
-            tag("title", course.text.title),
-            tag("style", Html(style)),
-        )
-        tested = any(case.part == "before" for case in course.cases)
-        first = tag("p.task", "To see what you learn, first take the ", tag("a", "test before", href="#quiz"), ".")
-        opening = {"atlas": first} if tested else {}
-        body = tag(
-            "body.teach",
-            tag(
-                "header", tag("h1", course.text.title), tag("nav", *(tag("a", n.title(), href=f"#{n}") for n in PARTS))
-            ),
-            tag("p.warning", SYNTHETIC) if course.cohort.synthetic else "",
-            *(
-                tag("article", tag("h2", name.title()), opening.get(name, ""), part.html, id=name)
-                for name, part in self.parts.items()
-            ),
-            footer(course),
-            tag("script", Html(script)),
-        )
-        return f"<!doctype html><!-- melanalysis lesson -->\n{tag('html', head, body, lang='en-GB')}\n".encode()
+        return render(
+            "lesson/pack.html",
+            course=self.course,
+            parts=self.parts,
+            credit=credit_of(self.course),
+            style=asset("teach.css"),
+            script=f"{teach_script()}\nstartPack(document.body);\n",
+            digest=lambda source: base64.b64encode(hashlib.sha256(source.encode()).digest()).decode(),
+            SYNTHETIC=SYNTHETIC,
+        ).encode()
 
     def save(self, path: str | Path) -> None:
         write_output(path, self.to_bytes())
@@ -72,25 +69,37 @@ class Pack:
         return repr(self.course)
 
 
-def draw_part(course: Course, name: str, progress: Progress = silent) -> Part:
+def draw_part(course: Course, name: str, progress: Progress = silent, **more: Any) -> Part:
+    """One of ``PARTS``; or "bar", for the ``holders`` of a ``colour``."""
     cards = Cards(course, name, progress)
-    return Part(PARTS[name](cards), tuple(dict.fromkeys(cards.shown)))
+    html = render(f"lesson/{name}.html", course=course, others=course.cohort.others, cards=cards, **_SHARED, **more)
+    return Part(html, tuple(dict.fromkeys(cards.shown)))
 
 
 def build_pack(course: Course, progress: Progress = silent) -> Pack:
     return Pack(course, {name: draw_part(course, name, progress) for name in PARTS})
 
 
+def headline(findings: Findings) -> str:
+    claims = []
+    for kind in ("commoner", "rarer"):
+        if names := [colour for colour in COLOURS if findings.evidence[colour].verdict == kind]:
+            claims.append(f"{listed(names)} {'is' if len(names) == 1 else 'are'} {kind}")
+    where = f"In these {'synthetic pictures' if findings.sample.synthetic else 'photographs'}"
+    others = findings.sample.others
+    if findings.evidence[COLOURS[0]].verdict == "too few":
+        return f"{where} there are too few lesions to say which colours mark melanoma."
+    if not claims:
+        return f"{where}, none of the six colours clearly sets melanomas apart from {others} lesions."
+    return f"{where}, {claims[0]} in melanomas than in {others} lesions{''.join(f'; {c}' for c in claims[1:])}."
+
+
 def credit_of(course: Course) -> str:
     return course.credit.strip() or ("Synthetic pictures." if course.cohort.synthetic else NO_CREDIT)
 
 
-def footer(course: Course) -> Html:
-    sources = tag(
-        "details", tag("summary", "Sources of the text"), tag("ul", *(tag("li", x) for x in course.text.sources))
-    )
-    credit = joined([tag("h4", "Pictures, cropped and annotated"), paragraphs(credit_of(course))])
-    return tag("footer.small", credit, sources, tag("p", "Made with melanalysis. For teaching, not diagnosis."))
+def footer(course: Course) -> Markup:
+    return render("lesson/footer.html", course=course, credit=credit_of(course))
 
 
 def asset(name: str) -> str:
@@ -102,5 +111,11 @@ def teach_script() -> str:
     return "\n".join(asset(f"{name}.js") for name in ("scoring", "results", "quiz", "teach"))
 
 
-def _allowed(source: str) -> str:
-    return f"'sha256-{base64.b64encode(hashlib.sha256(source.encode()).digest()).decode()}'"
+_SHARED: dict[str, Any] = {
+    **{helper.__name__: helper for helper in (colours_sentence, diagnosis_of, headline, image, on_skin)},
+    **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "DEFINITIONS": DEFINITIONS, "EXERCISES": EXERCISES, "HOLDS": HOLDS},
+    **{"MANY": MANY, "OVERLAYS": OVERLAYS, "PAINTS": PAINTS, "PRESENT": PRESENT, "VERDICTS": VERDICTS},
+    "TONES": {"As photographed": None} | {f"{name} skin": tone for name, tone in SKIN_TONES.items()},
+    "examples": examples,
+    "overlay_titles": lambda overlays: ["Photograph", *(OVERLAYS[overlay] for overlay in overlays)],
+}

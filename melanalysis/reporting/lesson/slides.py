@@ -9,16 +9,16 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.photographs import encode
 from melanalysis.reporting.lesson.pack import credit_of
 from melanalysis.teaching.course import Course, diagnosis_of
-from melanalysis.teaching.plates import CAPTIONS, PAINTS
+from melanalysis.teaching.illustrations import CAPTIONS, PAINTS
 
 SIZE = (1920, 1080)
 _SIDE, _TOP, _LEFT = 800, 110, 140
 
 
 def slide(course: Course, lesion: MeasuredLesion, overlay: str = "colours") -> bytes:
-    """A PNG of the photograph beside one of ``plates.OVERLAYS``."""
-    plate, page = course.plate(lesion, _SIDE), Image.new("RGB", SIZE, "white")
-    for left, picture in ((_LEFT, plate.picture()), (SIZE[0] - _LEFT - _SIDE, plate.picture(overlay))):
+    """A PNG of the photograph beside one of ``illustrations.OVERLAYS``."""
+    illustration, page = course.illustration(lesion, _SIDE), Image.new("RGB", SIZE, "white")
+    for left, picture in ((_LEFT, illustration.picture()), (SIZE[0] - _LEFT - _SIDE, illustration.picture(overlay))):
         page.paste(ImageOps.pad(picture, (_SIDE, _SIDE), color="white"), (left, _TOP))
     draw, below = ImageDraw.Draw(page), _TOP + _SIDE + 18
 

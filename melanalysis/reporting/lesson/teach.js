@@ -17,7 +17,7 @@ function startSteps(steps) {
       place + 1 < steps.length ? go(".primary", "Next step", place + 1) : make("b", {}, "That is the lesson. Now practise in the quiz."),
     );
   };
-  dots.append(...steps.map((step, place) => make("button", { title: step.firstChild.textContent, onclick: () => show(place) }, place + 1)));
+  dots.append(...steps.map((step, place) => make("button", { title: step.firstElementChild.textContent, onclick: () => show(place) }, place + 1)));
   steps[0].before(dots);
   steps.at(-1).after(onward);
   show(saved.read() ?? 0);
@@ -29,7 +29,7 @@ function startComparing(root) {
   if (cards.length < 2) return;
   const sides = [0, 1].map((side) => {
     const place = make("div");
-    const names = cards.map((card, own) => `${own + 1}. ${card.closest("section").firstChild.textContent}: ${card.querySelector("figcaption b").textContent}`);
+    const names = cards.map((card, own) => `${own + 1}. ${card.closest("section").firstElementChild.textContent}: ${card.querySelector("figcaption b").textContent}`);
     const select = make("select", { "aria-label": side ? "Second lesion" : "First lesion" }, ...names.map((name) => make("option", {}, name)));
     select.onchange = () => {
       const copy = cards[select.selectedIndex].cloneNode(true);

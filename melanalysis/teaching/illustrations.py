@@ -44,7 +44,7 @@ _CROP = 1.45
 
 
 @dataclass(frozen=True, eq=False)
-class Plate:
+class Illustration:
     lesion: MeasuredLesion
     colour_map: ColourMap | None
     """One that never saw the lesion."""

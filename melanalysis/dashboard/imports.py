@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import count
@@ -9,7 +10,7 @@ from itertools import count
 import streamlit as st
 
 from melanalysis.dashboard.choices import choose
-from melanalysis.dashboard.jobs import CancelledError, when_ready
+from melanalysis.dashboard.jobs import when_ready
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import store
 from melanalysis.errors import AmbiguityError, MelanalysisError
@@ -20,17 +21,17 @@ Work = Callable[[Mapping[str, str], Progress], str]
 
 
 @dataclass(frozen=True)
-class _Arrival:
+class _Import:
     work: Work
     answers: Mapping[str, str] = field(default_factory=dict)
     key: str = field(default_factory=lambda: uuid.uuid4().hex)
 
 
-_under_way: list[_Arrival] = []
+_under_way: list[_Import] = []
 
 
 def start(work: Work) -> None:
-    _under_way.append(_Arrival(work))
+    _under_way.append(_Import(work))
     st.rerun()
 
 
@@ -38,9 +39,9 @@ def attend() -> None:
     """Show the first one's progress, question or failure; or, if it is done, move to its data set."""
     if not _under_way:
         return
-    arrival = _under_way[0]
+    pending = _under_way[0]
     try:
-        name = when_ready(arrival.key, lambda progress: arrival.work(arrival.answers, progress), cancellable=True)
+        name = when_ready(pending.key, lambda progress: pending.work(pending.answers, progress), cancellable=True)
         if name is None:
             return
         choose(data=name)
@@ -50,17 +51,17 @@ def attend() -> None:
         st.info(plain(error.question))
         with st.container(horizontal=True):
             for choice in error.choices:
-                st.button(plain(choice), on_click=_answer, args=(arrival, {error.option: choice}))
-            st.button("Cancel", on_click=_finish, args=(arrival,), type="tertiary")
+                st.button(plain(choice), on_click=_answer, args=(pending, {error.option: choice}))
+            st.button("Cancel", on_click=_finish, args=(pending,), type="tertiary")
         return
     except CancelledError:
         st.toast("Cancelled. Nothing was stored.")
     except (MelanalysisError, OSError) as error:
         st.error(plain(error))
     except Exception:
-        _finish(arrival)
+        _finish(pending)
         raise
-    _finish(arrival)
+    _finish(pending)
 
 
 def unused_name(name: str) -> str:
@@ -69,11 +70,11 @@ def unused_name(name: str) -> str:
     return next(free for free in names if not store.stored_name(free) and free.casefold() != store.PRACTICE)
 
 
-def _answer(arrival: _Arrival, answer: dict[str, str]) -> None:
-    _finish(arrival)
-    _under_way.insert(0, replace(arrival, answers={**arrival.answers, **answer}, key=uuid.uuid4().hex))
+def _answer(pending: _Import, answer: dict[str, str]) -> None:
+    _finish(pending)
+    _under_way.insert(0, replace(pending, answers={**pending.answers, **answer}, key=uuid.uuid4().hex))
 
 
-def _finish(arrival: _Arrival) -> None:
+def _finish(pending: _Import) -> None:
     with suppress(ValueError):  # another tab was first
-        _under_way.remove(arrival)
+        _under_way.remove(pending)

@@ -1,0 +1,76 @@
+"""Cohorts, maps and models in a sentence, and as a notebook shows them."""
+
+from dataclasses import replace
+
+import pandas as pd
+from markupsafe import Markup
+
+from melanalysis.colour.colour_map import ColourMap
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.datasets.dataset import patients_phrase
+from melanalysis.display import as_html, as_text
+from melanalysis.evaluation.feature_study import FeatureStudy
+from melanalysis.evaluation.finishing import Finished
+from melanalysis.features.cohort import Cohort, by_diagnosis
+from melanalysis.models.trained import TrainedModel
+from melanalysis.teaching.course import Course
+
+
+@as_text.register
+def _cohort(cohort: Cohort) -> str:
+    others = [lesion for lesion in cohort.lesions if not lesion.lesion.melanoma]
+    kinds = "" if {lesion.lesion.diagnosis for lesion in others} == {"other"} else f" ({by_diagnosis(others)})"
+    aside = f" Set aside: {by_diagnosis(cohort.set_aside)}." if cohort.set_aside else ""
+    borders = f" Automatic borders: {cohort.automatic:,}." if cohort.automatic else ""
+    return (
+        f"{cohort.melanoma.sum():,} melanomas against {len(others):,} {cohort.others} lesions{kinds}"
+        f"{patients_phrase([x.lesion for x in cohort.lesions])}.{aside}{borders}"
+    )
+
+
+@as_text.register
+def _study(study: FeatureStudy) -> str:
+    mark = "Synthetic data. " if study.cohort.synthetic else ""
+    return f"{mark}{len(study.features)} features of {len(study.table):,} lesions. {study.note}".strip()
+
+
+@as_text.register
+def _map(colour_map: ColourMap | GradedMap) -> str:
+    (melanomas, others), mark = colour_map.lesions, " (synthetic)" if colour_map.synthetic else ""
+    source = f"from {melanomas:,} melanomas and {others:,} other lesions{mark}"
+    if isinstance(colour_map, GradedMap):
+        return f"Graded colour map {source}"
+    return f"Colour map {source}, {colour_map.settings.protocol} protocol"
+
+
+@as_html.register
+def _with_summary(result: ColourMap | GradedMap | FeatureStudy) -> str:
+    summary: pd.DataFrame = result.summary()
+    table = summary.to_html(index=summary.index.name is not None, float_format="{:.3g}".format, na_rep="")
+    return f"{Markup('<p><b>{}</b></p>').format(result)}{table if len(summary) else 'No colour stands out from noise.'}"
+
+
+@as_text.register
+def _model(model: TrainedModel) -> str:
+    threshold = "No threshold is set." if model.threshold is None else f"Threshold {model.threshold:.3g}."
+    kind = f", for {model.kind} photographs" if model.kind else ""
+    return f"{model.scorer.title}{kind}. {model.card} {threshold} {model.threshold_note}".strip()
+
+
+@as_text.register
+def _course(course: Course) -> str:
+    return f"A class with {len(course.cases)} quiz cases, from {course.cohort}"
+
+
+def with_card(finished: Finished) -> TrainedModel:
+    """The model, with the words that its file keeps: what it was trained on, and how its threshold was set."""
+    model, synthetic = finished.model, "synthetic " if finished.synthetic else ""
+    where = (
+        f"{finished.unseen:,} {synthetic}lesions that it had not seen" if finished.unseen else "its training lesions"
+    )
+    note = f"Set for {model.rule}, on {where}."
+    if finished.melanomas:
+        note += f" There it misses {finished.missed:,} of {finished.melanomas:,} melanomas."
+    if finished.trained_on:
+        model = replace(model, card=f"{'Synthetic data. ' if synthetic else ''}Trained on {finished.trained_on}")
+    return replace(model, threshold_note=note)

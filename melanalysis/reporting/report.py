@@ -1,0 +1,176 @@
+"""The report, from ``templates/report/``. It holds counts and our own words: no name, label or id."""
+
+import math
+import platform
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+from plotly.offline import get_plotlyjs
+
+from melanalysis.colour.graded_map import GradedMap
+from melanalysis.colour.standard_skin import seen_on
+from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.evaluation import feature_paper
+from melanalysis.evaluation.comparison import auc_gain
+from melanalysis.evaluation.designs import CrossValidation
+from melanalysis.evaluation.feature_study import study_features
+from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.intervals import RESAMPLES
+from melanalysis.evaluation.selection import select_features
+from melanalysis.evaluation.testing import cross_validate
+from melanalysis.evaluation.tree_errors import TreeErrors
+from melanalysis.evaluation.trials import PAPER_BUDGET, PAPER_NOTE, run_trials
+from melanalysis.features import overlays
+from melanalysis.features.catalogue import FEATURES
+from melanalysis.features.cohort import Cohort
+from melanalysis.imaging.drawing import data_url
+from melanalysis.models.base import Scorer
+from melanalysis.models.graded import GradedModel, train_graded_map
+from melanalysis.models.percent_colour import PercentColourModel, train_map
+from melanalysis.models.tree import OWN_ANSWER, TreeModel
+from melanalysis.progress import Progress, silent, tracked
+from melanalysis.reporting import colours, results
+from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
+from melanalysis.reporting.figures.plotting import plot
+from melanalysis.reporting.figures.style import SAVING_SCRIPT
+from melanalysis.reporting.templating import render
+from melanalysis.storage.workspace import write_output
+
+_LIBRARIES = ("melanalysis", "numpy", "scipy", "scikit-learn", "scikit-image", "pandas", "pillow")
+
+
+@dataclass(frozen=True, repr=False)
+class Report:
+    html: bytes
+    evaluation: Evaluation
+    """The chosen score at the chosen threshold."""
+
+    def save(self, path: str | Path) -> None:
+        write_output(path, self.html)
+
+
+def build_report(
+    dataset: Dataset, cohort: Cohort, evaluation: Evaluation, photographs: bool = False, progress: Progress = silent
+) -> Report:
+    """``evaluation`` is the chosen score at the chosen threshold."""
+    settings, lesions, melanoma = cohort.settings, cohort.lesions, cohort.melanoma
+    graded, paper = (_cross_validated(kind, cohort, evaluation, progress) for kind in (GradedModel, PercentColourModel))
+    study, sets = study_features(cohort, progress), feature_paper.FEATURE_SETS
+    statistics = study.summary().drop(columns="name").rename(index=lambda code: FEATURES[code].title)
+    libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
+    html = render(
+        "report/report.html",
+        dataset=dataset,
+        cohort=cohort,
+        evaluation=evaluation,
+        photographs=photographs,
+        cohort_table=_cohort_table(cohort),
+        left_out=_left_out(dataset, cohort),
+        graded=graded,
+        paper=paper,
+        gain=auc_gain(graded, paper),
+        graded_map=train_graded_map(lesions, melanoma, settings),
+        colour_map=train_map(lesions, melanoma, settings),
+        trials=run_trials(cohort, progress=progress),
+        study=study,
+        statistics=statistics.map(lambda value: round(value, 0 if abs(value) >= 100 else 3)),
+        selection=select_features(cohort, progress),
+        tree=TreeModel(settings).fit(lesions, melanoma),
+        feature_sets={
+            name: TreeErrors(cross_validate(TreeModel(settings, features), cohort, OWN_ANSWER))
+            for name, features in tracked(sets.items(), len(sets), "The paper's feature sets", progress)
+        },
+        versions=f"{libraries}, Python {platform.python_version()}",
+        plotly_js=get_plotlyjs(),
+        **_SHARED,
+    )
+    return Report(html.encode(), evaluation)
+
+
+def _cross_validated(kind: type[Scorer], cohort: Cohort, chosen: Evaluation, progress: Progress) -> Evaluation:
+    same = type(chosen.splits[0].scorer) is kind and chosen.design == CrossValidation()
+    if same and chosen.rule.kind != "cautious":
+        return chosen
+    return cross_validate(kind(cohort.settings), cohort, progress=progress)
+
+
+def _cohort_table(cohort: Cohort) -> pd.DataFrame:
+    rows = {}
+    for diagnosis, name in (*NAMES.items(), (None, "All")):
+        if lesions := [x.lesion for x in cohort.lesions if diagnosis in (None, x.lesion.diagnosis)]:
+            kinds = Counter(lesion.border_kind for lesion in lesions)
+            rows[name] = {
+                "patients": len({lesion.group for lesion in lesions}),
+                "photographs": len({(lesion.image, lesion.photograph.sha256) for lesion in lesions}),
+                "lesions outlined": len(lesions),
+                "borders drawn": kinds["given"] + kinds["drawn"],
+                "automatic, accepted": kinds["accepted"],
+                "automatic, unreviewed": kinds["automatic"],
+                "the feature paper's lesions": feature_paper.LESIONS.get(diagnosis or "", "")
+                if diagnosis
+                else sum(feature_paper.LESIONS.values()),
+            }
+    return pd.DataFrame.from_dict(rows, orient="index").rename_axis("diagnosis")
+
+
+def _left_out(dataset: Dataset, cohort: Cohort) -> pd.DataFrame:
+    measured = len(cohort.lesions) + len(cohort.set_aside) + len(cohort.undiagnosed)
+    aside = Counter(
+        f"Set aside from the comparison: {NAMES[x.lesion.diagnosis or ''].lower()}" for x in cohort.set_aside
+    )
+    left_out = {
+        **aside,
+        "Excluded by the user": len(dataset.all_lesions) - len(dataset),
+        "No diagnosis, or conflicting ones": len(cohort.undiagnosed),
+        "No usable border, or too little lesion or skin to measure": len(dataset) - measured,
+        "Files that could not be read or paired": sum(not skip.clutter for skip in dataset.skipped),
+    }
+    return pd.Series(left_out, name="count").rename_axis("reason").to_frame()
+
+
+def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
+    """Of each class, the lesions at the lower and the upper quartile of the score."""
+    items = []
+    for melanoma in (True, False):
+        ranked = sorted(
+            (
+                (score, x)
+                for score, x in zip(evaluation.scores, evaluation.cohort.lesions, strict=True)
+                if x.lesion.melanoma == melanoma
+            ),
+            key=lambda pair: pair[0],
+        )
+        for score, lesion in (ranked[len(ranked) // 4], ranked[3 * len(ranked) // 4]):
+            view, colour_map = lesion.view(), evaluation.scorer_for(lesion).map_
+            plain = overlays.tile(view)
+            if isinstance(colour_map, GradedMap):
+                marked, caption = HeatMap.of(colour_map, lesion, view).over(plain), f"{score:+.1f} points"
+            else:
+                marked = overlays.with_melanoma_colour(plain, lesion, view, colour_map)
+                caption = f"{score:.0f}% melanoma colour"
+            items += [(data_url(plain), NAMES[lesion.lesion.diagnosis or ""]), (data_url(marked), caption)]
+    return items
+
+
+def _formatted(frame: pd.DataFrame, formats: Mapping[str, str] | str) -> pd.DataFrame:
+    """``formats`` is for the columns of fractions and measurements, all at once or by name."""
+    frame = frame.reset_index(drop=frame.index.name is None)
+    for name in frame.select_dtypes("float"):
+        form = formats if isinstance(formats, str) else formats.get(name, formats[""])
+        frame[name] = frame[name].map(form.format, na_action="ignore").fillna("")
+    titles = frame.columns.str.replace("_no_extrapolation", "*").str.replace("_", " ")
+    return frame.set_axis(titles.str.capitalize().str.replace("Auc", "AUC"), axis=1)
+
+
+_SHARED: dict[str, Any] = {
+    **{"colours": colours, "results": results, "feature_paper": feature_paper},
+    **{"examples": _examples, "formatted": _formatted, "isfinite": math.isfinite, "plot": plot, "seen_on": seen_on},
+    **{"HEAT_LEGEND": HEAT_LEGEND, "PAPER_BUDGET": PAPER_BUDGET, "PAPER_NOTE": PAPER_NOTE},
+    **{"RESAMPLES": RESAMPLES, "SAVING_SCRIPT": SAVING_SCRIPT},
+}
