@@ -19,6 +19,7 @@ from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.in_memory import from_arrays as from_arrays
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.datasets.loading import load
+from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.bin_evidence import bin_at as bin_at
 from melanalysis.evaluation.bin_evidence import bin_colour as bin_colour
@@ -106,7 +107,7 @@ def measure(data: Data, settings: Settings | None = None, *, progress: Progress 
 
 
 def check(data: Source) -> pd.DataFrame:
-    """Copies, conflicting diagnoses, doubtful masks, and whether source or size gives the diagnosis away.
+    """Damaged files, copies, conflicts, doubtful masks, and whether source or size gives the diagnosis away.
 
     Parameters
     ----------
@@ -118,7 +119,7 @@ def check(data: Source) -> pd.DataFrame:
     >>> findings = ma.check("practice")
     """
     dataset = _dataset(data)
-    return findings_table(check_data(dataset, measure(dataset)), dataset)
+    return findings_table(check_data(dataset, measure(dataset), damaged_lesions(dataset)), dataset)
 
 
 def train(

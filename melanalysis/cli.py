@@ -1,5 +1,6 @@
 """The command line's entry. The commands themselves are in ``commands/``."""
 
+import io
 import sys
 from typing import Annotated, Any
 
@@ -20,7 +21,11 @@ _COMMANDS: dict[str, list[Any]] = {
         data.combine,
         data.export,
         data.rename,
+        data.undo,
+        data.redo,
+        data.remove,
         data.delete,
+        data.clear_previews,
     ],
     "The papers": [papers.trials, papers.features, papers.select, papers.report],
     "Models": [models.evaluate, models.train, models.predict],
@@ -32,7 +37,9 @@ app = typer.Typer(
 )
 for _panel, _commands in _COMMANDS.items():
     for _command in _commands:
-        app.command(_command.__name__.rstrip("_"), rich_help_panel=_panel)(with_shared_options(_command))
+        app.command(_command.__name__.rstrip("_").replace("_", "-"), rich_help_panel=_panel)(
+            with_shared_options(_command)
+        )
 
 
 @app.callback(invoke_without_command=True)
@@ -52,6 +59,9 @@ def dashboard(
 
 
 def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")  # a name may lie outside the console's code page
     try:
         app()
     except MelanalysisError as error:

@@ -7,6 +7,13 @@ import numpy as np
 from PIL import Image
 
 from melanalysis.colour.bins import Histogram
+from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.photograph import Photograph
+from melanalysis.datasets.reading.columns import without_opinions
+from melanalysis.datasets.reading.linking import linked
+from melanalysis.datasets.reading.name_index import NameIndex
+from melanalysis.datasets.reading.sheets import read_sheets
+from melanalysis.datasets.reading.tables import read_table
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measurement import Measurement
 from melanalysis.features.measuring import MeasuredLesion
@@ -73,3 +80,10 @@ def cohort_from_numbers(numbers, melanoma, groups=None, settings=Settings()):
         measurement = Measurement(histogram({(0, 0, 0): 1}), (float(number), 0.0, 0.0), 100, False)
         lesions.append(MeasuredLesion(lesion, measurement, settings, name))
     return Cohort(settings, lesions)
+
+
+def labelled_by(content, images, name="labels.csv"):
+    """A data set of photographs that have no files, under this table."""
+    photographs = tuple(Photograph(image, FileRef(image, sha256=image), (64, 64)) for image in images)
+    tables, _ = linked({name: read_table(read_sheets(content)[0], NameIndex(images), name)}, photographs)
+    return Dataset("labelled", photographs, without_opinions(tables))

@@ -2,17 +2,15 @@
 
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 import melanalysis
+from melanalysis.commands.describing import describe
 from melanalysis.commands.options import Analysis, Json, Out, Source, Stored
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 from melanalysis.errors import MelanalysisError
-
-if TYPE_CHECKING:
-    from melanalysis.datasets.dataset import Dataset
 
 Name = Annotated[str, typer.Option(help="What to call the stored data set.")]
 
@@ -21,26 +19,35 @@ def import_(
     source: Source,
     name: Name,
     add: Annotated[bool, typer.Option("--add", help="Add photographs, masks or a table to the data set NAME.")] = False,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the files are read, and store nothing.")] = False,
     as_json: Json = False,
 ) -> None:
     """Store a data set, and report on every file."""
     from melanalysis.datasets import store
+    from melanalysis.datasets.adding import addition
 
     if not add:
         store.free_name(name)
     if Path(source.source).exists():
         source = replace(source, source=str(Path(source.source).resolve()))
-    dataset = source.load(store.open_stored(name) if add else None)
+    before = store.open_stored(name) if add else None
+    dataset, added = source.load(before), None
     with progress_bars() as progress:
-        stored = store.add(name, dataset, progress) if add else store.store(dataset, name, progress)
-    _describe(stored, as_json)
+        if before is not None:
+            added = addition(before, dataset) if dry_run else store.add(name, dataset, progress)
+            dataset = added.after if dry_run else store.open_stored(name)
+        else:
+            dataset = replace(dataset, name=name) if dry_run else store.store(dataset, name, progress)
+    describe(dataset, as_json, added, stored=not dry_run)
 
 
 def download(
-    collection: Annotated[str, typer.Argument(help="waterloo or isic. Without one, list the collections.")] = "",
+    collection: Annotated[
+        str, typer.Argument(help="waterloo, milk10k or isic. Without one, list the collections.")
+    ] = "",
     name: Name = "",
     diagnosis: Annotated[list[str] | None, typer.Option(help="For isic: a diagnosis to search for.")] = None,
-    kind: Annotated[str | None, typer.Option(help="For isic: clinical or dermoscopic.")] = None,
+    kind: Annotated[str | None, typer.Option(help="For milk10k and isic: clinical or dermoscopic.")] = None,
     count: Annotated[int | None, typer.Option(help="For isic: how many photographs in all.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -59,19 +66,22 @@ def download(
     wishes = {"diagnoses": tuple(map(checked, diagnosis)) if diagnosis else None, "kind": kind, "count": count}
     given: dict = {key: wish for key, wish in wishes.items() if wish is not None}
     with progress_bars() as progress:
-        search = downloads.IsicSearch(**given) if given else None
-        stored = downloads.download(collection, name or collection, search, progress)
-    _describe(stored, as_json)
+        searching = collection == "isic" or given.keys() - {"kind"}
+        search = downloads.IsicSearch(**given) if given and searching else None
+        stored = downloads.download(collection, name or collection, search, progress, kind or "")
+    describe(stored, as_json)
 
 
 def check(analysis: Analysis, as_json: Json = False) -> None:
-    """List copies, conflicting diagnoses, doubtful masks, and whatever else could spoil the figures."""
+    """List damaged files, copies, conflicting diagnoses, doubtful masks, and whatever else could spoil the figures."""
     from melanalysis.api import check_data, findings_table
+    from melanalysis.datasets.stored_files import damaged_lesions
     from melanalysis.reporting.summaries import cohort_summary, records
 
     dataset = analysis.load()
     cohort = analysis.cohort(dataset)
-    findings = check_data(dataset, cohort)
+    with progress_bars() as progress:
+        findings = check_data(dataset, cohort, damaged_lesions(dataset, progress))
     if as_json:
         return print_json(cohort_summary(cohort) | {"findings": records(findings_table(findings, dataset))})
     for finding in findings:
@@ -143,7 +153,7 @@ def combine(sources: Annotated[list[str], typer.Argument(help="Two or more data 
         stored = store.store(
             combined([melanalysis.load(part, progress=progress) for part in sources], name), name, progress
         )
-    _describe(stored, as_json=False)
+    describe(stored, as_json=False)
 
 
 def export(source: Source, out: Out) -> None:
@@ -153,7 +163,7 @@ def export(source: Source, out: Out) -> None:
 
     dataset = source.load()
     with progress_bars() as progress:
-        write_output(out, lambda file: write_dataset_zip(dataset, file, progress))
+        write_output(out, lambda file: write_dataset_zip(dataset, file, progress), private=True)
     say(f"Saved as {out}. It holds the original photographs, and so is patient data.")
 
 
@@ -175,29 +185,36 @@ def delete(name: Stored, yes: Annotated[bool, typer.Option("--yes", help="Do not
     say("Deleted.")
 
 
-def _describe(dataset: "Dataset", as_json: bool) -> None:
-    from melanalysis.api import check_data, findings_table
-    from melanalysis.reporting.summaries import cohort_summary, records
+def undo(name: Stored) -> None:
+    """Take back the last edit or addition."""
+    from melanalysis.datasets import history, store
 
-    with progress_bars() as progress:
-        cohort = melanalysis.measure(dataset, against="all", progress=progress)
-    findings = check_data(dataset, cohort)
-    if as_json:
-        about = {"name": dataset.name, "kind": dataset.kind, "photographs": len(dataset.photographs)}
-        tables = {
-            "diagnoses": dataset.counts(),
-            "words": dataset.words(),
-            "findings": findings_table(findings, dataset),
-        }
-        return print_json(cohort_summary(cohort) | about | {key: records(table) for key, table in tables.items()})
-    say(f"Stored {dataset!r}", "bold")
-    show_table(dataset.counts())
-    for table, columns in dataset.columns().items():
-        parts = {"photograph": columns.image, "diagnosis": " ".join(columns.diagnosis)}
-        parts |= {"patient": columns.patient or "", "lesion": columns.lesion or ""}
-        say(f"Columns of {table}: " + ", ".join(f"{role} {name or '(none)'}" for role, name in parts.items()))
-    say(f"Kind: {dataset.kind or 'not stated; pass --kind clinical or --kind dermoscopic, or choose on the Data page'}")
-    show_skipped(cohort.skipped, every=True)
-    for finding in findings:
-        say(f"Data check: {finding.title.lower()} ({len(finding.lesions)}). {finding.advice}")
-    return None
+    say(f"Undone: {history.next_step(store.undo(name))[0].description}.")
+
+
+def redo(name: Stored) -> None:
+    """Make again what was last taken back."""
+    from melanalysis.datasets import history, store
+
+    say(f"Redone: {history.last_step(store.redo(name))[0].description}.")
+
+
+def remove(
+    name: Stored,
+    files: Annotated[list[str], typer.Argument(help="The names of photographs or tables in it.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+) -> None:
+    """Erase photographs, with their rows and edits, or tables from a stored data set. The originals stay."""
+    from melanalysis.teaching.clearing import remove_with_notes
+
+    if not yes:
+        typer.confirm(f"Remove {', '.join(files)} from {name} for good?", abort=True)
+    say(f"Removed. {remove_with_notes(name, *files)!r}")
+
+
+def clear_previews() -> None:
+    """Erase the previews and measurements of folders that were only read. Stored data sets keep theirs."""
+    from melanalysis.datasets import stored_files
+
+    stored_files.clear_previews()
+    say("Cleared.")

@@ -97,7 +97,7 @@ def predict(
     import pandas as pd
 
     from melanalysis.datasets import names
-    from melanalysis.datasets.sources import Skipped
+    from melanalysis.datasets.photograph import Skipped
     from melanalysis.models.starters import starter_for
     from melanalysis.reporting.spreadsheets import csv_bytes
     from melanalysis.storage.workspace import write_output

@@ -51,7 +51,7 @@ class Source:
         if not all(word and diagnosis for word, _, diagnosis in words):
             raise MelanalysisError("Give --diagnosis as WORD=DIAGNOSIS, such as malignant=melanoma.")
         with progress_bars() as progress:
-            return melanalysis.load(
+            dataset = melanalysis.load(
                 self.source,
                 self.labels,
                 image_column=self.image_column,
@@ -63,6 +63,10 @@ class Source:
                 adding_to=adding_to,
                 progress=progress,
             )
+        if reread := dataset.reread():
+            advice = "`melanalysis check` lists them, and the Data page lets you accept or correct them."
+            say(f"The diagnoses of {len(reread):,} lesions are now read otherwise. {advice}", error=True)
+        return dataset
 
 
 @dataclass(frozen=True)

@@ -15,7 +15,7 @@ from melanalysis.progress import Progress
 if TYPE_CHECKING:
     import pandas as pd
 
-    from melanalysis.datasets.sources import Skipped
+    from melanalysis.datasets.photograph import Skipped
 
 _MOST_NAMED = 5
 

@@ -1,9 +1,11 @@
 """Making one data set of several. A photograph that is in both counts once."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from itertools import count
 
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.history import without_history
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.errors import MelanalysisError
 
@@ -23,66 +25,71 @@ def combined(datasets: Sequence[Dataset], name: str) -> Dataset:
     >>> len(ma.combined([ma.load("practice"), ma.load("practice")], "twice"))
     140
     """
-    whole = _as_part(datasets[0])
+    whole = as_part(datasets[0])
     for dataset in datasets[1:]:
-        whole = extended(whole, _as_part(dataset))
-    return replace(whole, name=name)
+        if whole.kind and dataset.kind and whole.kind != dataset.kind:
+            raise MelanalysisError("Clinical and dermoscopic photographs cannot be combined: their colours differ.")
+        whole = joined(whole, as_part(dataset))
+    return replace(whole, name=name, key="")
 
 
-def extended(dataset: Dataset, more: Dataset) -> Dataset:
-    """``dataset`` with more photographs, or with masks and rows for those that it has."""
-    if dataset.synthetic != more.synthetic:
+def joined(first: Dataset, second: Dataset) -> Dataset:
+    """The photographs, tables and edits of both. Of a photograph in both, the first's record stands."""
+    if first.synthetic != second.synthetic:
         raise MelanalysisError("Synthetic and real photographs cannot share a data set.")
-    if dataset.kind and more.kind and dataset.kind != more.kind:
-        raise MelanalysisError("Clinical and dermoscopic photographs cannot share a data set: their colours differ.")
-    # Rows are read by their table's columns, so a table of the same name but other columns needs a name of its own.
-    names = {name: name for name in more.tables}
-    for name, columns in more.tables.items():
-        while dataset.tables.get(names[name], columns) != columns:
-            names[name] += " (again)"
-    photographs = {photograph.id: photograph for photograph in dataset.photographs}
-    for new in more.photographs:
-        new = replace(new, rows=tuple((names[table], row) for table, row in new.rows))
-        photographs[new.id] = _merged(photographs[new.id], new) if new.id in photographs else new
+    kind = first.kind or second.kind
+    mixed = first.has_both_kinds or second.has_both_kinds or (second.kind or kind) != kind
+    photographs: dict[str, Photograph] = {}
+    for part in (first, second):
+        for new in part.photographs:
+            old = photographs.setdefault(new.id, replace(new, kind=new.kind or part.kind or kind) if mixed else new)
+            photographs[new.id] = with_mask_of(old, new)
+
+    keys: dict[str, str] = {}
+    for name in second.tables:
+        numbered = (f"{name} ({number})" if number > 1 else name for number in count(1))
+        keys[name] = next(key for key in numbered if key not in first.tables and key not in keys.values())
+    second = with_table_keys(second, keys)
     return replace(
-        dataset,
+        first,
         photographs=tuple(photographs.values()),
-        tables={**dataset.tables, **{names[name]: columns for name, columns in more.tables.items()}},
-        skipped=tuple(dict.fromkeys((*dataset.skipped, *more.skipped))),
-        credit="\n\n".join(dict.fromkeys(filter(None, (dataset.credit, more.credit)))),
-        kind=dataset.kind or more.kind,
-        edits=(*dataset.edits, *more.edits),
+        tables={**first.tables, **second.tables},
+        skipped=tuple(dict.fromkeys((*first.skipped, *second.skipped))),
+        credit="\n\n".join(dict.fromkeys(filter(None, f"{first.credit}\n\n{second.credit}".split("\n\n")))),
+        kind=kind,
+        edits=(*first.edits, *second.edits),
+        earlier={**second.reread(), **first.earlier},
     )
 
 
-def _merged(old: Photograph, new: Photograph) -> Photograph:
-    """A mask is never replaced. A table that comes again, corrected, replaces its own rows."""
-    again = {table for table, _ in new.rows}
-    rows = (*(entry for entry in old.rows if entry[0] not in again), *new.rows)
-    if not old.mask and (new.mask or new.mask_problem):
-        old = replace(old, mask=new.mask, mask_turn=new.mask_turn, mask_problem=new.mask_problem)
-        old = replace(old, mask_automatic=new.mask_automatic)
-    return replace(old, rows=rows, own_rows=new.own_rows if new.rows else old.own_rows, folder=new.folder or old.folder)
-
-
-def _as_part(dataset: Dataset) -> Dataset:
-    def origin(within: str) -> str:
-        return within or dataset.name
-
-    def table(name: str) -> str:
-        return f"{dataset.name}/{name}"
-
-    photographs = tuple(
-        replace(p, origin=origin(p.origin), rows=tuple((table(name), row) for name, row in p.rows))
-        for p in dataset.photographs
+def with_mask_of(old: Photograph, new: Photograph) -> Photograph:
+    """A mask is never replaced, unless it was an automatic border and the new one is not."""
+    better = new.mask and old.mask_automatic and not new.mask_automatic
+    if not better and (old.mask or not (new.mask or new.mask_problem)):
+        return old
+    return replace(
+        old, mask=new.mask, mask_turn=new.mask_turn, mask_problem=new.mask_problem, mask_automatic=new.mask_automatic
     )
+
+
+def as_part(dataset: Dataset) -> Dataset:
+    """Named as the origin of its photographs, so that its words and rules apply to them alone."""
+    dataset = without_history(dataset)
+    photographs = tuple(replace(p, origin=p.origin or dataset.name) for p in dataset.photographs)
     edits = tuple(
-        replace(
-            edit,
-            origins=tuple(map(origin, edit.origins or dataset.readings)),
-            values={table(key) if edit.subject == "columns" else key: value for key, value in edit.values.items()},
-        )
+        replace(edit, origins=tuple(origin or dataset.name for origin in edit.origins or dataset.labellings))
         for edit in dataset.edits
     )
-    tables = {table(name): columns for name, columns in dataset.tables.items()}
-    return replace(dataset, photographs=photographs, tables=tables, edits=edits)
+    keys = {name: f"{dataset.name}/{name}" for name in dataset.tables}
+    return with_table_keys(replace(dataset, photographs=photographs, edits=edits), keys)
+
+
+def with_table_keys(dataset: Dataset, keys: Mapping[str, str]) -> Dataset:
+    """With its tables under other keys, in its edits too."""
+    edits = tuple(
+        replace(edit, values={keys.get(name, name): value for name, value in edit.values.items()})
+        if edit.subject == "columns"
+        else edit
+        for edit in dataset.edits
+    )
+    return replace(dataset, tables={keys.get(name, name): table for name, table in dataset.tables.items()}, edits=edits)

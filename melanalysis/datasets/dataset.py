@@ -8,21 +8,21 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import pandas as pd
 
 from melanalysis.datasets import groups
-from melanalysis.datasets.columns import Columns
 from melanalysis.datasets.copies import near_copies
-from melanalysis.datasets.diagnoses import NAMES, stage_of
-from melanalysis.datasets.edits import Edit
-from melanalysis.datasets.photograph import Photograph
+from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.edits import Edit, border_from, photograph_id, word_key
+from melanalysis.datasets.labelling import Labelling
+from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.provenance import sources_of
-from melanalysis.datasets.reading import Reading
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
-from melanalysis.storage.files import digest
+from melanalysis.storage.files import FileRef, digest
 
 NO_DIAGNOSIS = "no diagnosis"
 KINDS = ("clinical", "dermoscopic")
@@ -37,7 +37,8 @@ class Dataset:
     skipped
         The files that could not be used, each with its reason.
     kind
-        "clinical" or "dermoscopic"; or empty, while nobody has said.
+        "clinical" or "dermoscopic"; or empty, while nobody has said. Where the files hold both, the lesions are those
+        of this kind, and each has its other photographs as ``other_kind``.
     key
         Finds a stored data set, as ``#key``, whatever it is called and without naming it.
 
@@ -49,47 +50,71 @@ class Dataset:
 
     name: str
     photographs: tuple[Photograph, ...]
-    tables: Mapping[str, Columns] = field(default_factory=dict)
+    tables: Mapping[str, Table] = field(default_factory=dict)
     skipped: tuple[Skipped, ...] = ()
     synthetic: bool = False
     credit: str = ""
     kind: str = ""
     edits: tuple[Edit, ...] = ()
     key: str = ""
+    undone: tuple[Edit, ...] = ()
+    """Edits that were taken back and can be made again, in order."""
+    earlier: Mapping[str, str | None] = field(default_factory=dict)
+    """In a data set that release 0.1 stored, the diagnoses that it read otherwise."""
 
     def __post_init__(self) -> None:
         if self.kind and self.kind not in KINDS:
             raise MelanalysisError(f"A data set is {' or '.join(KINDS)}, not “{self.kind}”.")
 
     def edited(self, *edits: Edit) -> Dataset:
-        return replace(self, edits=(*self.edits, *edits))
+        return replace(self, edits=(*self.edits, *edits), undone=())
 
     @cached_property
-    def readings(self) -> dict[str, Reading]:
+    def labellings(self) -> dict[str, Labelling]:
         """By origin."""
         members = defaultdict(list)
         for photograph in self.photographs:
             members[photograph.origin].append(photograph)
         return {
-            origin: Reading(own, self.tables, [e for e in self.edits if origin in e.origins or not e.origins])
+            origin: Labelling(own, self.tables, [e for e in self.edits if origin in e.origins or not e.origins])
             for origin, own in members.items()
         }
+
+    def settled(self, subject: str) -> dict[str, Any]:
+        """The values in force, of edits that do not depend on a photograph's origin."""
+        return {key: value for edit in self.edits if edit.subject == subject for key, value in edit.values.items()}
+
+    @property
+    def has_both_kinds(self) -> bool:
+        return any(photograph.kind for photograph in self.photographs)
+
+    @cached_property
+    def of_either_kind(self) -> dict[str, Lesion]:
+        """By id, the lesions of every photograph."""
+        ids = [photograph.id for photograph in self.photographs]
+        namesakes = Counter(image for image, _ in {(p.image, p.file.sha256) for p in self.photographs})
+        rows = [self.labellings[photograph.origin].row_of(photograph) for photograph in self.photographs]
+        by_picture: dict[tuple[str, str], list[Lesion]] = defaultdict(list)
+        about = zip(self.photographs, rows, self._groups(), sources_of(self.photographs, rows), strict=True)
+        for photograph, row, first, source in about:
+            image = photograph.image
+            if namesakes[image] > 1:
+                image = f"{photograph.origin or photograph.file.sha256[:8]}/{image}"
+            by_picture[image, photograph.file.sha256] += self._lesions_in(photograph, image, row, ids[first], source)
+        return {lesion.id: lesion for together in by_picture.values() for lesion in _as_neighbours(together)}
 
     @cached_property
     def all_lesions(self) -> tuple[Lesion, ...]:
         """The excluded ones too."""
-        ids = [photograph.id for photograph in self.photographs]
-        namesakes = Counter(image for image, _ in {(p.image, p.file.sha256) for p in self.photographs})
-        by_picture: dict[tuple[str, str], list[Lesion]] = defaultdict(list)
-        for photograph, first, source in zip(
-            self.photographs, self._groups(), sources_of(self.photographs), strict=True
-        ):
-            image = photograph.image
-            if namesakes[image] > 1:
-                image = f"{photograph.origin or photograph.file.sha256[:8]}/{image}"
-            lesions = self.readings[photograph.origin].lesions(photograph, image, ids[first], source)
-            by_picture[image, photograph.file.sha256] += lesions
-        return tuple(lesion for together in by_picture.values() for lesion in _as_neighbours(together))
+        lesions = self.of_either_kind
+        beside = {p.id for p in self.photographs if p.kind and self.kind and p.kind != self.kind}
+        return tuple(
+            replace(x, other_kind=tuple(lesions[key] for key in self._other_kind[x.id]))
+            if x.id in self._other_kind
+            else x
+            for x in lesions.values()
+            if photograph_id(x.id) not in beside
+        )
 
     @cached_property
     def lesions(self) -> tuple[Lesion, ...]:
@@ -135,21 +160,13 @@ class Dataset:
         return iter(self.lesions)
 
     def table(self) -> pd.DataFrame:
-        """A row a lesion. ``stage`` tells in situ from invasive melanoma, where the label does."""
+        """A row a lesion, with every column of its label tables. ``stage`` tells in situ from invasive melanoma."""
+        ours = ["id", "image", "diagnosis", "label", "stage", "group", "source", "border", "patient"]
         rows = [
-            (
-                x.id,
-                x.image,
-                x.diagnosis,
-                x.label,
-                (stage_of(x.label) if x.melanoma else ""),
-                x.group,
-                x.source,
-                x.border_kind,
-            )
-            for x in self
+            (x.id, x.image, x.diagnosis, x.label, x.stage, x.group, x.source, x.border_kind, x.patient) for x in self
         ]
-        return pd.DataFrame(rows, columns=["id", "image", "diagnosis", "label", "stage", "group", "source", "border"])
+        theirs = pd.DataFrame([lesion.columns for lesion in self]).fillna("")
+        return pd.DataFrame(rows, columns=ours).join(theirs.rename(columns={x: f"{x} (table)" for x in ours}))
 
     def counts(self) -> pd.DataFrame:
         """A row a diagnosis: lesions, groups, automatic borders, and the words that the files used."""
@@ -165,20 +182,35 @@ class Dataset:
     def words(self) -> pd.DataFrame:
         """Each word that the files use for a diagnosis, and what it is read as. The unsettled come first."""
         counts = Counter(
-            (label, reading.meaning(label))
-            for reading in self.readings.values()
-            for photograph in reading.photographs
-            for label in set(reading.labels(photograph)) - {""}
+            (verdict.label, verdict.diagnosis)
+            for labelling in self.labellings.values()
+            for key, verdict in labelling.verdicts.items()
+            if verdict.label and not verdict.disputed and key in self.by_id
         )
         rows = sorted(((*word, count) for word, count in counts.items()), key=lambda r: (bool(r[1]), -r[2], r[0]))
         return pd.DataFrame(rows, columns=["label", "diagnosis", "photographs"])
 
     def columns(self) -> dict[str, Columns]:
         """For each label table, the columns that are read."""
-        readings = self.readings.values()
-        return {
-            table: r.tables[table] for r in readings for photograph in r.photographs for table, _ in photograph.rows
-        }
+        chosen = self.settled("columns")
+        return {n: Columns.from_saved(chosen[n]) if n in chosen else table.columns for n, table in self.tables.items()}
+
+    def unsettled_words(self) -> Counter[str]:
+        """Those that leave lesions without a diagnosis, and that the user has not answered for."""
+        by_hand, answered = self.settled("diagnosis"), self.settled("word")
+        waiting = (x for x in self if x.label and not (x.diagnosis or x.disputed or x.id in by_hand))
+        return Counter(lesion.label for lesion in waiting if word_key(lesion.label) not in answered)
+
+    def disputes(self) -> Counter[tuple[str, ...]]:
+        """The sets of columns, or folders, that contradict each other, each with the lesions that it leaves open."""
+        return Counter(lesion.disputed for lesion in self if lesion.disputed)
+
+    def reread(self) -> dict[str, str | None]:
+        """By lesion id, the diagnosis that release 0.1 read, where it is now another and the user has not seen that."""
+        if not self.earlier or self.settled("noted"):
+            return {}
+        open_ids = self.by_id.keys() - self.settled("diagnosis").keys()
+        return {key: old for key, old in self.earlier.items() if key in open_ids and self.by_id[key].diagnosis != old}
 
     def __repr__(self) -> str:
         return (
@@ -190,9 +222,69 @@ class Dataset:
         return f"<p><b>{html.escape(repr(self))}</b></p>{self.counts().to_html()}"
 
     def _groups(self) -> list[int]:
-        by_origin = {origin: iter(reading.ties()) for origin, reading in self.readings.items()}
-        ties = zip(self.photographs, self.copy_ties, strict=True)
-        return groups.join([[*next(by_origin[photograph.origin]), *copies] for photograph, copies in ties])
+        by_origin = {origin: iter(labelling.ties()) for origin, labelling in self.labellings.items()}
+        ties = {
+            p.id: [*next(by_origin[p.origin]), *own] for p, own in zip(self.photographs, self.copy_ties, strict=True)
+        }
+        for pair, same in self.settled("pair").items():
+            for key in ties.keys() & map(photograph_id, pair.split()) if same else ():
+                ties[key].append(pair)
+        return groups.join([ties[photograph.id] for photograph in self.photographs])
+
+    @cached_property
+    def _other_kind(self) -> dict[str, list[str]]:
+        """By photograph id, those of the same lesion in the other kind."""
+        together = defaultdict(list)
+        for photograph in (p for p in self.photographs if p.kind and not p.mask_name):
+            together[self.labellings[photograph.origin].lesion_key(photograph)].append(photograph)
+        return {p.id: [other.id for other in own if other.kind != p.kind] for own in together.values() for p in own}
+
+    def _lesions_in(self, p: Photograph, image: str, row: dict[str, str], group: str, source: str) -> list[Lesion]:
+        """The lesion that the files describe, then those that the user added, of which they give only the patient."""
+        labelling = self.labellings[p.origin]
+        by_hand, verdict = labelling.edited("diagnosis"), labelling.verdicts[p.id]
+
+        def lesion(key: str, mask: FileRef | None, diagnosis: str | None, **more: Any) -> Lesion:
+            return Lesion(
+                key,
+                image,
+                p.file,
+                mask,
+                group,
+                diagnosis,
+                source=source,
+                size=p.size,
+                fingerprint=p.fingerprint,
+                patient=labelling.patient_of(p),
+                excluded=labelling.edited("excluded").get(key, False),
+                border=border_from(labelling.edited("border").get(key)),
+                **more,
+            )
+
+        # A diagnosis is the lesion's, in whichever photograph it was set.
+        corrected = [by_hand[key] for key in (p.id, *self._other_kind.get(p.id, ())) if key in by_hand]
+        diagnosis = corrected[0] if corrected else verdict.diagnosis
+        first = lesion(
+            p.id,
+            p.mask,
+            diagnosis,
+            label=verdict.label,
+            stage=verdict.stage if diagnosis == "melanoma" else "",
+            disputed=() if corrected else verdict.disputed,
+            columns=row,
+            mask_turn=p.mask_turn,
+            mask_problem=p.mask_problem,
+            mask_automatic=p.mask_automatic,
+        )
+        return [first, *(lesion(key, None, by_hand.get(key), added=True) for key in self._added.get(p.id, ()))]
+
+    @cached_property
+    def _added(self) -> dict[str, list[str]]:
+        added = defaultdict(list)
+        for key, border in self.settled("border").items():
+            if border and key != photograph_id(key):
+                added[photograph_id(key)].append(key)
+        return added
 
 
 def _as_neighbours(lesions: list[Lesion]) -> list[Lesion]:

@@ -1,9 +1,12 @@
-"""Our diagnoses, and the everyday words and codes that mean them."""
+"""Our diagnoses, and reading a phrase as one of them. It is taken only if ``data/diagnoses.csv`` has all its words."""
 
+import difflib
 import re
-import unicodedata
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from melanalysis.datasets.vocabulary import folded, terms_in, words
 from melanalysis.errors import MelanalysisError
 
 NAMES = {
@@ -14,141 +17,204 @@ NAMES = {
     "vascular": "Vascular",
     "bcc": "Basal cell carcinoma",
     "other-cancer": "Other cancer or precancer",
+    "metastasis": "Metastasis",
     "other": "Other",
 }
-CANCERS = ("bcc", "other-cancer")
+CANCERS = ("bcc", "other-cancer", "metastasis")
 BENIGN = tuple(diagnosis for diagnosis in NAMES if diagnosis not in ("melanoma", *CANCERS))
 
 NEITHER = "neither melanoma nor seborrheic keratosis"
 """The third class of the three-way task whose tables mark only the other two: nevus."""
 
-_CODES = {
-    "melanoma": "mel|mm|mis|ssm|lmm|alm",
-    "nevus": f"nv|nev|{NEITHER}",
-    "dysplastic-nevus": "dys|dn|dysplastic",
-    "seborrheic-keratosis": "sk|sek|seb ?k|seb ker",
-    "vascular": "vasc",
-    "other-cancer": "ak|ack|akiec|iec|nmsc",
-    # bkl also covers lentigines and lichenoid keratoses, so it is not seborrheic keratosis.
-    "other": "bkl|df|others?|benign keratosis",
-}
-_NEVUS = r"(?:na?ev(?:us|i|o|os|ocellular)|naevuszellnaevus|moles?)"
-_TERMS = {
-    "melanoma": r"melanom(?:a|as|e|es|en)?|lentigo maligna|malignant melanocytic",
-    "dysplastic-nevus": rf"(?:dysplastic|atypical|clark|clark s) (?:\w+ )*{_NEVUS}"
-    rf"|{_NEVUS} (?:\w+ )*(?:dysplastic|atypical)",
+
+@dataclass(frozen=True)
+class Meaning:
+    """What a phrase says. "Benign" is read as ``other``, but also fits a nevus; "malignant" is read as nothing."""
+
+    diagnosis: str | None
+    fits: frozenset[str]
+    stage: str = ""
+    """Of a melanoma: ``in situ`` or ``invasive``, as far as the phrase tells."""
+
+    @classmethod
+    def of(cls, diagnosis: str | None, *also: str, stage: str = "") -> "Meaning":
+        return cls(diagnosis, frozenset(filter(None, (diagnosis, *also))), stage)
+
+    @property
+    def is_vague(self) -> bool:
+        return len(self.fits) > 2
+
+
+_MELANOMA, _NEVUS = Meaning.of("melanoma", "metastasis"), Meaning.of("nevus", "dysplastic-nevus")
+_DYSPLASTIC = Meaning.of("dysplastic-nevus")
+_NOT_MELANOMA = Meaning.of("other", *BENIGN, "bcc", "other-cancer")
+_AMBIGUOUS = "melanoma, if there are other diagnoses"
+_MEANINGS = {
+    "melanoma": _MELANOMA,
+    _AMBIGUOUS: _MELANOMA,
+    "melanoma in situ": Meaning.of("melanoma", stage="in situ"),
+    "invasive melanoma": replace(_MELANOMA, stage="invasive"),
+    "metastasis": Meaning.of("metastasis"),
     "nevus": _NEVUS,
-    "seborrheic-keratosis": r"seborrh?o?eic (?:keratos[ie]s|warts?)|seborrho?eickeratosis",
-    "vascular": r"vascular|(?:ha?em)?angiomas?|angiokeratomas?|pyogenic granulomas?",
-    "bcc": r"bccs?|basal cell (?:carcinomas?|cancers?)|basalioma?|malignant basal cell",
-    "other-cancer": r"sccs?|squamous cell|(?:actinic|solar)(?: or actinic)? keratos[ie]s|bowen\w*|keratoacanthomas?"
-    r"|\w*carcinomas?|\w*sarcomas?|lymphomas?|merkel|other cancers?",
-    "other": r"dermatofibromas?|lentig(?:o(?! maligna)|ines)|lichenoid keratosis|lichen planus like|melanosis|scars?"
-    r"|warts?|verruca|cysts?|skin tags?|acrochordon|neurofibromas?|cafe au lait|ephelis|freckles?"
-    r"|sebaceous hyperplasia",
+    "dysplastic nevus": _DYSPLASTIC,
+    "seborrheic keratosis": Meaning.of("seborrheic-keratosis"),
+    "vascular": Meaning.of("vascular"),
+    "basal cell carcinoma": Meaning.of("bcc"),
+    "other cancer or precancer": Meaning.of("other-cancer"),
+    "any cancer but melanoma": Meaning.of("other-cancer", "bcc"),
+    "other benign": Meaning.of("other"),
+    "benign keratosis": Meaning.of("other", "seborrheic-keratosis"),
+    "benign": Meaning.of("other", *BENIGN),
+    "malignant": Meaning.of(None, "melanoma", *CANCERS),
+    "not melanoma": _NOT_MELANOMA,
 }
-_MORE_GENERAL = {"dysplastic-nevus": "nevus", "bcc": "other-cancer"}
-_NOT_MELANOMA = (
-    r"(?:not|non|no|kein|nicht) ?(?:a )?(?:malignant )?mel(?:anom\w*)?|melanoma (?:negative|excluded|ruled out)"
+"""By the first column of the table of terms. Its other rows are words that only qualify one of these."""
+
+_NUMBER = r"\d+(?:[.,]\d+)?"
+_TOKEN = re.compile(
+    rf"\b(?:m ?-?)?(?P<code>\d{{4}}/\d)\b|\b[a-z]\d[\da](?:\.\d+)?\b|{_NUMBER}(?: ?(?:-|to) ?{_NUMBER})? ?mm\b|"
+    r"\d+[.,]\d+|[^\W_]+|[?%+~¿]|[-−–](?=\W*$)"
 )
-_MALIGNANT = r"\b(?:pre)?(?:malignan\w+|cancer\w*)"
-_HEDGED = (
-    r"\?|\b(?:possibl\w+|probabl\w+|suspect\w*|suspicio\w+|likely|unlikely|query|rule out|r o|exclude|vs|versus|"
-    r"history|hx|mimic\w*|simulat\w+|uncertain|unsure|maybe|differential|ddx|risk|prior|previous|"
-    r"cannot|ruled|excluded|unknown|unconfirmed|indeterminate|pending|verdacht|v a|false|absent|pseudo|pre|"
-    r"check|screening|no|not|non|without|negative|neither|free)\b|melanoma like"
-)
-_QUALIFIERS = (
-    r"\d+|malignant|benign|in|situ|insitu|invasive|nodular|superficial|spreading|acral|lentiginous|amelanotic|"
-    r"cutaneous|blue|spitz|reed|halo|compound|junctional|(?:intra)?dermal|congenital|common|typical|combined|solar|"
-    r"pigmented|melanocytic|nos|disease|carcinomas?|skin|cancers?|lesions?|cases?|class|confirmed|images?|imgs?|"
-    r"photos?|photographs?|pictures?|masks?|clinical|dermoscop\w+|train|training|test|val|validation"
-)
-_DETAILS = (
-    r"mel|mm|ssm|lmm|alm|nm|mis|malign[eo]?s?|type|subtype|primary|recurrent|persistent|metasta\w+|proliferations?|"
-    r"desmoplastic|nevoid|naevoid|spitzoid|mucosal|subungual|lentigo|maligna|hypomelanotic|polypoid|ulcerated|thin|"
-    r"thick|early|micro\w+|invasion|with|regression|breslow|thickness|clark|level|stage|[ivx]+[a-d]?|p?t(?:is|\d[ab]?)|wide|noninvasive|"
-    r"\d+mm|less|more|"
-    r"than|to|of|on|the|a|and|or|heavily|chronically|sun|damaged|exposed|biopsy|histology|proven|positive|"
-    r"left|right|upper|lower|back|chest|trunk|arm|leg|foot|hand|face|scalp|neck|shoulder|nail|sole|ear|cheek"
-)
-_UNKNOWN = ("", "unknown", "unk", "na", "n a", "nan", "none", "null", "missing", "pending", "tbd", "?")
+_THICKEST_UNSTATED = 4
+"""In millimetres. A bare measure with decimals, up to this, is a thickness; any other may be a diameter."""
 
 
-def words(text: str) -> str:
-    """Lower-case words without accents, parted by single spaces."""
-    spaced = re.sub(r"(?<=[a-z]{2})(?=[A-Z][a-z])", " ", unicodedata.normalize("NFKD", text))
-    plain = "".join(letter for letter in spaced.casefold().replace("æ", "ae") if not unicodedata.combining(letter))
-    return " ".join(re.findall(r"[^\W_]+|\?", plain))
+def _tokens(text: str) -> tuple[str, ...]:
+    """Words, codes, measures, and the signs that hedge or deny."""
+    return tuple(match["code"] or match[0] for match in _TOKEN.finditer(folded(text.replace("≠", "?"))))
+
+
+_TERMS = {_tokens(term): means for term, means in terms_in("diagnoses.csv") if not term.endswith("*")}
+_CODES = {folded(term[:-1]): means for term, means in terms_in("diagnoses.csv") if term.endswith("*")}
+_LONGEST = max(map(len, _TERMS))
+_NO_DIAGNOSIS = {"", *(words(term) for term, means in terms_in("diagnoses.csv") if means == "no diagnosis")}
+
+
+def _terms(text: str) -> Iterator[tuple[str, str]]:
+    """The phrase cut into the longest terms that are known, each with what it means; or with nothing."""
+    tokens, start = _tokens(text), 0
+    while start < len(tokens):
+        length = next((n for n in range(_LONGEST, 1, -1) if tokens[start : start + n] in _TERMS), 1)
+        term, token = tokens[start : start + length], tokens[start]
+        means = _TERMS.get(term, "")
+        if not means and re.fullmatch(r"[a-z]\d[\da](\.\d+|\d)?", token):
+            means = next((means for code, means in _CODES.items() if token.startswith(code)), "")
+        elif not means and re.fullmatch(r"[\d.,]+|\d.*mm", token):
+            means = "number"
+        yield " ".join(term), means
+        start += len(term)
+
+
+@lru_cache(maxsize=2**14)
+def meaning_of(text: str) -> Meaning | None:
+    """None unless every word is known, and they all fit one diagnosis."""
+    terms = list(_terms(text))
+    kinds = {means for _, means in terms}
+    named = [_MEANINGS[means] for _, means in terms if means in _MEANINGS]
+    if kinds & {"", "no diagnosis", "uncertain"} or not _numbers_make_sense(terms):
+        return None
+    if _NOT_MELANOMA in named and "word: width" in kinds:  # as in "melanoma, negative margins"
+        return None
+    melanomas = [meaning for meaning in named if meaning.diagnosis == "melanoma"]
+    if melanomas and "word: beside a melanoma" in kinds:
+        # The nevus or lentigo that it arose in, and the words about that, do not change what it is.
+        if any((meaning.is_vague and meaning.diagnosis) or meaning.diagnosis in CANCERS for meaning in named):
+            return None
+        named, kinds = melanomas, kinds - {"word: atypical", "word: with a nevus only", "word: beside a melanoma"}
+    if "word: atypical" in kinds and (named or (len(terms) == 1 and terms[0][0].startswith("dys"))):
+        named.append(_DYSPLASTIC)
+    if (meaning := agreed(named)) is None or "word: beside a melanoma" in kinds:
+        return None
+    if "word: atypical" in kinds and len(named) > 1 and not {_NEVUS, _DYSPLASTIC} & set(named[:-1]):
+        return None
+    if "word: with a nevus only" in kinds and not meaning.fits <= _NEVUS.fits:
+        return None
+    of_cancers = {"word: in situ", "word: invasive", "word: thickness", "word: with a cancer only"}
+    if kinds & of_cancers and not meaning.fits.isdisjoint(BENIGN):
+        return None
+    if meaning.diagnosis == "metastasis" and "with" in dict(terms):  # it may be the primary that is shown
+        return None
+    return replace(meaning, stage=_stage(terms, melanomas)) if meaning.diagnosis == "melanoma" else meaning
+
+
+def agreed(meanings: Iterable[Meaning]) -> Meaning | None:
+    """The most telling of several meanings, or None if they contradict each other."""
+    meanings = list(meanings)
+    fits = frozenset(NAMES).intersection(*(meaning.fits for meaning in meanings))
+    possible = [meaning for meaning in meanings if meaning.diagnosis in fits or meaning.fits == fits]
+    return min(possible, key=lambda meaning: (len(meaning.fits), not meaning.stage), default=None)
+
+
+def _numbers_make_sense(terms: list[tuple[str, str]]) -> bool:
+    """A number is a measure, a year or a place in a list. After "melanoma", 0 or 0.3 could deny it."""
+    measured = any(means == "word: thickness" for _, means in terms)
+    bare = [term for term, means in terms[1:] if means == "number" and not term.endswith("mm")]
+    return measured or all(term.isdecimal() and int(term) > 1 for term in bare)
+
+
+def _stage(terms: list[tuple[str, str]], melanomas: list[Meaning]) -> str:
+    """What is said outright comes before what a measure, a code or a subtype implies. Invasion comes before all."""
+    kinds = {means for _, means in terms}
+    numbers = [term for term, means in terms if means == "number"]
+    sizes = [float(size.replace(",", ".")) for size in re.findall(_NUMBER, " ".join(numbers))]
+    thick = any(sizes) and "word: width" not in kinds
+    if "word: invasive" in kinds or (any(sizes) and "breslow" in dict(terms)) or (thick and "word: thickness" in kinds):
+        return "invasive"
+    if "word: in situ" in kinds:
+        return "in situ"
+    implied = {meaning.stage for meaning in melanomas}
+    decimals = any(re.search(r"[.,].*mm", number) for number in numbers)
+    if thick and decimals and max(sizes) <= _THICKEST_UNSTATED and implied != {"in situ"}:
+        return "invasive"
+    if implied == {"", "in situ"} and not any(term.startswith(("d03", "8", "mis", "mmis")) for term, _ in terms):
+        return ""  # "melanoma, lentigo maligna type" names a subtype
+    return implied.pop() if len(implied := implied - {""}) == 1 else ""
+
+
+def diagnosis_of(text: str) -> str | None:
+    """The diagnosis that a phrase names, or None if it names none, names two, hedges, or has an unknown word."""
+    meaning = meaning_of(text)
+    return meaning.diagnosis if meaning else None
+
+
+def diagnoses_mentioned(text: str) -> set[str]:
+    """Those of its known terms, whatever stands beside them. This casts doubt, and never decides."""
+    meanings = (_MEANINGS[means] for _, means in _terms(text) if means in _MEANINGS and means != _AMBIGUOUS)
+    return {meaning.diagnosis for meaning in meanings if meaning.diagnosis and not meaning.is_vague}
+
+
+def likely_diagnoses(text: str) -> list[str]:
+    """For a phrase that is not understood: what its known terms, or terms spelt nearly alike, would mean."""
+    known = {" ".join(term): means for term, means in _TERMS.items() if means in _MEANINGS}
+    guesses = difflib.get_close_matches(words(text), known, 2, 0.8)
+    for term, means in _terms(text):
+        if means in _MEANINGS:
+            known[term] = means
+        if means in _MEANINGS or (not means and len(term) > 4):
+            guesses += difflib.get_close_matches(term, known, 1, 0.8)
+    meanings = [_MEANINGS[known[term]] for term in guesses]
+    found = (name for x in meanings for name in ([x.diagnosis] if x.diagnosis else ["melanoma", "other-cancer"]))
+    return list(dict.fromkeys(found))[:3]
 
 
 def is_unknown(text: str) -> bool:
-    return words(text) in _UNKNOWN
+    """Whether a cell is empty, or says that nothing is known."""
+    return words(text) in _NO_DIAGNOSIS
+
+
+def is_ambiguous(text: str) -> bool:
+    """``NM`` is nodular melanoma in a list of diagnoses, but "not melanoma" beside just one other."""
+    return _TERMS.get(_tokens(text)) == _AMBIGUOUS
 
 
 def says_only_not_melanoma(text: str) -> bool:
     """Such a lesion is compared with melanoma, but may not be called benign."""
-    return bool(re.search(rf"\b(?:{_NOT_MELANOMA})\b", words(text))) and diagnosis_of(text) == "other"
-
-
-@lru_cache(maxsize=4096)
-def diagnosis_of(text: str) -> str | None:
-    """The diagnosis that ``text`` names, or None if it names none, names two, or hedges."""
-    phrase = words(text)
-    for diagnosis, codes in _CODES.items():
-        if re.fullmatch(rf"(?:{codes})(?: in situ| invasive)?", phrase):
-            return diagnosis
-    phrase, denied = re.subn(rf"\b(?:{_NOT_MELANOMA})\b", "", phrase)
-    phrase = re.sub(r"\bnot (melanocytic nevus|otherwise specified)|\bnon (?:pigmented|ulcerated|invasive)", "", phrase)
-    phrase = re.sub(r"\b(?:no|without) (?:atypia|invasion|ulceration)\b", "", phrase)
-    if re.search(_HEDGED, phrase) or re.search(r"\(\s*[-−]\s*\)|\s[-−0]\s*$", text):
-        return None
-    phrase = re.sub(rf"\b(?:arising )?(?:in|ex|from|associated with) (?:an? )?(?:\w+ )?{_NEVUS}", "", phrase)
-    found = {diagnosis for diagnosis, terms in _TERMS.items() if re.search(rf"\b(?:{terms})\b", phrase)}
-    malignant = re.search(_MALIGNANT, phrase)
-    if denied and malignant and not found:
-        found = {"other-cancer"}
-    if (denied and "melanoma" in found) or _coded(phrase) - found:
-        return None
-    found -= {_MORE_GENERAL.get(diagnosis) for diagnosis in found}
-    if malignant and not found.isdisjoint(BENIGN):
-        return None
-    # There is no end to the ways of saying "not" or "perhaps", so beside melanoma every word must be a known one.
-    if "melanoma" in found and re.sub(rf"\b(?:{_TERMS['melanoma']}|{_QUALIFIERS}|{_DETAILS})\b", "", phrase).strip():
-        return None
-    benign = re.search(r"\bbenign\b", phrase)
-    if len(found) == 1:
-        return None if benign and found.isdisjoint(BENIGN) else found.pop()
-    return "other" if not found and (denied or benign) and not malignant else None
-
-
-def _coded(phrase: str) -> set[str]:
-    """Codes among other words, as in "nevus / MM", are too short to go by, but they do cast doubt."""
-    parts = re.sub(r"\d ?mm\b|\b(?:others?|dysplastic)\b", "", phrase).split()
-    return {diagnosis for diagnosis, codes in _CODES.items() if any(re.fullmatch(codes, part) for part in parts)}
-
-
-@lru_cache(maxsize=4096)
-def says_only_diagnosis(text: str) -> bool:
-    """True of "nodular melanoma" and "nevus images", but not of "melanoma study"."""
-    known = "|".join([_NOT_MELANOMA, *_TERMS.values(), *_CODES.values(), _QUALIFIERS])
-    return diagnosis_of(text) is not None and not re.sub(rf"\b(?:{known})\b", "", words(text)).strip()
-
-
-def says_only_malignant(text: str) -> bool:
-    """Such a lesion may or may not be a melanoma."""
-    return bool(re.fullmatch(r"(?:skin )?(?:malignant|malignancy|cancers?|cancerous)", words(text)))
+    return meaning_of(text) == _NOT_MELANOMA and not words(text).startswith("other")
 
 
 def stage_of(text: str) -> str:
-    """``in situ``, ``invasive`` or nothing, as far as the words for a melanoma tell."""
-    phrase = re.sub(r"\b(?:no|without) invasion", "", words(text))
-    if re.search(r"(?<!non )\b(?:micro)?invasi(?:ve|on)\b", phrase):
-        return "invasive"
-    if re.search(r"\bin ?situ\b|\bp?tis\b|^mis$|lentigo maligna$|non ?invasive", phrase):
-        return "in situ"
-    # Only an invasive melanoma has a thickness.
-    return "invasive" if re.search(r"\b(?:less|more) than \d|\d to \d[\d ]*mm|breslow \d|\bp?t[1-4]", phrase) else ""
+    meaning = meaning_of(text)
+    return meaning.stage if meaning else ""
 
 
 def checked(name: str) -> str:
@@ -159,8 +225,8 @@ def checked(name: str) -> str:
 
 
 def compared_with(against: str) -> tuple[str, ...]:
-    """The diagnoses that ``--against`` names."""
-    presets = {"benign": BENIGN, "all": (*BENIGN, *CANCERS)}
+    """The diagnoses that ``--against`` names. A metastasis is neither a primary melanoma nor a control for one."""
+    presets = {"benign": BENIGN, "all": (*BENIGN, "bcc", "other-cancer")}
     parts = [part.strip().casefold() for part in (against or "benign").split(",")]
     chosen = {diagnosis for part in parts for diagnosis in presets.get(part) or (checked(part),)}
     if "melanoma" in chosen:

@@ -2,29 +2,46 @@
 
 import re
 import secrets
-from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from melanalysis.datasets import diagnoses
-from melanalysis.datasets.columns import Columns
 from melanalysis.datasets.groups import PATIENT_RULES
+from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import Lesion
 
-Subject = Literal["diagnosis", "excluded", "word", "columns", "patients", "border"]
+Subject = Literal["diagnosis", "excluded", "word", "columns", "patients", "trust", "border", "pair", "files", "noted"]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """Photographs and tables to put into a data set, by id and by name. None takes one out."""
+
+    photographs: Mapping[str, Photograph | None]
+    tables: Mapping[str, Table | None]
+    skipped: tuple[Skipped, ...]
+    credit: str
+    kind: str | None
+    """None leaves it as it is."""
 
 
 @dataclass(frozen=True)
 class Edit:
-    """One step: new values, by lesion id, word or table. It holds nothing that JSON cannot."""
+    """New values, by lesion id, word or table. They hold nothing that JSON cannot."""
 
     subject: Subject
     values: Mapping[str, Any]
     description: str
     origins: tuple[str, ...] = ()
     """In a combined data set, the parts that it applies to. Empty means all."""
+    step: str = ""
+    """Edits that share one are undone together."""
+    replaced: Contents | None = field(default=None, compare=False, repr=False)
+    """For an addition of files: what brings the data set back to how it was."""
 
 
 def set_diagnosis(lesion_id: str, diagnosis: str | None) -> Edit:
@@ -39,10 +56,32 @@ def exclude(*lesion_ids: str, excluded: bool = True) -> Edit:
     )
 
 
-def set_meaning(label: str, diagnosis: str | None) -> Edit:
-    """Say which diagnosis a word in the files stands for."""
+def set_meaning(label: str | Sequence[str], diagnosis: str | None) -> Edit:
+    """Say which diagnosis a word in the files stands for, or several."""
+    labels = [label] if isinstance(label, str) else label
     diagnosis = diagnoses.checked(diagnosis) if diagnosis else None
-    return Edit("word", {word_key(label): diagnosis}, f"“{label}” read as {diagnosis or 'no diagnosis'}")
+    what = f"“{labels[0]}”" if len(labels) == 1 else f"{len(labels)} words"
+    return Edit(
+        "word", dict.fromkeys(map(word_key, labels), diagnosis), f"{what} read as {diagnosis or 'no diagnosis'}"
+    )
+
+
+def trust(source: str) -> Edit:
+    """Where columns, or a column and the folder, contradict each other, believe this one."""
+    return Edit("trust", {source: True}, f"“{source}” believed where the files disagree")
+
+
+def set_same_lesion(first: str, second: str, same: bool) -> Edit:
+    """Say whether the lesions with these ids are one."""
+    return Edit("pair", {pair_key(first, second): same}, f"Photographs of {'one lesion' if same else 'two lesions'}")
+
+
+def pair_key(first: str, second: str) -> str:
+    return " ".join(sorted((first, second)))
+
+
+def accept_rereading() -> Edit:
+    return Edit("noted", {"rereading": True}, "New readings accepted")
 
 
 def set_columns(table: str, columns: Columns) -> Edit:

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Iterable, Sequence
 from scipy.cluster.hierarchy import DisjointSet
 
 from melanalysis.datasets import names
-from melanalysis.datasets.diagnoses import words
+from melanalysis.datasets.vocabulary import words
 
 _REPEAT = re.compile(r"(.+?)(?:[_ -]\d|\s?\(\d\)|(?<=\d)[_ -]?[a-e]|(?: - |[_ -])copy(?: \d)?)")
 _MOST_VIEWS = 6

@@ -8,10 +8,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from PIL import Image
 
-from melanalysis.datasets.columns import Columns
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.inspection import inspect_picture
 from melanalysis.datasets.photograph import Photograph
+from melanalysis.datasets.reading.inspection import inspect_picture
+from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.masks import same_shape
 from melanalysis.imaging.photographs import encode
@@ -62,7 +62,7 @@ def from_arrays(
         if values is not None and len(values) != len(images):
             raise MelanalysisError(f"There are {len(images)} images but {len(values)} {name}.")
     columns = [[None] * len(images) if values is None else list(values) for values in given.values()]
-    photographs = []
+    photographs, rows = [], []
     for number, (image, mask, diagnosis, group) in enumerate(zip(images, *columns, strict=True)):
         name = f"image {number}"
         (photograph,) = from_file(name, _png(_eight_bits(np.asarray(image), name))).photographs
@@ -71,9 +71,11 @@ def from_arrays(
             if inside.ndim != 2 or not same_shape(inside.shape[::-1], photograph.size):
                 raise MelanalysisError(f"The mask of {name} has the shape {inside.shape}, which is not its image's.")
             photograph = replace(photograph, mask=FileRef.holding(_png(inside)))
-        row = {"diagnosis": _cell(diagnosis), "group": _cell(group)}
-        photographs.append(replace(photograph, rows=(("arrays", row),)))
-    return Dataset("arrays", tuple(photographs), {"arrays": Columns("image", ("diagnosis",), "group")}, kind=kind)
+        photographs.append(photograph)
+        rows.append({"diagnosis": _cell(diagnosis), "group": _cell(group)})
+    links = {photograph.id: (number,) for number, photograph in enumerate(photographs)}
+    tables = {"arrays": Table("arrays", tuple(rows), Columns((), ("diagnosis",), "group"), links)} if rows else {}
+    return Dataset("arrays", tuple(photographs), tables, kind=kind)
 
 
 def _eight_bits(image: np.ndarray, name: str) -> np.ndarray:

@@ -5,11 +5,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from melanalysis.datasets import edits, store
-from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.importing import read_source
+from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.practice import practice_set
+from melanalysis.datasets.reading.importing import read_source
+from melanalysis.datasets.reading.sources import Uploads
 from melanalysis.datasets.store import PRACTICE
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import AmbiguityError, MelanalysisError
 from melanalysis.progress import Progress, silent
 
 
@@ -42,7 +43,7 @@ def load(
     patients
         How file names give the patient: "first-part", "folder" or a regular expression.
     kind
-        "clinical" or "dermoscopic".
+        "clinical" or "dermoscopic". Of a source that holds both, this kind is taken, with the other beside it.
     adding_to
         A data set whose photographs a source of masks or tables alone is about.
     progress
@@ -57,30 +58,49 @@ def load(
         raise MelanalysisError(f"Expected a data set, a path or a name here, not a {type(source).__name__}.")
     changes = [edits.set_meaning(word, diagnosis) for word, diagnosis in (diagnoses or {}).items()]
     changes += [edits.set_patients(patients)] if patients else []
+    dataset = propose(source, labels, image_column, adding_to, progress)
+    changes += _column_edits(dataset, "diagnosis", diagnosis_column) if diagnosis_column else []
+    dataset = dataset.edited(*changes) if changes else dataset
+    dataset = dataset.edited(*_column_edits(dataset, "patient", patient_column)) if patient_column else dataset
+    if dataset.has_both_kinds and not (kind or dataset.kind or (adding_to and adding_to.kind)):
+        question = f"{dataset.name} holds clinical and dermoscopic photographs, whose colours differ. Which are meant?"
+        raise AmbiguityError(question, "kind", KINDS)
+    return replace(dataset, kind=kind.strip().casefold()) if kind else dataset
+
+
+def propose(
+    source: str | Path | Uploads,
+    labels: str | Path | None = None,
+    image_column: str | None = None,
+    adding_to: Dataset | None = None,
+    progress: Progress = silent,
+) -> Dataset:
+    """The source as it is read without any answer from the user. The parameters are those of ``load``."""
+    if isinstance(source, Uploads):
+        return read_source(source, None, image_column, progress, adding_to)
     if str(source).strip() and _path(source).exists() and (labels or not means_stored(source)):
-        dataset = read_source(_path(source), _path(labels) if labels else None, image_column, progress, adding_to)
-    else:
-        dataset = _stored(str(source), bool(labels or image_column), progress)
-    changes += _column_edits(dataset, diagnosis_column, patient_column) if diagnosis_column or patient_column else []
-    return replace(dataset.edited(*changes), kind=kind or dataset.kind) if changes or kind else dataset
+        return read_source(_path(source), _path(labels) if labels else None, image_column, progress, adding_to)
+    return _stored(str(source), bool(labels or image_column), progress)
 
 
-def _column_edits(dataset: Dataset, diagnosis: str | None, patient: str | None) -> list[edits.Edit]:
-    headers = {table: list(row) for photograph in dataset.photographs for table, row in photograph.rows}
-    changes = []
-    for table, columns in dataset.columns().items():
-        named = {edits.word_key(header): header for header in headers[table]}
-        for wanted in filter(None, (diagnosis, patient)):
-            if edits.word_key(wanted) not in named:
-                raise MelanalysisError(
-                    f"{table} has no column “{wanted}”. Its columns are: {', '.join(headers[table])}."
-                )
-        columns = replace(columns, diagnosis=(named[edits.word_key(diagnosis)],)) if diagnosis else columns
-        changes.append(
-            edits.set_columns(table, replace(columns, patient=named[edits.word_key(patient)]) if patient else columns)
-        )
-    if not changes:
+def _column_edits(dataset: Dataset, role: str, wanted: str) -> list[edits.Edit]:
+    """The named column plays this part, and no other column does, in whichever table."""
+    titles = {
+        name: next((title for title in table.titles if edits.word_key(title) == edits.word_key(wanted)), None)
+        for name, table in dataset.tables.items()
+    }
+    if not titles:
         raise MelanalysisError("A column was named, but no label table names these photographs.")
+    if not any(titles.values()):
+        listed = ", ".join(dict.fromkeys(title for table in dataset.tables.values() for title in table.titles))
+        raise MelanalysisError(f"{' and '.join(titles)} has no column “{wanted}”. Its columns are: {listed}.")
+    changes = []
+    for name, columns in dataset.columns().items():
+        if title := titles[name]:
+            chosen = replace(columns, diagnosis=(title,)) if role == "diagnosis" else replace(columns, patient=title)
+            changes += [edits.set_columns(name, chosen), *([edits.trust(title)] if role == "diagnosis" else [])]
+        elif role == "diagnosis" and columns.diagnosis:
+            changes.append(edits.set_columns(name, replace(columns, diagnosis=())))
     return changes
 
 

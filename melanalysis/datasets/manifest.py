@@ -3,39 +3,43 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import asdict, fields
+from dataclasses import fields
 from typing import Any
 
+from melanalysis.datasets import version_1
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.edits import Edit
-from melanalysis.datasets.photograph import Photograph
-from melanalysis.datasets.reading import columns_from
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.edits import Contents, Edit
+from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.storage.archives import check_format
 from melanalysis.storage.files import FileRef
 
 FORMAT = "melanalysis data set"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 EXPORTED_MANIFEST = "melanalysis-data-set.json"
 """Its name in an exported zip."""
-
 _ABOUT = ("name", "synthetic", "credit", "kind", "key")
 
 
+class DamagedManifestError(MelanalysisError):
+    """Nothing of the data set can be read."""
+
+
 def write_manifest(dataset: Dataset, **extras: Any) -> bytes:
-    photographs = [
-        {field.name: getattr(photograph, field.name) for field in fields(Photograph)}
-        | {"file": photograph.file.sha256, "mask": photograph.mask and photograph.mask.sha256}
-        for photograph in dataset.photographs
-    ]
-    imported = {
-        "photographs": photographs,
-        "tables": {name: asdict(columns) for name, columns in dataset.tables.items()},
-        "skipped": [asdict(skip) for skip in dataset.skipped],
-    }
+    imported = {"photographs": dataset.photographs, "tables": dataset.tables, "skipped": dataset.skipped}
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, **{name: getattr(dataset, name) for name in _ABOUT}}
-    return json.dumps(manifest | {"imported": imported, "edits": list(map(vars, dataset.edits))} | extras).encode()
+    manifest |= {"imported": imported, "edits": dataset.edits, "undone": dataset.undone, "earlier": dataset.earlier}
+    return json.dumps(manifest | extras, default=_plain).encode()
+
+
+def _plain(value: Any) -> Any:
+    if isinstance(value, FileRef):
+        return value.sha256
+    saved = {field.name: getattr(value, field.name) for field in fields(value) if field.init}
+    if isinstance(value, Table):
+        saved |= {"titles": value.titles, "rows": [list(row.values()) for row in value.rows]}
+    return saved
 
 
 def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRef]) -> Dataset:
@@ -46,23 +50,45 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
             raise ValueError("not a hash")
         return locate(sha256, manifest)
 
-    def photograph(entry: dict[str, Any]) -> Photograph:
-        files: dict[str, Any] = {"file": file(entry["file"]), "mask": entry["mask"] and file(entry["mask"])}
-        files |= {"size": tuple(entry["size"]), "rows": tuple(map(tuple, entry["rows"]))}
-        return Photograph(**entry | files)
+    def photograph(saved: dict[str, Any]) -> Photograph:
+        files: dict[str, Any] = {"file": file(saved["file"]), "mask": saved["mask"] and file(saved["mask"])}
+        return Photograph(**saved | files | {"size": tuple(saved["size"])})
+
+    def contents(saved: dict[str, Any]) -> Contents:
+        return Contents(
+            {key: own and photograph(own) for key, own in saved["photographs"].items()},
+            {name: own and _table(own) for name, own in saved["tables"].items()},
+            tuple(Skipped(**skip) for skip in saved["skipped"]),
+            saved["credit"],
+            saved["kind"],
+        )
+
+    def edit(saved: dict[str, Any]) -> Edit:
+        replaced = contents(saved["replaced"]) if saved.get("replaced") else None
+        return Edit(**saved | {"origins": tuple(saved["origins"]), "replaced": replaced})
 
     try:
         manifest = json.loads(content)
         check_format(manifest, FORMAT, FORMAT_VERSION)
-        imported = manifest["imported"]
-        return Dataset(
+        current = version_1.upgraded(manifest) if manifest["version"] == 1 else manifest
+        imported = current["imported"]
+        dataset = Dataset(
             photographs=tuple(map(photograph, imported["photographs"])),
-            tables={name: columns_from(columns) for name, columns in imported["tables"].items()},
+            tables={name: _table(table) for name, table in imported["tables"].items()},
             skipped=tuple(Skipped(**skip) for skip in imported["skipped"]),
-            edits=tuple(Edit(**edit | {"origins": tuple(edit["origins"])}) for edit in manifest["edits"]),
-            **{name: manifest[name] for name in _ABOUT},
+            edits=tuple(map(edit, current["edits"])),
+            undone=tuple(map(edit, current["undone"])),
+            earlier=current["earlier"],
+            **{name: current[name] for name in _ABOUT},
         )
+        return version_1.reconciled(dataset, manifest) if manifest["version"] == 1 else dataset
     except MelanalysisError:
         raise
-    except (ValueError, LookupError, TypeError) as error:
-        raise MelanalysisError("The data set's manifest is damaged. Import the data set again.") from error
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise DamagedManifestError("The export's list of contents is damaged. Export the data set again.") from error
+
+
+def _table(saved: dict[str, Any]) -> Table:
+    rows = tuple(dict(zip(saved["titles"], cells, strict=True)) for cells in saved["rows"])
+    links = {photograph: tuple(numbers) for photograph, numbers in saved["links"].items()}
+    return Table(saved["file"], rows, Columns.from_saved(saved["columns"]), links, saved["batch"])

@@ -1,8 +1,7 @@
-"""What the files said about one photograph."""
+"""What the files said about one photograph, and about a file that could not be used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
-from melanalysis.datasets.columns import Row
 from melanalysis.storage.files import FileRef, digest
 
 
@@ -16,8 +15,10 @@ class Photograph:
     mask_turn: int = 1
     folder: str = ""
     """The name of its class folder."""
-    rows: tuple[tuple[str, Row], ...] = ()
-    """Each row that names it, with the name of the table."""
+    batch: int = 0
+    """Which addition said so."""
+    kind: str = ""
+    """Set only in a data set that holds both clinical and dermoscopic photographs."""
     turn: int = 1
     """Its EXIF orientation."""
     fingerprint: str = ""
@@ -28,9 +29,19 @@ class Photograph:
     mask_automatic: bool = False
     mask_name: str = ""
     """Set where a photograph came with several masks. It then has a record for each."""
-    own_rows: bool = True
-    """False if its rows do not say which of those lesions they mean. They then give the patient, but no diagnosis."""
+    id: str = field(init=False)
 
-    @property
-    def id(self) -> str:
-        return digest(f"{self.image}\n{self.file.sha256}{self.mask_name}".encode())[:12]
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "id", id_from(self.image, self.file.sha256, self.mask_name))
+
+
+def id_from(image: str, sha256: str, mask_name: str) -> str:
+    return digest(f"{image}\n{sha256}{mask_name}".encode())[:12]
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    file: str
+    reason: str
+    clutter: bool = False
+    """True for what was never meant as a photograph, mask or label table."""

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.importing import read_source
+from melanalysis.datasets.reading.importing import read_source
 from melanalysis.imaging.skin import SKIN_TONES
 from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent

@@ -5,33 +5,31 @@ Every change holds one lock and starts from the manifest on disk, so two tabs or
 
 import secrets
 import unicodedata
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
-from filelock import FileLock, Timeout
-
-from melanalysis.datasets.combining import extended
+from melanalysis.datasets import history, stored_files
+from melanalysis.datasets.adding import Addition, addition
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Edit
-from melanalysis.datasets.manifest import read_manifest, write_manifest
+from melanalysis.datasets.manifest import DamagedManifestError, read_manifest, write_manifest
+from melanalysis.datasets.removing import removed
+from melanalysis.datasets.stored_files import files_of, lock
 from melanalysis.errors import MelanalysisError
-from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
-from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef
-from melanalysis.storage.workspace import clear_abandoned, workspace, write_atomically
+from melanalysis.storage.workspace import as_file_name, read_whole, workspace, write_atomically
 
 LONGEST_NAME = 60
 PRACTICE = "practice"
 
 
 def stored_names() -> list[str]:
-    _recover()
-    names = (unquote(path.stem.removeprefix("set-")) for path in workspace("datasets").glob("set-*.json"))
-    return sorted(names, key=str.casefold)
+    stored_files.recover()
+    return sorted(_manifests(), key=str.casefold)
 
 
 def stored_name(name: str) -> str | None:
@@ -41,7 +39,7 @@ def stored_name(name: str) -> str | None:
 
 def with_key(key: str) -> Dataset:
     for name in stored_names():
-        if f'"key": "{key}"'.encode() in _manifest(name).read_bytes() and (dataset := open_stored(name)).key == key:
+        if f'"key": "{key}"'.encode() in read_whole(_manifest(name)) and (dataset := open_stored(name)).key == key:
             return dataset
     raise MelanalysisError(f"No data set stored here has the key #{key}. Give its name, or the path of its export.")
 
@@ -54,61 +52,92 @@ def revision(name: str) -> tuple[int, int]:
 
 def open_stored(name: str) -> Dataset:
     name = _existing(name)
-    return replace(_read(_manifest(name)), name=name)
+    folder = str(workspace("files"))
+    try:
+        dataset = read_manifest(
+            read_whole(_manifest(name)), lambda sha256, _: FileRef(f"{folder}/{sha256}", sha256=sha256)
+        )
+    except DamagedManifestError as error:
+        raise DamagedManifestError(
+            f"The record of the data set “{name}” is damaged. Restore {_manifest(name)} from a backup; or delete the "
+            "data set, and then import its export or its original files."
+        ) from error
+    return replace(dataset, name=name)
 
 
 def store(dataset: Dataset, name: str, progress: Progress = silent) -> Dataset:
     """Copy a data set into the workspace. It appears whole, when its manifest is written, or not at all."""
-    with _lock():
+    with lock():
         if not (dataset.synthetic and name == PRACTICE):
             name = free_name(name)
-        _write(replace(dataset, name=name, key=secrets.token_hex(6)), progress)
+        _write(replace(dataset, name=name, key=secrets.token_hex(6)), dataset, progress)
     return open_stored(name)
 
 
-def change(name: str, how: Callable[[Dataset], Dataset], progress: Progress = silent) -> Dataset:
-    with _lock():
-        _write(how(open_stored(name)), progress)
-    return open_stored(name)
+def change(name: str, how: Callable[[Dataset], Dataset]) -> Dataset:
+    with lock():
+        before = open_stored(name)
+        _write(after := how(before), before=before)
+    return after
 
 
 def edit(name: str, *edits: Edit) -> Dataset:
-    return change(name, lambda dataset: dataset.edited(*edits))
+    """Make these edits as one step."""
+    step = secrets.token_hex(4)
+    return change(name, lambda dataset: dataset.edited(*(replace(edit, step=step) for edit in edits)))
 
 
-def undo(name: str, expected: Edit | None = None) -> Dataset:
-    """Take back the last edit, unless it is not the ``expected`` one, because another tab has been at work."""
-
-    def without_last(dataset: Dataset) -> Dataset:
-        if not dataset.edits or expected not in (None, dataset.edits[-1]):
-            raise MelanalysisError("Nothing was undone: there is no edit, or the last was made somewhere else.")
-        return replace(dataset, edits=dataset.edits[:-1])
-
-    return change(name, without_last)
+def undo(name: str, expected: Sequence[Edit] | None = None) -> Dataset:
+    """Take back the last step, unless it is not the ``expected`` one, because another tab has been at work."""
+    return change(name, lambda dataset: _moved(dataset, history.last_step(dataset), expected, history.undone))
 
 
-def add(name: str, more: Dataset, progress: Progress = silent) -> Dataset:
-    return change(name, lambda dataset: extended(dataset, more), progress)
+def redo(name: str, expected: Sequence[Edit] | None = None) -> Dataset:
+    """The same for the step that was last taken back."""
+    return change(name, lambda dataset: _moved(dataset, history.next_step(dataset), expected, history.redone))
+
+
+def _moved(
+    dataset: Dataset, step: Sequence[Edit], expected: Sequence[Edit] | None, move: Callable[[Dataset], Dataset]
+) -> Dataset:
+    if not step:
+        raise MelanalysisError(f"There is nothing to {'undo' if move is history.undone else 'redo'}.")
+    if expected is not None and step != expected:
+        raise MelanalysisError("The data set has since been changed somewhere else.")
+    return move(dataset)
+
+
+def add(name: str, more: Dataset, progress: Progress = silent, answers: Sequence[Edit] = ()) -> Addition:
+    """Add files as one step. They also mend any stored copies of themselves that are damaged."""
+    with lock():
+        added = addition(open_stored(name), more, answers)
+        _write(added.after, more, progress, added.before)
+    return added
+
+
+def remove(name: str, *files: str) -> Dataset:
+    """Take photographs or tables out for good, by name or lesion id."""
+    return change(name, lambda dataset: reduce(removed, files, dataset))
 
 
 def rename(name: str, new: str) -> str:
-    with _lock():
+    with lock():
         name = _existing(name)
         new = _tidy(new) if _tidy(new).casefold() == name.casefold() != PRACTICE else free_name(new)
-        _manifest(name).replace(_manifest(new))
+        _manifest(name).replace(_new_manifest(new))
     return new
 
 
 def delete(name: str) -> None:
-    """Remove a data set, with the files and cached measurements that no other one uses."""
-    with _lock(), _unfinished(sweep=True):
-        _manifest(_existing(name)).unlink()
+    """Erase a data set, with the files and measurements that no other one uses; or fail, and say what is left."""
+    with lock():
+        stored_files.erase(_manifest(_existing(name)))
 
 
 def free_name(name: str) -> str:
     """The name, tidied, if a new data set can have it."""
     name = _tidy(name)
-    if not name or len(name) > LONGEST_NAME or len(_manifest(name).name) > 250 or not name.isprintable():
+    if not name or len(name) > LONGEST_NAME or len(as_file_name(name).encode()) > 240 or not name.isprintable():
         raise MelanalysisError(f"Give the data set a short name: 1 to {LONGEST_NAME} letters, digits or signs.")
     if name.casefold() == PRACTICE:
         raise MelanalysisError(f"“{name}” is the name of the practice set. Choose another name.")
@@ -117,65 +146,15 @@ def free_name(name: str) -> str:
     return name
 
 
-def _write(dataset: Dataset, progress: Progress) -> None:
-    folder = workspace("files")
-    present = {path.name for path in folder.iterdir()}
-    missing = [file for sha256, file in _files(dataset).items() if sha256 not in present]
-    with _unfinished():
-        for _ in in_parallel(
-            lambda file: write_atomically(folder / file.sha256, file.read()), missing, "Storing", progress
-        ):
-            pass
+def _write(
+    dataset: Dataset, source: Dataset | None = None, progress: Progress = silent, before: Dataset | None = None
+) -> None:
+    """``source`` holds the files that come from outside, and ``before`` is the state that is replaced."""
+    files = files_of(dataset)
+    with stored_files.changing(dropping=bool(before and files_of(before).keys() - files.keys())):
+        if source:
+            stored_files.copy_in([file for sha256, file in files_of(source).items() if sha256 in files], progress)
         write_atomically(_manifest(dataset.name), write_manifest(dataset))
-
-
-def _lock(timeout: float = -1) -> FileLock:
-    return FileLock(workspace() / "lock", timeout)
-
-
-@contextmanager
-def _unfinished(sweep: bool = False) -> Iterator[None]:
-    """Leave a mark while files and manifests disagree, so that whoever comes after a kill clears up."""
-    mark = workspace() / "unfinished"
-    sweep = sweep or mark.exists()
-    mark.touch()
-    try:
-        yield
-    except BaseException:
-        _sweep()
-        raise
-    if sweep:
-        _sweep()
-    mark.unlink(missing_ok=True)
-
-
-def _recover() -> None:
-    clear_abandoned()
-    if (workspace() / "unfinished").exists():
-        with suppress(Timeout, RuntimeError), _lock(timeout=0):  # if it is locked, the work is still going on
-            _sweep()
-
-
-def _sweep() -> None:
-    """Remove the files that no data set uses. A manifest that cannot be read might use any, so then all stay."""
-    with suppress(MelanalysisError, OSError):
-        used = {sha256 for path in workspace("datasets").glob("set-*.json") for sha256 in _files(_read(path))}
-        unused = [path for path in workspace("files").iterdir() if path.name not in used]
-        try:
-            cache.forget(path.name for path in unused)
-        finally:
-            for path in (*unused, *workspace("datasets").glob(".*.partial")):
-                path.unlink()
-        (workspace() / "unfinished").unlink()
-
-
-def _files(dataset: Dataset) -> dict[str, FileRef]:
-    return {file.sha256: file for p in dataset.photographs for file in (p.file, p.mask) if file}
-
-
-def _read(path: Path) -> Dataset:
-    folder = str(workspace("files"))
-    return read_manifest(path.read_bytes(), lambda sha256, _: FileRef(f"{folder}/{sha256}", sha256=sha256))
 
 
 def _existing(name: str) -> str:
@@ -188,5 +167,13 @@ def _tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
+def _manifests() -> dict[str, Path]:
+    return {_tidy(unquote(path.stem.removeprefix("set-"))): path for path in stored_files.manifests()}
+
+
 def _manifest(name: str) -> Path:
-    return workspace("datasets") / f"set-{quote(name, safe=' ', errors='replace')}.json"
+    return _manifests().get(name) or _new_manifest(name)
+
+
+def _new_manifest(name: str) -> Path:
+    return workspace("datasets") / f"set-{as_file_name(name)}.json"

@@ -1,7 +1,7 @@
 """What could make a data set's figures wrong or flattering."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,11 +9,12 @@ import pandas as pd
 from scipy.stats import chi2_contingency
 
 from melanalysis.datasets import groups
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
 from melanalysis.datasets.provenance import kind_of
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.second_photographs import Match
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.imaging.skin import skin_area
 
@@ -32,18 +33,32 @@ class Finding:
     """The ids concerned, each with a remark."""
     surplus: tuple[str, ...] = ()
     """The ids whose exclusion would settle it, where that is plain."""
+    pairs: tuple[Match, ...] = ()
+    """For second photographs: the pairs, each of which the user can confirm or part."""
 
 
-def check_data(dataset: Dataset, cohort: Cohort) -> list[Finding]:
+def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | None = None) -> list[Finding]:
+    """``damaged`` is what ``stored_files.damaged_lesions`` found, if the files were read through."""
     measured = cohort.by_id.values()
     compared = [lesion.lesion for lesion in cohort.lesions]
     copies = _copies(dataset)
     findings = [
+        Finding("Damaged files", "Add the originals to the data set again, which mends them.", dict(damaged or {})),
+        Finding(
+            "Diagnoses now read otherwise",
+            "The release that stored this data set read their labels differently.",
+            {
+                key: f"“{x.label}”: {old or NO_DIAGNOSIS} then, {x.diagnosis or NO_DIAGNOSIS} now"
+                for key, old in dataset.reread().items()
+                if (x := dataset.by_id[key])
+            },
+        ),
         Finding(
             "Conflicting diagnoses",
             "One lesion has two diagnoses. Correct one, or exclude the lesion.",
-            _conflicts(dataset, copies),
+            _conflicts(dataset, copies, cohort.matches),
         ),
+        *_second_photographs(dataset, cohort.matches),
         Finding(
             "Copies and near-copies",
             "They stay on one side of every split, so they cannot leak, but each counts twice unless one is excluded.",
@@ -93,26 +108,38 @@ def _copies(dataset: Dataset) -> list[list[Lesion]]:
     return _sets(dataset, lambda lesion: firsts.get(lesion.id) if lesion.number == 1 else None)
 
 
-def _conflicts(dataset: Dataset, copies: list[list[Lesion]]) -> dict[str, str]:
-    id_columns = {columns.lesion for columns in dataset.columns().values()}
+def _conflicts(dataset: Dataset, copies: list[list[Lesion]], matches: Sequence[Match]) -> dict[str, str]:
+    keys = {p.id: (origin, own.lesion_key(p)) for origin, own in dataset.labellings.items() for p in own.photographs}
 
     def named_lesion(lesion: Lesion) -> Hashable:
-        return next(
-            ((lesion.group, cell) for name, cell in lesion.columns.items() if name in id_columns and cell), None
-        )
+        return keys.get(lesion.id) if not lesion.neighbours else None
 
-    conflicts = {
-        lesion.id: lesion.label
-        for reading in dataset.readings.values()
-        for photograph in reading.photographs
-        if not (lesion := dataset.by_id[photograph.id]).excluded
-        and lesion.diagnosis is None
-        and (len(set(map(reading.meaning, reading.labels(photograph))) - {None}) > 1 or " or " in lesion.label)
-    }
-    for members in (*copies, *_sets(dataset, named_lesion)):
+    conflicts = {lesion.id: lesion.label for lesion in dataset if lesion.disputed}
+    confirmed = [pair.split() for pair, same in dataset.settled("pair").items() if same]
+    pairs = [*confirmed, *(match[:2] for match in matches if match.certain)]
+    same = [[x for key in pair if (x := dataset.by_id.get(key)) and not x.excluded] for pair in pairs]
+    for members in (*copies, *same, *_sets(dataset, named_lesion)):
         if len(diagnoses := {lesion.diagnosis or "" for lesion in members} - {""}) > 1:
             conflicts |= {lesion.id: " or ".join(sorted(diagnoses)) for lesion in members}
     return conflicts
+
+
+def _second_photographs(dataset: Dataset, matches: Sequence[Match]) -> Iterator[Finding]:
+    for certain, title, advice in (
+        (True, "Second photographs of one lesion", "Their fine marks agree, so they stay on one side of every split."),
+        (
+            False,
+            "Possible second photographs",
+            "They look alike. Say on the Data page whether each pair is one lesion.",
+        ),
+    ):
+        pairs = tuple(match for match in matches if match.certain == certain)
+        remarks = {
+            own: f"With {dataset.by_id[other].image}"
+            for match in pairs
+            for own, other in ((match.first, match.second), (match.second, match.first))
+        }
+        yield Finding(title, advice, remarks, pairs=pairs)
 
 
 def _mask_doubt(lesion: MeasuredLesion) -> str:
@@ -160,7 +187,13 @@ def _giveaways(lesions: Sequence[Lesion]) -> Iterator[Finding]:
 
 
 def _mixed_kinds(dataset: Dataset) -> Iterator[Finding]:
-    kinds = {p.id: kind for p in dataset.photographs if (kind := kind_of(p)) and not dataset.by_id[p.id].excluded}
+    lesions = [(p, lesion) for p in dataset.photographs if (lesion := dataset.by_id.get(p.id)) and not lesion.excluded]
+    if dataset.has_both_kinds:
+        unstated = {lesion.id: "Kind not stated" for p, lesion in lesions if not p.kind}
+        advice = f"The files hold both kinds, and do not say which these are. Exclude any that is not {dataset.kind}."
+        yield Finding("Kind of photograph not stated", advice, unstated, tuple(unstated))
+        return
+    kinds = {lesion.id: kind for p, lesion in lesions if (kind := kind_of(p.image, lesion.columns))}
     if len(counts := Counter(kinds.values())) > 1:
         usual = dataset.kind or counts.most_common(1)[0][0]
         advice = f"These are not {usual}, and the two kinds differ in colour. Exclude them."

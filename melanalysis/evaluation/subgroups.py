@@ -6,7 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 import pandas as pd
 
-from melanalysis.datasets.diagnoses import NAMES, is_unknown, stage_of, words
+from melanalysis.datasets.diagnoses import NAMES, is_unknown
+from melanalysis.datasets.vocabulary import words
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import binomial_limits, independent_units
@@ -36,7 +37,7 @@ def parts_of(lesions: Sequence[Lesion], by: str) -> list[str]:
     if by not in ways_to_part(lesions):
         raise MelanalysisError(f"There is no column “{by}”. Choose from: {', '.join(ways_to_part(lesions))}.")
     built_in = {
-        "diagnosis": lambda x: f"{NAMES.get(x.diagnosis, '')} {(stage_of(x.label) if x.melanoma else '')}".strip(),
+        "diagnosis": lambda x: f"{NAMES.get(x.diagnosis, '')} {x.stage}".strip(),
         "source": lambda x: x.source,
         "skin type": skin_type,
         "border": lambda x: BORDER_KINDS[x.border_kind],

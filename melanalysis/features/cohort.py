@@ -1,7 +1,7 @@
 """The measured lesions that an analysis compares: melanomas against the chosen diagnoses."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,10 +10,14 @@ import numpy as np
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with, says_only_not_melanoma
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.edits import pair_key
+from melanalysis.datasets.groups import join
+from melanalysis.datasets.photograph import Skipped
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion, measure
+from melanalysis.features.second_photographs import Match, second_photographs
+from melanalysis.imaging.lesion import Lesion
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 
@@ -43,6 +47,8 @@ class Cohort(Displayed):
     undiagnosed: Sequence[MeasuredLesion] = ()
     skipped: Sequence[Skipped] = ()
     kind: str = ""
+    matches: Sequence[Match] = ()
+    """Photographs that look like one lesion. Those that certainly are, share a group."""
 
     @cached_property
     def melanoma(self) -> np.ndarray:
@@ -131,8 +137,12 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
     """Measure a data set, and sort its lesions into those compared, those set aside and those skipped."""
     compared = {"melanoma", *compared_with(settings.against)}
     measured, unmeasured = measure(dataset, settings, progress, dataset.synthetic)
+    parted = {pair for pair, same in dataset.settled("pair").items() if not same}
+    found = [] if dataset.synthetic else second_photographs(measured, progress)
+    matches = [match for match in found if pair_key(match.first, match.second) not in parted]
+    measured = _regrouped(measured, [match for match in matches if match.certain])
     undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
-    waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion.label)) for lesion in undiagnosed]
+    waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion)) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]
     return Cohort(
         settings,
@@ -141,7 +151,20 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         undiagnosed,
         [*unmeasured, *waiting, *excluded, *dataset.skipped],
         dataset.kind,
+        matches,
     )
+
+
+def _regrouped(lesions: list[MeasuredLesion], matches: Sequence[Match]) -> list[MeasuredLesion]:
+    ties: dict[str, list[Hashable]] = {x.lesion.id: [x.lesion.group] for x in lesions}
+    for match in matches:
+        ties[match.first].append(match)
+        ties[match.second].append(match)
+    groups = (lesions[first].lesion.group for first in join(list(ties.values())))
+    return [
+        x if x.lesion.group == group else replace(x, lesion=replace(x.lesion, group=group))
+        for x, group in zip(lesions, groups, strict=True)
+    ]
 
 
 def split_units(lesions: Sequence[MeasuredLesion], settings: Settings) -> list[str]:
@@ -149,11 +172,18 @@ def split_units(lesions: Sequence[MeasuredLesion], settings: Settings) -> list[s
     return [lesion.lesion.group if settings.split_by_group else lesion.lesion.id for lesion in lesions]
 
 
-def _why_undiagnosed(label: str) -> str:
-    if not label:
+def _why_undiagnosed(lesion: Lesion) -> str:
+    if len(lesion.disputed) > 1:
+        return (
+            f"The files contradict each other: {' against '.join(lesion.disputed)}. "
+            "Say which to believe, in the dashboard or with --diagnosis-column."
+        )
+    if lesion.disputed:
+        return f"Its rows contradict each other: {lesion.label}. Correct the table, or set its diagnosis by hand."
+    if not lesion.label:
         return "It has no diagnosis: put it in a class folder, such as melanoma or nevus, or list it in a label table."
     advice = "Say what it means, in the dashboard or with --diagnosis WORD=DIAGNOSIS."
-    return f"Its label, “{label}”, does not name one known diagnosis. {advice}"
+    return f"Its label, “{lesion.label}”, does not name one known diagnosis. {advice}"
 
 
 def by_diagnosis(lesions: Sequence[MeasuredLesion]) -> str:

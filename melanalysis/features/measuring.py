@@ -7,7 +7,7 @@ from functools import partial
 import numpy as np
 
 from melanalysis.colour.bins import Histogram
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.photograph import Skipped
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import VERSION, Measurement, View, measure_lesion

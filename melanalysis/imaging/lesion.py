@@ -59,6 +59,12 @@ class Lesion:
     """The photograph's other lesions, which are kept out of the skin sample."""
     patient: str = field(default="", repr=False)
     """Their id as the files give it, if they do."""
+    stage: str = field(default="", repr=False)
+    """Of a melanoma: ``in situ`` or ``invasive``, where the files say."""
+    disputed: tuple[str, ...] = field(default=(), repr=False)
+    """Where it has no diagnosis because the files contradict each other: the columns, or the folder, that do."""
+    other_kind: tuple[Lesion, ...] = field(default=(), repr=False, compare=False)
+    """The same lesion in the other kind of photograph, clinical or dermoscopic."""
 
     @property
     def melanoma(self) -> bool:

@@ -42,6 +42,16 @@ def lesion_tone(picture: Image.Image) -> Image.Image:
     return Image.fromarray(np.multiply(_filled(~inside if inverted else inside), np.uint8(255)))
 
 
+def count_classes(picture: Image.Image) -> int:
+    """How many tones, the background's included, each fill an area. A soft edge, or a line around one, fills none."""
+    if picture.mode == "1" or picture.format in ("JPEG", "WEBP"):  # compression leaves blocks a level or two apart
+        return 2
+    small = picture.resize((min(picture.width, 256), min(picture.height, 256)), Image.Resampling.NEAREST)
+    levels = np.asarray(small) if len(small.getbands()) == 1 else np.asarray(small.convert("RGBA")).view("<u4")[..., 0]
+    flat = ndimage.maximum_filter(levels, 5) == ndimage.minimum_filter(levels, 5)
+    return int((np.unique(levels[flat], return_counts=True)[1] >= 0.0005 * levels.size).sum())
+
+
 def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
     """Whether one picture can be the other at another size, allowing for rounding to whole pixels."""
     tolerance = max(_SHAPE_TOLERANCE, 1 / min(*first, *second))

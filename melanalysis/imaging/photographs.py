@@ -6,15 +6,17 @@ import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from importlib.util import find_spec
 
 import numpy as np
-import pi_heif
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.dicom import dicom_picture
+from melanalysis.imaging.limits import check_size, too_large
 
-MAX_PIXELS = 120_000_000
-FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "HEIF", "GIF")
+FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP", "GIF", *(["HEIF"] if find_spec("pi_heif") else []))
+"""pi-heif has no wheel for some platforms, and is left out there."""
 TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -33,9 +35,12 @@ _ADOBE_RGB = ((0.60974, 0.31111, 0.01947), (0.20528, 0.62567, 0.06087), (0.14919
 _NCLX_PRIMARIES = {9: _BT_2020, 12: _DISPLAY_P3}
 _NCLX_HDR_CURVES = (16, 18)
 
-_TOO_LARGE = f"The picture has more than the limit of {MAX_PIXELS // 10**6} megapixels. Crop or shrink it."
+_RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.CFAPattern)
 
-pi_heif.register_heif_opener()
+if "HEIF" in FORMATS:
+    import pi_heif
+
+    pi_heif.register_heif_opener()
 # Pillow warns from 89 megapixels, which phones exceed; MAX_PIXELS is checked before anything is decoded.
 warnings.filterwarnings("ignore", category=Image.DecompressionBombWarning)
 
@@ -54,20 +59,61 @@ def decode_photograph(content: bytes, shrink: float = 1.0) -> Image.Image:
 def opened(content: bytes) -> Iterator[Image.Image]:
     """A picture, told by its content and not yet decoded. Decoding faults in the block become clear errors."""
     try:
-        picture = _dicom(content) if content[128:132] == b"DICM" else Image.open(io.BytesIO(content), formats=FORMATS)
-        if picture.width * picture.height > MAX_PIXELS:
-            raise MelanalysisError(_TOO_LARGE)
-        if not picture.info.get("icc_profile"):
-            picture.info["icc_profile"] = _named_profile(picture)
+        picture = _open(content)
+        if code_points := _code_points(picture, content):
+            picture.info["icc_profile"] = _coded_profile(*code_points) or picture.info.get("icc_profile")
+        elif not picture.info.get("icc_profile"):
+            picture.info["icc_profile"] = _exif_profile(picture)
         yield picture
     except MelanalysisError:
         raise
     except Image.DecompressionBombError as error:
-        raise MelanalysisError(_TOO_LARGE) from error
+        raise too_large() from error
     except UnidentifiedImageError as error:
         raise NotAPictureError("It is damaged, or is not a JPEG, PNG, TIFF, BMP, WebP, HEIC or DICOM file.") from error
     except (OSError, ValueError, SyntaxError, EOFError, RuntimeError, struct.error) as error:
         raise MelanalysisError("The picture is damaged or cut short. Copy it again from the original.") from error
+
+
+def _open(content: bytes) -> Image.Image:
+    if content[128:132] == b"DICM":
+        return dicom_picture(content)
+    if "HEIF" not in FORMATS and content[4:11] in (b"ftyphei", b"ftypmif"):
+        raise MelanalysisError("HEIC cannot be read on this computer, for which pi-heif is not built. Export a JPEG.")
+    picture = Image.open(io.BytesIO(content), formats=FORMATS)
+    check_size(*picture.size)
+    if picture.format != "TIFF":
+        return picture
+    tags = picture.getexif()
+    # The first picture in a camera's raw file is a preview, and the photograph lies beneath it.
+    is_preview = tags.get(ExifTags.Base.NewSubfileType) == 1 and ExifTags.Base.SubIFDs in tags
+    if is_preview or content[8:10] == b"CR" or any(tag in tags for tag in _RAW_TAGS):
+        raise MelanalysisError("It is a camera's raw file, such as DNG. Develop it, and export a JPEG or TIFF.")
+    deep = np.max(tags.get(ExifTags.Base.BitsPerSample, 8)) == 16 and picture.mode in ("RGB", "RGBA")
+    if deep and (tags.get(ExifTags.Base.PlanarConfiguration) == 2 or ExifTags.Base.MaxSampleValue in tags):
+        return _deep_tiff(picture, content)
+    return picture
+
+
+def _deep_tiff(picture: Image.Image, content: bytes) -> Image.Image:
+    """Pillow scrambles 16 bits that are stored plane by plane, and does not know when only 12 of them are used."""
+    tags = picture.getexif()
+    top = np.max(tags.get(ExifTags.Base.MaxSampleValue, 65535))
+    planar = tags.get(ExifTags.Base.PlanarConfiguration) == 2
+    if top == 65535 and not planar:
+        return picture
+    import tifffile  # slow to import, and rarely needed
+
+    try:
+        levels = tifffile.imread(io.BytesIO(content), key=0)
+    except (KeyError, ValueError, ImportError) as error:
+        raise MelanalysisError("This kind of 16-bit TIFF is read only uncompressed or with ZIP. Save it so.") from error
+    levels = np.moveaxis(levels, 0, -1) if planar else levels
+    shallow = Image.fromarray(np.rint(levels * np.float32(255 / max(top, levels.max()))).astype(np.uint8))
+    turn = TURNS.get(tags.get(ExifTags.Base.Orientation, 1))
+    shallow = shallow if turn is None else shallow.transpose(turn)
+    shallow.info["icc_profile"] = picture.info.get("icc_profile")
+    return shallow
 
 
 def orientation(picture: Image.Image) -> int:
@@ -108,13 +154,23 @@ def to_srgb(picture: Image.Image) -> Image.Image:
     return picture
 
 
-def _named_profile(picture: Image.Image) -> bytes | None:
-    """The profile of a colour space that the file only names: in a HEIC's nclx box, or in a camera's EXIF."""
-    if nclx := picture.info.get("nclx_profile"):
-        if nclx["transfer_characteristics"] in _NCLX_HDR_CURVES:
-            raise MelanalysisError("The picture is HDR, which has no one sRGB form. Export it as a JPEG.")
-        primaries = _NCLX_PRIMARIES.get(nclx["color_primaries"])
-        return _profile(primaries) if primaries else None
+def _code_points(picture: Image.Image, content: bytes) -> tuple[int, int] | None:
+    """The primaries and the curve by their numbers in ITU-T H.273: from a HEIC's nclx box, or a PNG's cICP chunk."""
+    if (nclx := picture.info.get("nclx_profile")) and not picture.info.get("icc_profile"):
+        return nclx["color_primaries"], nclx["transfer_characteristics"]
+    if picture.format == "PNG" and (start := content.find(b"\0\0\0\4cICP", 0, content.find(b"IDAT"))) > 0:
+        return content[start + 8], content[start + 9]
+    return None
+
+
+def _coded_profile(primaries: int, curve: int) -> bytes | None:
+    if curve in _NCLX_HDR_CURVES:
+        raise MelanalysisError("The picture is HDR, which has no one sRGB form. Export it as a JPEG.")
+    return _profile(_NCLX_PRIMARIES[primaries]) if primaries in _NCLX_PRIMARIES else None
+
+
+def _exif_profile(picture: Image.Image) -> bytes | None:
+    """Cameras name Adobe RGB without embedding it."""
     if picture.format in ("JPEG", "MPO"):
         exif = picture.getexif()
         tags = exif.get_ifd(ExifTags.IFD.Exif)
@@ -151,34 +207,6 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB", intent, flags)
     except (OSError, ImageCms.PyCMSError) as error:
         raise MelanalysisError("Its colour profile is damaged, so its colours are unknown. Save it again.") from error
-
-
-def _dicom(content: bytes) -> Image.Image:
-    import pydicom  # slow to import, and rarely needed
-    from pydicom.pixels import apply_color_lut, pixel_array
-
-    if pydicom.uid.DeflatedExplicitVRLittleEndian.encode() in content[:1024]:
-        # pydicom would inflate it whole, before its size could be checked.
-        raise MelanalysisError("The DICOM file is deflated. Export it uncompressed, or as a JPEG.")
-    try:
-        dicom = pydicom.dcmread(io.BytesIO(content))
-        if dicom.Rows * dicom.Columns > MAX_PIXELS:
-            raise MelanalysisError(_TOO_LARGE)
-        if int(dicom.get("NumberOfFrames") or 1) > 1:
-            raise MelanalysisError("The DICOM file holds several frames. Export the one that shows the lesion.")
-        pixels, bits = pixel_array(dicom), dicom.BitsStored
-        if dicom.PhotometricInterpretation == "PALETTE COLOR":
-            pixels = apply_color_lut(pixels, dicom)
-            bits = 8 * pixels.itemsize
-    except MelanalysisError:
-        raise
-    except Exception as error:  # pydicom has no error class of its own for a file that it cannot decode
-        raise MelanalysisError("The DICOM file is damaged, holds no picture or has a rare compression.") from error
-    if pixels.ndim == 2:  # perhaps a mask, whose 0 and 1 must stay apart
-        return Image.fromarray(pixels.astype(np.int32))
-    picture = Image.fromarray((pixels >> max(bits - 8, 0)).astype(np.uint8))
-    picture.info["icc_profile"] = dicom.get("ICCProfile")
-    return picture
 
 
 def encode(picture: Image.Image, kind: str = "JPEG", quality: int = 88, **options: int) -> bytes:

@@ -3,12 +3,12 @@
 from functools import lru_cache
 from itertools import count
 from pathlib import Path
-from urllib.parse import quote, unquote
+from urllib.parse import unquote
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.models.trained import TrainedModel
 from melanalysis.storage.files import digest
-from melanalysis.storage.workspace import workspace, write_atomically
+from melanalysis.storage.workspace import as_file_name, workspace, write_atomically
 
 
 def kept_models() -> dict[str, str]:
@@ -21,9 +21,10 @@ def keep(model: TrainedModel, title: str) -> str:
     content = model.to_bytes()
     if (key := _key(content)) not in _paths():
         title, taken = " ".join(title.split())[:70], {other.casefold() for other in kept_models().values()}
+        title = title.encode(errors="replace")[:120].decode(errors="ignore")
         titles = (title if number == 1 else f"{title} ({number})" for number in count(1))
         free = next(other for other in titles if other.casefold() not in taken)
-        write_atomically(workspace("models") / f"{quote(free, safe=' ', errors='replace')}.model", content)
+        write_atomically(workspace("models") / f"{as_file_name(free)}.model", content)
     return key
 
 

@@ -5,8 +5,9 @@ from pathlib import PurePosixPath
 from typing import IO
 
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.history import without_history
 from melanalysis.datasets.manifest import EXPORTED_MANIFEST, write_manifest
-from melanalysis.datasets.uploads import safe_path
+from melanalysis.datasets.names import safe_path
 from melanalysis.progress import Progress, silent, tracked
 from melanalysis.reporting.masks import mask_file, mask_names
 from melanalysis.reporting.spreadsheets import csv_bytes
@@ -42,7 +43,9 @@ def write_dataset_zip(dataset: Dataset, target: IO[bytes], progress: Progress = 
                 table.loc[row, "mask"] = f"masks/{name}"
                 archive.writestr(f"masks/{name}", mask_file(lesion))
         archive.writestr("labels.csv", csv_bytes(table))
-        archive.writestr(EXPORTED_MANIFEST, write_manifest(dataset, places=places), zipfile.ZIP_DEFLATED)
+        archive.writestr(
+            EXPORTED_MANIFEST, write_manifest(without_history(dataset), places=places), zipfile.ZIP_DEFLATED
+        )
 
 
 def _readme(dataset: Dataset) -> str:

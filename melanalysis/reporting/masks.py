@@ -8,7 +8,7 @@ from pathlib import PurePosixPath
 from PIL import Image
 from PIL.PngImagePlugin import PngInfo
 
-from melanalysis.datasets.uploads import safe_path
+from melanalysis.datasets.names import safe_path
 from melanalysis.imaging.borders import BORDER_TAG
 from melanalysis.imaging.lesion import Lesion
 

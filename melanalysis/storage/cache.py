@@ -1,9 +1,14 @@
-"""What has been worked out from pixels, kept so that it is worked out once. It can be deleted at any time."""
+"""What has been worked out from pixels, kept so that it is worked out once. It can be deleted at any time.
+
+Each value carries a checksum. One that is damaged counts as missing, and is worked out again.
+"""
 
 import json
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+import zlib
+from collections.abc import Callable, Container, Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 from typing import Any
 
 from melanalysis.errors import MelanalysisError
@@ -19,10 +24,13 @@ def cache_key(*ingredients: Any) -> str:
 
 def fetch(keys: Iterable[str]) -> Iterator[tuple[str, bytes]]:
     """The keys that are cached, with their values."""
-    with _database() as database:
+    if not _path().exists():
+        return
+    with suppress(sqlite3.Error), closing(_connect()) as database:
         for key in keys:
-            if row := database.execute("SELECT value FROM cache WHERE key = ?", (key,)).fetchone():
-                yield key, row[0]
+            row = database.execute("SELECT CAST(value AS BLOB) FROM cache WHERE key = ?", (key,)).fetchone()
+            if row and row[0] and row[0][:4] == _checksum(key, value := row[0][4:]):
+                yield key, value
 
 
 @contextmanager
@@ -35,13 +43,13 @@ def keeping() -> Iterator[Callable[[str, FileRef, bytes], None]]:
     batch: list[tuple[str, str, bytes]] = []
 
     def write() -> None:
-        with _database() as database, database:
-            database.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", batch)
+        rows = batch[:]
         batch.clear()
+        _store(rows)
 
     def keep(key: str, file: FileRef, value: bytes) -> None:
         if not file.in_memory:
-            batch.append((key, file.sha256, value))
+            batch.append((key, file.sha256, _checksum(key, value) + value))
         if len(batch) >= _BATCH:
             write()
 
@@ -53,24 +61,67 @@ def keeping() -> Iterator[Callable[[str, FileRef, bytes], None]]:
 
 
 def forget(file_hashes: Iterable[str]) -> None:
-    """Erase everything that was worked out from these files."""
-    with _database() as database, database:
-        database.execute("PRAGMA secure_delete = ON")
-        database.executemany("DELETE FROM cache WHERE file = ?", ((file,) for file in file_hashes))
+    """Erase everything that was worked out from these files. If that cannot be made sure of, the whole cache goes."""
+    rows = [(file,) for file in file_hashes]
+    if not rows or not _path().exists():
+        return
+    with suppress(sqlite3.Error), closing(_connect()) as database:
+        if database.execute("PRAGMA integrity_check(1)").fetchone() == ("ok",):
+            with database:
+                database.execute("PRAGMA secure_delete = ON")
+                database.executemany("DELETE FROM cache WHERE file = ?", rows)
+            return
+    _remove()
 
 
-@contextmanager
-def _database() -> Iterator[sqlite3.Connection]:
-    path = workspace("cache") / "cache.sqlite"
+def keep_only(file_hashes: Container[str]) -> None:
+    """Erase what was worked out from any other file."""
     try:
-        with closing(sqlite3.connect(path, timeout=60)) as database:
-            database.executescript(
-                "PRAGMA auto_vacuum = FULL;"
-                "CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, file TEXT, value BLOB);"
-                "CREATE INDEX IF NOT EXISTS by_file ON cache (file);"
-            )
-            yield database
+        with closing(_connect()) as database:
+            others = [
+                file for (file,) in database.execute("SELECT DISTINCT file FROM cache") if file not in file_hashes
+            ]
+    except sqlite3.Error:
+        _remove()
+    else:
+        forget(others or [""])
+
+
+def _store(rows: list[tuple[str, str, bytes]]) -> None:
+    """A damaged cache is begun again. Any other failure is the disk's."""
+    try:
+        try:
+            _insert(rows)
+        except sqlite3.DatabaseError as error:
+            if error.sqlite_errorname.startswith(("SQLITE_FULL", "SQLITE_IOERR", "SQLITE_BUSY", "SQLITE_CANTOPEN")):
+                raise
+            _remove()
+            _insert(rows)
     except sqlite3.DatabaseError as error:
-        raise MelanalysisError(
-            f"The measurement cache cannot be used ({error}). If the disk has room, delete {path}: it is rebuilt."
-        ) from error
+        raise MelanalysisError(f"The measurement cache {_path()} could not be written: {error}.") from error
+
+
+def _insert(rows: list[tuple[str, str, bytes]]) -> None:
+    with closing(_connect()) as database, database:
+        if not database.execute("PRAGMA page_count").fetchone()[0]:
+            database.execute("PRAGMA auto_vacuum = FULL")
+        database.execute("CREATE TABLE IF NOT EXISTS cache (key TEXT PRIMARY KEY, file TEXT, value BLOB)")
+        database.execute("CREATE INDEX IF NOT EXISTS by_file ON cache (file)")
+        database.executemany("INSERT OR REPLACE INTO cache VALUES (?, ?, ?)", rows)
+
+
+def _checksum(key: str, value: bytes) -> bytes:
+    return zlib.crc32(value, zlib.crc32(key.encode())).to_bytes(4)
+
+
+def _connect() -> sqlite3.Connection:
+    return sqlite3.connect(_path(), timeout=60)
+
+
+def _remove() -> None:
+    for path in _path().parent.glob("cache.sqlite*"):
+        path.unlink(missing_ok=True)
+
+
+def _path() -> Path:
+    return workspace("cache") / "cache.sqlite"

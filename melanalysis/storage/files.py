@@ -48,6 +48,8 @@ class FileRef:
             else:
                 content = Path(self.path).read_bytes()
         if self.sha256 and digest(content) != self.sha256:
+            if Path(self.path).name == self.sha256:
+                raise MelanalysisError("Its stored copy is damaged. Add the original again, which mends it.")
             raise MelanalysisError("The file has changed since it was loaded. Load it again.")
         return content
 

@@ -1,17 +1,23 @@
 """The folder in which melanalysis keeps data sets and measurements, and how files are written there."""
 
 import os
+import re
 import secrets
 import shutil
+import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
+from urllib.parse import quote
 
 from filelock import FileLock
 from platformdirs import user_data_path
 
 from melanalysis.errors import MelanalysisError
+
+_REPLACING = threading.Lock()
+"""Windows does not replace a file while it is being read."""
 
 
 def workspace(*parts: str) -> Path:
@@ -21,6 +27,26 @@ def workspace(*parts: str) -> Path:
     folder = home.resolve().joinpath(*parts)
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     return folder
+
+
+def is_reserved(name: str) -> bool:
+    """Whether Windows takes a file of this name, such as ``con.jpg``, for a device."""
+    return bool(re.fullmatch(r"(?:con|prn|aux|nul|(?:com|lpt)[\d¹²³]) *(?:\..*)?", name, re.IGNORECASE))
+
+
+def as_file_name(title: str) -> str:
+    """A name that every system allows, and that ``unquote`` turns back. Letters of any script stay as they are."""
+    name = "".join(
+        letter if not letter.isascii() and letter.isprintable() else quote(letter, safe=" ", errors="replace")
+        for letter in title
+    )
+    return f"%{ord(name[0]):X}{name[1:]}" if is_reserved(name) else name
+
+
+def read_whole(path: Path) -> bytes:
+    """The content of a file that another thread may be about to replace."""
+    with _REPLACING:
+        return path.read_bytes()
 
 
 @contextmanager
@@ -54,15 +80,21 @@ def write_atomically(path: Path, content: bytes | Callable[[IO[bytes]], None], m
                 content(file)
             file.flush()
             os.fsync(file.fileno())
-        temporary.replace(path)
+        with _REPLACING:
+            temporary.replace(path)
+    except OSError as error:
+        in_use = isinstance(error, PermissionError) and temporary.exists()
+        cause = "It may be open in another program. Close it there" if in_use else error.strerror or error
+        raise OSError(error.errno, f"{path} could not be written. {cause}.") from error
     finally:
         temporary.unlink(missing_ok=True)
 
 
-def write_output(path: str | Path, content: bytes | Callable[[IO[bytes]], None]) -> None:
-    """Write a file that the user asked for, with the usual permissions. It replaces only an earlier one of its kind.
+def write_output(path: str | Path, content: bytes | Callable[[IO[bytes]], None], private: bool = False) -> None:
+    """Write a file that the user asked for. It replaces only an earlier one of its kind.
 
-    A large one is given as a function that writes it, and replaces nothing.
+    A large one is given as a function that writes it, and replaces nothing. Only its owner can read one that is
+    ``private``.
     """
     target = Path(path).expanduser().resolve()
     if target.exists() and not target.is_file():
@@ -72,7 +104,7 @@ def write_output(path: str | Path, content: bytes | Callable[[IO[bytes]], None])
             if callable(content) or _kind(existing.read(256)) != _kind(content[:256]):
                 raise MelanalysisError(f"{target} exists already, and is not replaced. Choose another name.")
     target.parent.mkdir(parents=True, exist_ok=True)
-    write_atomically(target, content, mode=0o666)
+    write_atomically(target, content, mode=0o600 if private else 0o666)
 
 
 def _kind(start: bytes) -> bytes:

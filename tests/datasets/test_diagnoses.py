@@ -1,9 +1,9 @@
 import pytest
 
 from melanalysis import MelanalysisError
-from melanalysis.datasets.class_folders import folder_labels
 from melanalysis.datasets.diagnoses import compared_with, diagnosis_of, stage_of
 from melanalysis.datasets.groups import join, lesions_in_names
+from melanalysis.datasets.reading.class_folders import folder_labels
 
 WORDS = {
     "melanoma": ["MEL", "Melanomas", "melanoma (in situ)", "Lentigo maligna", "melanoma arising in a nevus"],

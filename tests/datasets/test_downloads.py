@@ -273,7 +273,7 @@ def test_the_same_download_cannot_run_twice_at_once():
         (("waterloo", "practice"), "Choose another name"),
         (("waterloo", "w", MELANOMAS), "Only the ISIC Archive can be searched"),
         (("ham10000", "h"), "by hand, from https://doi.org/10.7910/DVN/DBW86T"),
-        (("ph2", "p"), "Choose from: waterloo, isic"),
+        (("ph2", "p"), "Choose from: waterloo, milk10k, isic"),
     ],
 )
 def test_what_cannot_work_is_refused_before_any_request(server, arguments, message):

@@ -30,14 +30,14 @@ def labelled(folder, table, *stems):
 
 
 def test_each_edit_is_stored_and_undone_in_turn(tmp_path):
-    table = "image,dx,second,who\na1,odd,mel,x\nb1,nevus,mel,x\nb2,nevus,nv,y\n"
+    table = "image,dx,previous,who\na1,odd,mel,x\nb1,nevus,mel,x\nb2,nevus,nv,y\n"
     imported = store.store(ma.load(labelled(tmp_path, table, "a1", "b1", "b2")), "set")
     a1, b1, _ = (lesion.id for lesion in imported)
     columns = imported.columns()["labels.csv"]
     steps = [
         (edits.set_meaning("ODD", "bcc"), ["bcc", "nevus", "nevus"], 3),
         (
-            edits.set_columns("labels.csv", replace(columns, diagnosis=("second",), patient="who")),
+            edits.set_columns("labels.csv", replace(columns, diagnosis=("previous",), patient="who")),
             ["melanoma", "melanoma", "nevus"],
             2,
         ),
@@ -50,7 +50,7 @@ def test_each_edit_is_stored_and_undone_in_turn(tmp_path):
         assert (list(diagnoses(ma.load("set")).values()), groups(ma.load("set"))) == (expected, group_count)
     for _, expected, _ in [*reversed(steps[:-1]), (None, [None, "nevus", "nevus"], 3)]:
         assert list(diagnoses(store.undo("set")).values()) == expected
-    with pytest.raises(ma.MelanalysisError, match="Nothing was undone"):
+    with pytest.raises(ma.MelanalysisError, match="nothing to undo"):
         store.undo("set")
 
 
@@ -60,7 +60,7 @@ def test_two_tabs_lose_none_of_each_others_edits(tmp_path):
         list(pool.map(lambda lesion: store.edit("set", edits.set_diagnosis(lesion.id, "bcc")), dataset))
     assert set(diagnoses(ma.load("set")).values()) == {"bcc"}
     with pytest.raises(ma.MelanalysisError, match="somewhere else"):
-        store.undo("set", edits.exclude(dataset[0].id))
+        store.undo("set", (edits.exclude(dataset[0].id),))
 
 
 @pytest.mark.parametrize(
@@ -87,7 +87,7 @@ def test_masks_and_a_table_that_come_later_find_their_photographs(tmp_path):
     store.add("set", ma.load(tmp_path / "masks", adding_to=waiting))
     for words in (("nevus", "nevus"), ("melanoma", "nevus")):
         (tmp_path / "table.csv").write_text("image;diagnosis\na;{}\nb;{}\n".format(*words))
-        dataset = store.add("set", ma.load(tmp_path / "table.csv", adding_to=ma.load("set")))
+        dataset = store.add("set", ma.load(tmp_path / "table.csv", adding_to=ma.load("set"))).after
         assert diagnoses(dataset) == {"a.png": words[0], "b.png": words[1]}
     assert all(lesion.mask for lesion in dataset)
 
@@ -207,6 +207,6 @@ def test_a_stored_data_set_comes_before_a_folder_of_its_name(tmp_path, monkeypat
 
 
 def test_columns_can_be_named_and_rows_that_fit_nothing_are_shown(tmp_path):
-    source = labelled(tmp_path, 'Photo,Hospital No,Who,Dx\np,7,a,mel\nq,7,b,mel\n"r, s",8,c,nv\n', "p", "q", "r")
+    source = labelled(tmp_path, 'Photo,Hospital No,Who,Dx\np,7,a,mel\nq,7,b,mel\n"r s",8,c,nv\n', "p", "q", "r")
     assert (groups(ma.load(source)), groups(ma.load(source, patient_column="who"))) == (2, 3)
-    assert "“r, s”" in ma.load(source).skipped[0].reason
+    assert "“r s”" in ma.load(source).skipped[0].reason

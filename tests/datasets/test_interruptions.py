@@ -15,7 +15,8 @@ from tests.samples import write_class_folders, write_lesions
 DYING = """
 import itertools, os, sys
 from types import SimpleNamespace
-from melanalysis.datasets import edits, store, uploads
+from melanalysis.datasets import edits, store
+from melanalysis.datasets.reading import uploads
 from melanalysis.datasets.loading import load
 
 action, call, nth, source = sys.argv[1:]
@@ -78,9 +79,9 @@ def test_a_full_disk_leaves_nothing_half_stored(source, fresh_home, monkeypatch,
     assert contents(fresh_home) == before
 
 
-def test_files_stay_while_any_manifest_is_unreadable(source, fresh_home):
+def test_a_deletion_erases_its_own_files_alone_while_another_manifest_is_unreadable(source, fresh_home):
     files = set((fresh_home / "files").iterdir())
-    store.store(ma.load(source), "new")
+    new = store.store(ma.load(source), "new")
     (fresh_home / "datasets/set-old.json").write_text("{")
     store.delete("new")
-    assert files <= set((fresh_home / "files").iterdir())
+    assert set((fresh_home / "files").iterdir()) == files - {fresh_home / "files" / new[0].mask.sha256}

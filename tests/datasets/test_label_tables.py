@@ -96,11 +96,11 @@ def test_a_table_that_contradicts_the_folder_gives_no_diagnosis(tmp_path):
 
 
 def test_two_columns_of_photographs_are_a_question(read):
-    table = "clinic,derm,diagnosis\na1,a2,melanoma\n"
-    with pytest.raises(AmbiguityError, match="--image-column with one of: clinic, derm"):
+    table = "before,after,diagnosis\na1,a2,melanoma\n"
+    with pytest.raises(AmbiguityError, match="--image-column with one of: before, after"):
         read(table)
-    assert [lesion.diagnosis for lesion in read(table, image_column="Derm")] == ["melanoma", None]
-    with pytest.raises(ma.MelanalysisError, match="no column “photo”"):
+    assert [lesion.diagnosis for lesion in read(table, image_column="After")] == ["melanoma", None]
+    with pytest.raises(ma.MelanalysisError, match="a column “photo”"):
         read(table, image_column="photo")
 
 

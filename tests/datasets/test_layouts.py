@@ -9,11 +9,10 @@ import pytest
 from PIL import Image
 
 import melanalysis as ma
-from melanalysis.datasets.diagnoses import diagnosis_of, stage_of
-from melanalysis.datasets.sheets import read_sheets
-from melanalysis.datasets.tables import NameIndex, read_label_table
+from melanalysis.datasets.diagnoses import stage_of
+from melanalysis.datasets.reading.sheets import read_sheets
 from melanalysis.errors import AmbiguityError
-from tests.samples import disc, painted, write_mask, write_photograph
+from tests.samples import disc, labelled_by, painted, write_mask, write_photograph
 
 
 def problems(dataset):
@@ -38,6 +37,10 @@ def test_ph2(tmp_path):
         folder = tmp_path / "PH2 Dataset images" / name
         write_photograph(folder / f"{name}_Dermoscopic_Image/{name}.bmp")
         write_mask(folder / f"{name}_lesion/{name}_lesion.bmp")
+        Image.fromarray(disc(64, 10)).convert("L").save(folder / f"{name}_lesion/{name}_lesion.jpg")
+        Image.open(photograph := folder / f"{name}_Dermoscopic_Image/{name}.bmp").save(
+            photograph.with_suffix(".jpg"), quality=98, subsampling=0
+        )
         write_mask(folder / f"{name}_roi/{name}_R1_Label4.bmp", 5)
         Image.fromarray(painted(disc(64, 6), (255, 0, 0), (0, 0, 0))).save(folder / f"{name}_roi/{name}_R2_Label3.bmp")
     dataset = ma.load(tmp_path)
@@ -63,8 +66,10 @@ def test_derm7pt(tmp_path):
         "1,melanoma (in situ),3,absent,excision,NEL/NEL025.JPG,NEL/nel026.jpg,,\n"
         "2,clark nevus,0,dotted,no further examination,A1L/aal001.jpg,a1l/AAL002.JPG,,\n"
     )
-    with pytest.raises(AmbiguityError, match="--image-column with one of: clinic, derm"):
+    with pytest.raises(AmbiguityError, match="--kind with one of: clinical, dermoscopic"):
         ma.load(tmp_path)
+    beside = [(x.image[-10:], x.other_kind[0].image[-10:]) for x in ma.load(tmp_path, kind="clinical")]
+    assert beside == [("Aal001.JPG", "Aal002.jpg"), ("Nel025.jpg", "Nel026.jpg")]
     found = [(x.image[-10:], x.diagnosis, stage_of(x.label)) for x in ma.load(tmp_path, image_column="derm")]
     assert found == [("Aal002.jpg", "dysplastic-nevus", ""), ("Nel026.jpg", "melanoma", "in situ")]
 
@@ -106,6 +111,23 @@ def test_a_slice_of_ham10000(real_data, tmp_path):
     assert all(x.mask and x.diagnosis == meant.get(x.columns["dx"], "other") for x in dataset)
 
 
+def test_milk10k(real_data):
+    dataset = ma.load(real_data / "milk10k", kind="dermoscopic")
+    counts = Counter(lesion.diagnosis for lesion in dataset)
+    assert (len(dataset), counts["melanoma"] + counts["metastasis"], counts["nevus"], counts[None]) == (
+        1446,
+        325,
+        527,
+        0,
+    )
+    assert counts["bcc"] + counts["other-cancer"] == 105 and counts["metastasis"] == 9
+    assert {(x.columns["image_type"], *(o.columns["image_type"] for o in x.other_kind)) for x in dataset} == {
+        ("dermoscopic", "clinical: close-up")
+    }
+    assert {x.stage for x in dataset if x.melanoma} == {"in situ", "invasive"}
+    assert not problems(dataset)
+
+
 TABLES = {
     "ISBI2016_ISIC_Part3_Training_GroundTruth": {"other": 727, None: 173},
     "ISIC_2019_Training_GroundTruth": {
@@ -121,7 +143,7 @@ TABLES = {
 
 @pytest.mark.parametrize("name", TABLES)
 def test_isic_label_tables(real_data, name):
-    (grid,) = read_sheets((real_data / "label-tables" / f"{name}.csv").read_bytes())
-    table = read_label_table(grid, NameIndex([f"{row[0]}.jpg" for row in grid if row[0].startswith("ISIC_")]), name)
-    assert Counter(diagnosis_of(table.columns.label(row)) for (row,) in table.rows.values()) == TABLES[name]
-    assert table.columns.patient == ("patient_id" if "patient_id" in grid[0] else None)
+    (grid,) = read_sheets(content := (real_data / "label-tables" / f"{name}.csv").read_bytes())
+    dataset = labelled_by(content, [f"{row[0]}.jpg" for row in grid if row[0].startswith("ISIC_")])
+    assert Counter(lesion.diagnosis for lesion in dataset) == TABLES[name]
+    assert dataset.columns()["labels.csv"].patient == ("patient_id" if "patient_id" in grid[0] else None)

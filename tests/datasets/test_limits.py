@@ -13,7 +13,7 @@ import openpyxl
 import pytest
 
 import melanalysis as ma
-from melanalysis.datasets import sheets, sources
+from melanalysis.datasets.reading import sheets, sources
 from tests.imaging.forms import PIXELS, saved
 from tests.samples import write_lesions
 
@@ -60,6 +60,13 @@ def stray_cell(path):
     workbook.save(path)
 
 
+def repeated_cells(path):
+    cell = '<table-cell value-type="float" value="1" number-columns-repeated="9000"/>'
+    path.write_bytes(
+        zipped({"content.xml": f'<table><table-row number-rows-repeated="9000">{cell}</table-row></table>'})
+    )
+
+
 def past_the_unpacked_size(path):
     archive = zipped({"a.png": b""}, sources.MAX_FILE_BYTES)
     for number in range(sources.MAX_UNPACKED_BYTES // sources.MAX_FILE_BYTES + 1):
@@ -86,6 +93,7 @@ CASES = {
     "large.csv": (lambda path: sparse(path, sheets.MAX_TABLE_BYTES + 1), "100 MB"),
     "ragged.csv": (holding(lambda: b"," * 20_000 + b"x\n" + b"a,b\n" * 20_000), "25,000,000 cells"),
     "stray cell.xlsx": (stray_cell, "25,000,000 cells"),
+    "repeated.ods": (repeated_cells, "25,000,000 cells"),
     "packed.xlsx": (holding(lambda: zipped({"xl/sharedStrings.xml": b""}, 10**9)), "500 MB unpacked"),
 }
 

@@ -3,11 +3,10 @@
 import pytest
 
 import melanalysis as ma
-from melanalysis.datasets.class_folders import folder_labels
+from melanalysis.datasets import edits
 from melanalysis.datasets.diagnoses import diagnosis_of, stage_of
-from melanalysis.datasets.sheets import read_sheets
-from melanalysis.datasets.tables import NameIndex, read_label_table
-from tests.samples import write_mask, write_photograph
+from melanalysis.datasets.reading.class_folders import folder_labels
+from tests.samples import labelled_by, write_mask, write_photograph
 
 MELANOMA, NEVUS = "melanoma", "nevus"
 
@@ -76,38 +75,63 @@ def test_a_stage_in_a_deeper_folder_is_kept():
     assert list(map(stage_of, labels)) == ["in situ", "invasive", ""]
 
 
-def table_of(text, images, name="labels.csv", column=None):
-    return read_label_table(read_sheets(text.encode())[0], NameIndex(images), name, column)
-
-
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("image,diagnosis,scar\na,melanoma,yes\nb,,yes\nc,nevus,no", ["melanoma", "", "nevus"]),
-        ("image,diagnosis 1,diagnosis 2\na,MEL,NV\nb,NV,NV\nc,MEL,", ["NV or MEL?", "NV", "MEL"]),
+        ("image,diagnosis,scar\na,melanoma,yes\nb,,yes\nc,nevus,no", [MELANOMA, None, NEVUS]),
+        ("image,diagnosis 1,diagnosis 2\na,MEL,NV\nb,NV,NV\nc,MEL,", ["disputed", NEVUS, MELANOMA]),
+        ("image,dx,benign_malignant\na,NV,malignant\nb,MEL,malignant\nc,,benign", ["disputed", MELANOMA, "other"]),
+        ("image,diagnosis,malignant\na,nevus,True\nb,lipoma,False\nc,MEL,True", ["disputed", "other", MELANOMA]),
+        ("image,Klinische Diagnose,Histologie\na,Naevus,Melanom\nb,Melanom,D22.5\nc,Melanom,", [MELANOMA, NEVUS, None]),
         (
-            "image,dx,benign_malignant\na,NV,malignant\nb,MEL,malignant\nc,,benign",
-            ["NV or malignant?", "MEL", "benign"],
+            "image,Diagnosis (choice=Melanoma),Diagnosis (choice=Nevus)\na,Checked,Unchecked\nb,Unchecked,Checked",
+            [MELANOMA, NEVUS, None],
         ),
-        ("image,histology,MEL,NV\na,melanoma,,X\nb,,X,\nc,,,", ["NV or melanoma?", "MEL", ""]),
-        ("image,histology,age\na,yes,40\nb,no,50\nc,no,60", ["", "", ""]),
-        ("image,cancer diagnosis\na,1\nb,0\nc,0", ["", "", ""]),
+        ("photographs,diagnosis\na.jpg; b.jpg,melanoma\nc.jpg,nevus", [MELANOMA, MELANOMA, NEVUS]),
+        (
+            "image,choice\n/data/upload/1/0a1b2c3d-a.jpg,Melanoma\n/data/upload/1/9f8e7d6c-b.jpg,Nevus",
+            [MELANOMA, NEVUS, None],
+        ),
+        ("image,histology,age\na,yes,40\nb,no,50\nc,no,60", [None, None, None]),
+        ("image,cancer diagnosis\na,1\nb,0\nc,0", [None, None, None]),
     ],
 )
 def test_rows(text, expected):
-    table = table_of(text, ["a.jpg", "b.jpg", "c.jpg"])
-    assert [table.columns.label(row) for (row,) in table.rows.values()] == expected
+    dataset = labelled_by(text.encode(), ["a.jpg", "b.jpg", "c.jpg"])
+    assert ["disputed" if lesion.disputed else lesion.diagnosis for lesion in dataset] == expected
+
+
+def test_the_user_says_which_of_two_columns_to_believe():
+    dataset = labelled_by(b"image,dx,final dx\na,MEL,NV\nb,NV,\n", ["a.jpg", "b.jpg"])
+    assert dataset.disputes() == {("dx", "final dx"): 1}
+    assert [lesion.diagnosis for lesion in dataset.edited(edits.trust("final dx"))] == [NEVUS, NEVUS]
+
+
+@pytest.mark.parametrize(
+    "title", ["Study ID", "Patient ref", "anon_patient_id", "Patienten-ID", "ID do paciente", "N° patient", "MRN"]
+)
+def test_patient_columns(title):
+    a, b, c = labelled_by(f"image,{title},dx\na,7,MEL\nb,7,NV\nc,8,NV".encode(), ["a.jpg", "b.jpg", "c.jpg"])
+    assert (a.group == b.group != c.group) and a.patient == a.columns[title] == "7"
+
+
+def test_names_that_differ_in_kinds_of_space_match():
+    images = ["Screen\u202f1.jpg", "a b.jpg"]
+    assert [x.diagnosis for x in labelled_by("image,dx\nScreen 1,MEL\na\xa0b,NV".encode(), images)] == [MELANOMA, NEVUS]
 
 
 @pytest.mark.parametrize(("name", "folder"), [("labels.csv", "train/"), ("train/labels.csv", "")])
 def test_a_row_does_not_pass_to_a_namesake_in_another_folder(name, folder):
     text = f"image,dx\n{folder}1.jpg,MEL\n{folder}2.jpg,NV"
-    assert list(table_of(text, ["train/1.jpg", "test/1.jpg", "test/2.jpg"], name).rows) == ["train/1.jpg"]
+    dataset = labelled_by(text.encode(), ["train/1.jpg", "test/1.jpg", "test/2.jpg"], name)
+    assert [lesion.diagnosis for lesion in dataset] == [MELANOMA, None, None]
 
 
-def test_only_a_column_of_photographs_is_a_rival():
-    table = table_of("clinic,derm,age,dx\n1.jpg,2.jpg,40,MEL", ["1.jpg", "2.jpg", "40.jpg"], column="derm")
-    assert table.others == {"1.jpg"}
+def test_only_a_column_of_photographs_is_a_rival(tmp_path):
+    for name in ("1", "2", "40"):
+        write_photograph(tmp_path / f"{name}.jpg")
+    (tmp_path / "labels.csv").write_text("clinic,derm,age,dx\n1.jpg,2.jpg,40,MEL")
+    assert [lesion.image for lesion in ma.load(tmp_path, image_column="derm")] == ["2.jpg", "40.jpg"]
 
 
 @pytest.mark.parametrize(

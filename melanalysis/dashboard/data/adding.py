@@ -12,7 +12,7 @@ from melanalysis.dashboard.text import plain
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import KINDS
 from melanalysis.datasets.loading import load
-from melanalysis.datasets.uploads import uploaded
+from melanalysis.datasets.reading.uploads import uploaded
 from melanalysis.progress import Progress
 
 _FILES, _FOLDER, _PATH, _PUBLIC = _WAYS = ("Zip or files", "Folder", "Path on this computer", "Public collections")

@@ -12,8 +12,8 @@ from melanalysis.dashboard.editing import apply, diagnosis_box
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
-from melanalysis.datasets.columns import Columns
 from melanalysis.datasets.groups import patient_in_name
+from melanalysis.datasets.reading.columns import Columns
 
 _MOST_WORDS = 30
 _RULES = {

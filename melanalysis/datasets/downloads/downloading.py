@@ -13,25 +13,33 @@ import requests
 from filelock import FileLock, Timeout
 
 from melanalysis.datasets import store
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.downloads import isic
 from melanalysis.datasets.downloads.catalogue import COLLECTIONS, Collection
 from melanalysis.datasets.downloads.isic import IsicSearch
 from melanalysis.datasets.downloads.transfer import Downloader, TransferError
-from melanalysis.datasets.importing import read_source
+from melanalysis.datasets.reading.importing import read_source
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, silent
 from melanalysis.storage.files import close_zips, digest
 from melanalysis.storage.workspace import workspace
 
 
-def download(collection: str, name: str, search: IsicSearch | None = None, progress: Progress = silent) -> Dataset:
-    """Fetch a collection and store it as ``name``. ``progress`` may raise to cancel; the same call then resumes."""
+def download(
+    collection: str, name: str, search: IsicSearch | None = None, progress: Progress = silent, kind: str = ""
+) -> Dataset:
+    """Fetch a collection and store it as ``name``. ``progress`` may raise to cancel; the same call then resumes.
+
+    ``kind`` chooses within a collection that holds both kinds of photograph. It can be changed afterwards.
+    """
     entry = _downloadable(collection)
     if collection == "isic":
         search = search or IsicSearch()
     elif search:
         raise MelanalysisError(f"{entry.title} comes whole. Only the ISIC Archive can be searched.")
+    kind = search.kind if search else kind.casefold() or entry.kind or KINDS[0]
+    if kind not in ([entry.kind] if entry.kind else KINDS):
+        raise MelanalysisError(f"{entry.title} has no {kind} photographs.")
     name = store.free_name(name)
     key = f"isic-{digest(repr(search).encode())[:16]}" if search else collection
     base = (os.environ.get(f"MELANALYSIS_{collection.upper()}_URL") or entry.base).rstrip("/")
@@ -48,7 +56,6 @@ def download(collection: str, name: str, search: IsicSearch | None = None, progr
         _fetch_files(downloader, base, folder, entry, report)
         dataset = read_source(folder, progress=progress)
         credit = f"{entry.notice}\n\n{isic.contributors(dataset)}" if search else entry.notice
-        kind = search.kind if search else entry.kind
         dataset = replace(dataset, credit=credit, kind=kind, skipped=(*missing, *dataset.skipped))
         stored = store.store(dataset, name, progress)
         close_zips()

@@ -12,9 +12,9 @@ from typing import Any
 from urllib.parse import urlencode
 
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.diagnoses import NAMES, diagnosis_of
+from melanalysis.datasets.diagnoses import NAMES, agreed, meaning_of
 from melanalysis.datasets.downloads.transfer import Downloader, RefusedError, TransferError, is_web_address
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.photograph import Skipped
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, tracked
 from melanalysis.storage.workspace import write_atomically
@@ -92,7 +92,8 @@ class _Image:
 
     @property
     def diagnosis(self) -> str | None:
-        return next(filter(None, (diagnosis_of(self.row[level]) for level in reversed(_LEVELS))), None)
+        meaning = agreed(filter(None, (meaning_of(self.row[level]) for level in _LEVELS)))
+        return meaning.diagnosis if meaning else None
 
 
 def fetch(downloader: Downloader, base: str, folder: Path, search: IsicSearch, progress: Progress) -> list[Skipped]:
@@ -123,8 +124,7 @@ def contributors(dataset: Dataset) -> str:
     """Whom the images are credited to, and under which licences."""
     counts = Counter(
         (row.get("attribution") or "Unnamed", row.get("copyright_license") or "licence not stated")
-        for photograph in dataset.photographs
-        for _, row in photograph.rows
+        for row in (lesion.columns for lesion in dataset)
     )
     listed = (f"{who} ({licence}): {count}" for (who, licence), count in counts.most_common())
     return f"Images by contributor: {'; '.join(listed)}."

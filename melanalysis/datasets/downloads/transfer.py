@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 import requests
 import tenacity
 
-from melanalysis.datasets.sources import MAX_FILE_BYTES
+from melanalysis.datasets.reading.sources import MAX_FILE_BYTES
 from melanalysis.errors import MelanalysisError
 
 T = TypeVar("T")

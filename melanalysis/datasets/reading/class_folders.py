@@ -6,14 +6,8 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from melanalysis.datasets import names
-from melanalysis.datasets.diagnoses import (
-    BENIGN,
-    diagnosis_of,
-    says_only_diagnosis,
-    says_only_malignant,
-    stage_of,
-    words,
-)
+from melanalysis.datasets.diagnoses import diagnoses_mentioned, diagnosis_of, meaning_of, stage_of
+from melanalysis.datasets.vocabulary import words
 
 _DOUBTFUL = (
     r"un(?:sorted|labell?ed|classified|known|diagnosed|confirmed|sure|certain|clear)|to (?:sort|do|check|review)|todo|"
@@ -49,35 +43,25 @@ def folder_labels(images: Sequence[str], source_name: str) -> list[str]:
 def _folders(image: str) -> tuple[str, ...]:
     """A zip within the source is a folder only where it is named for a class."""
     bare = [(folder, re.sub(r"\.zip$", "", folder, flags=re.IGNORECASE)) for folder in names.folders(image)]
-    return tuple(name for folder, name in bare if name == folder or says_only_diagnosis(name))
+    return tuple(name for folder, name in bare if name == folder or meaning_of(name))
 
 
 def _class_depth(path: tuple[str, ...]) -> int | None:
     chosen = None
     for depth, folder in enumerate(path):
-        vague = says_only_malignant(folder)
-        named = vague or says_only_diagnosis(folder) or re.search(rf"\b(?:{_DOUBTFUL})\b", words(folder))
-        if chosen is None:
-            chosen = depth if named else None
-            continue
+        meaning, doubtful = meaning_of(folder), re.search(rf"\b(?:{_DOUBTFUL})\b", words(folder))
+        above = None if chosen is None else diagnosis_of(path[chosen])
         # "melanoma/other" is a melanoma of another kind or source, and "nevus/benign" is still a nevus.
-        above = diagnosis_of(path[chosen])
-        adds_nothing = (
-            words(folder) in ("other", "others")
-            or (words(folder) == "benign" and above in BENIGN)
-            or (vague and above not in (None, *BENIGN))
-        )
-        if (named or diagnosis_of(folder) not in (None, above)) and not adds_nothing:
+        if above and (words(folder) in ("other", "others") or (meaning and meaning.is_vague and above in meaning.fits)):
+            continue
+        if meaning or doubtful or (chosen is not None and diagnoses_mentioned(folder) - {above}):
             chosen = depth
     return chosen
 
 
 def _label(path: tuple[str, ...]) -> str:
-    """The first folder, with a stage that lies below it. A question mark keeps "melanoma study" from being taken."""
-    if not path:
-        return ""
-    folder, diagnosis = path[0], diagnosis_of(path[0])
-    if diagnosis and not says_only_diagnosis(folder):
-        return f"{folder}?"
-    stage = next(filter(None, map(stage_of, path[1:])), "")
-    return f"{folder} ({stage})" if diagnosis == "melanoma" and stage and not stage_of(folder) else folder
+    """The first folder, with a stage that lies below it."""
+    if not path or diagnosis_of(path[0]) != "melanoma" or stage_of(path[0]):
+        return "".join(path[:1])
+    stage = next(filter(None, (stage_of(f"melanoma, {folder}") for folder in path[1:])), "")
+    return f"{path[0]} ({stage})" if stage else path[0]

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path, PurePosixPath
 
+from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.reading.sheets import TABLE_EXTENSIONS
 from melanalysis.errors import MelanalysisError
 from melanalysis.storage.files import FileRef
 
@@ -33,15 +35,15 @@ class SourceFile:
     size: int
 
 
-@dataclass(frozen=True, slots=True)
-class Skipped:
-    file: str
-    reason: str
-    clutter: bool = False
-    """True for what was never meant as a photograph, mask or label table."""
+@dataclass(frozen=True)
+class Uploads:
+    """Files that came through the browser, under the names that they had."""
+
+    name: str
+    files: tuple[SourceFile, ...]
 
 
-def list_source(source: Path) -> tuple[list[SourceFile], list[Skipped]]:
+def list_source(source: Path | Uploads) -> tuple[list[SourceFile], list[Skipped]]:
     """Every file in a folder, a zip or the zips within them, sorted by name. Nothing is decoded yet."""
     files: list[SourceFile] = []
     skipped: list[Skipped] = []
@@ -56,7 +58,8 @@ def list_source(source: Path) -> tuple[list[SourceFile], list[Skipped]]:
         room[path] = allowed - sum(entry.size for entry in entries)
         if room[path] < 0:
             raise LimitError(
-                f"{Path(path).name} is past the limit of unpacking to {MAX_ZIP_RATIO} times its size. Unpack it first."
+                f"{archive.name.partition('.zip/')[0]} is past the limit of unpacking to {MAX_ZIP_RATIO} times its "
+                "size. Unpack it first."
             )
         add(iter(entries), depth)
 
@@ -80,14 +83,22 @@ def list_source(source: Path) -> tuple[list[SourceFile], list[Skipped]]:
             else:
                 files.append(entry)
 
-    whole = SourceFile(source.name, FileRef(str(source)), source.stat().st_size)
-    if source.is_dir():
+    if isinstance(source, Path) and source.is_dir():
         add(_folder_entries(source, skipped), 0)
-    elif source.suffix.casefold() == ".zip" or zipfile.is_zipfile(source):
-        unzip(whole, "", 1)
+    elif isinstance(source, Uploads) and len(source.files) > 1:
+        add(iter(source.files), 0)
     else:
-        add(iter([whole]), 0)
+        (one,) = source.files if isinstance(source, Uploads) else [file_at(source)]
+        packed = zipfile.is_zipfile(one.file.path) and not one.name.casefold().endswith(TABLE_EXTENSIONS)
+        if packed or one.name.casefold().endswith(".zip"):
+            unzip(one, "", 1)
+        else:
+            add(iter([one]), 0)
     return sorted(files, key=lambda entry: entry.name), skipped
+
+
+def file_at(path: Path) -> SourceFile:
+    return SourceFile(path.name, FileRef(str(path)), path.stat().st_size)
 
 
 def _check_limits(files: int, unpacked: int, folders: int, zips: int) -> None:

@@ -6,14 +6,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 import numpy as np
-from PIL import Image
 
 from melanalysis.datasets import names
-from melanalysis.datasets.inspection import Picture
-from melanalysis.datasets.pairing import Pair, pair_up
-from melanalysis.datasets.photograph import Photograph
-from melanalysis.datasets.sources import Skipped
-from melanalysis.imaging.masks import decode_mask
+from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.reading.inspection import Picture
+from melanalysis.datasets.reading.pairing import Pair, coarse_region, pair_up
 
 _NUMBERED = re.compile(r"(.+[\s_.-](?:mask|lesion|contour|segmentation))[\s_-]?\(?(\d{1,2})\)?(\.\w+)", re.IGNORECASE)
 _MOST_OVERLAP = 0.1
@@ -45,16 +42,6 @@ def pair_every_mask(pictures: Sequence[Picture]) -> tuple[list[list[Pair]], list
     return [own or [Pair(photograph)] for photograph, own in found.items()], skipped
 
 
-def with_own_rows(photograph: Photograph) -> Photograph:
-    """Of several lesions, none has a class folder, and each has the rows that name its mask, if any do."""
-    if not photograph.mask_name:
-        return photograph
-    stem = names.stem(photograph.mask_name)
-    rows = tuple(entry for entry in photograph.rows if stem in map(names.stem, entry[1].values()))
-    return replace(photograph, folder="", rows=rows or photograph.rows, own_rows=bool(rows))
-
-
 def _overlap(pairs: Sequence[Pair]) -> bool:
-    masks = [decode_mask(pair.mask.file.read(), pair.mask_turn) for pair in pairs if pair.mask]
-    regions = np.array([np.asarray(mask.resize((512, 512), Image.Resampling.BOX)) > 127 for mask in masks])
+    regions = np.array([coarse_region(pair.mask, pair.mask_turn) for pair in pairs if pair.mask])
     return bool((regions.sum(axis=0) > 1).sum() > _MOST_OVERLAP * regions.sum(axis=(1, 2)).min())

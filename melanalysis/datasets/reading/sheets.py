@@ -6,6 +6,8 @@ import math
 import re
 import zipfile
 import zlib
+from typing import IO
+from xml.etree import ElementTree
 
 import clevercsv
 from charset_normalizer import from_bytes
@@ -31,7 +33,18 @@ def read_sheets(content: bytes) -> list[Grid]:
         raise MelanalysisError(f"The table is past the limit of {MAX_TABLE_BYTES // 10**6} MB.")
     try:
         sheets = _workbook(content) if content.startswith(_WORKBOOK_SIGNATURES) else [_delimited(content)]
-    except (CalamineError, csv.Error, clevercsv.Error, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
+    except MelanalysisError:
+        raise
+    except (
+        CalamineError,
+        ElementTree.ParseError,
+        ValueError,
+        csv.Error,
+        clevercsv.Error,
+        zipfile.BadZipFile,
+        zlib.error,
+        RuntimeError,
+    ) as error:
         raise MelanalysisError("The table is damaged or has a password. Save it again as CSV or Excel.") from error
     grids = []
     for sheet in sheets:
@@ -71,10 +84,32 @@ def _check_packed(content: bytes) -> None:
         for part in parts:
             rows = columns = 0
             with archive.open(part) as xml:
+                if part.filename == "content.xml":
+                    _check_open_document(xml)
+                    continue
                 for cell in re.finditer(rb'<c r="([A-Z]{1,3})(\d{1,9})"[^<>/]*>', xml.read(part.file_size)):
                     column = sum((letter - 64) * 26**place for place, letter in enumerate(cell[1][::-1]))
                     rows, columns = max(rows, int(cell[2])), max(columns, column)
             _check_cells(rows, columns)
+
+
+def _check_open_document(xml: IO[bytes]) -> None:
+    """An .ods gives a run of equal rows or cells once, with its length. Empty runs at the ends take no room."""
+    row = column = rows = columns = 0
+    for event, element in ElementTree.iterparse(xml, ("start", "end")):
+        tag = element.tag.rpartition("}")[2]
+        counts = {name.rpartition("}")[2]: value for name, value in element.items()}
+        if event == "start" and tag == "table":
+            row = rows = columns = 0
+        elif event == "start" and tag == "table-row":
+            row, column = row + int(counts.get("number-rows-repeated", 1)), 0
+        elif event == "end" and tag.endswith("table-cell"):
+            column += int(counts.get("number-columns-repeated", 1))
+            if len(element) or "value-type" in counts:
+                rows, columns = row, max(columns, column)
+                _check_cells(rows, columns)
+        elif event == "end" and tag == "table-row":
+            element.clear()
 
 
 def _workbook(content: bytes) -> list[Grid]:

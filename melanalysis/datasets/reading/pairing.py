@@ -5,12 +5,19 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+from PIL import Image
+
 from melanalysis.datasets import names
-from melanalysis.datasets.diagnoses import diagnosis_of
-from melanalysis.datasets.inspection import Picture
-from melanalysis.datasets.sources import Skipped
+from melanalysis.datasets.copies import near_copies
+from melanalysis.datasets.diagnoses import diagnoses_mentioned
+from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.reading.inspection import Picture
 from melanalysis.errors import MelanalysisError
-from melanalysis.imaging.masks import same_shape
+from melanalysis.imaging.masks import decode_mask, same_shape
+
+_SAME_MASK = 0.97
+"""Two files that overlap by this share of their union hold one mask. Compression and redrawing move only its edge."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +30,11 @@ class Pair:
 def pair_up(pictures: Sequence[Picture]) -> tuple[list[Pair], list[Skipped]]:
     """Every photograph, with its mask if it has a sound one, and the reason for each picture left over."""
     photographs, masks, skipped = _sort_out(pictures)
+    twice = _saved_twice(photographs)
+    skipped += [
+        Skipped(name, f"The same photograph as {kept}, in another format.", True) for name, kept in twice.items()
+    ]
+    photographs = [photograph for photograph in photographs if photograph.name not in twice]
     by_subject: dict[str, list[Picture]] = defaultdict(list)
     for photograph in photographs:
         by_subject[names.subject(photograph.name)].append(photograph)
@@ -46,18 +58,51 @@ def pair_up(pictures: Sequence[Picture]) -> tuple[list[Pair], list[Skipped]]:
 
     pairs = []
     for photograph in photographs:
-        best = _nearest(photograph, claims[photograph])
+        best = sorted(_nearest(photograph, claims[photograph]), key=_is_lossy)
         pair, reason = Pair(photograph), f"{photograph.name} has another mask."
         try:
-            if len({mask.file.sha256 for mask in best}) > 1:
+            if not all(_same_mask(best[0], other) for other in best[1:]):
                 raise MelanalysisError(f"{photograph.name} has {len(best)} different masks. Keep one of them.")
             if best:
                 pair = Pair(photograph, best[0], _turn(photograph, best[0]))
         except MelanalysisError as error:
             reason = str(error)
-        skipped += [Skipped(mask.name, reason) for mask in claims[photograph] if mask is not pair.mask]
+        for mask in (mask for mask in claims[photograph] if mask is not pair.mask):
+            again = pair.mask and mask in best
+            skipped.append(Skipped(mask.name, "The same mask again.", True) if again else Skipped(mask.name, reason))
         pairs.append(pair)
     return pairs, skipped
+
+
+def coarse_region(mask: Picture, turn: int = 1) -> np.ndarray:
+    """(512, 512), true within the lesion."""
+    return np.asarray(decode_mask(mask.file.read(), turn).resize((512, 512), Image.Resampling.BOX)) > 127
+
+
+def _same_mask(first: Picture, second: Picture) -> bool:
+    if first.file.sha256 == second.file.sha256:
+        return True
+    one, other = coarse_region(first), coarse_region(second)
+    # On a small mask, a pixel's shift of the edge is a large share.
+    edge = np.count_nonzero(one[1:] != one[:-1]) * 512 / min(first.info.height, second.info.height, 512)
+    return bool(np.count_nonzero(one ^ other) <= max((1 - _SAME_MASK) * np.count_nonzero(one | other), 0.8 * edge))
+
+
+def _is_lossy(picture: Picture) -> bool:
+    return picture.name.casefold().endswith((".jpg", ".jpeg", ".jfif", ".webp"))
+
+
+def _saved_twice(photographs: Sequence[Picture]) -> dict[str, str]:
+    """By name, those that lie beside a better file of the same name and picture; and its name."""
+    beside = defaultdict(list)
+    for photograph in sorted(photographs, key=lambda p: (-p.info.width, _is_lossy(p))):
+        beside[names.folders(photograph.name), names.stem(photograph.name)].append(photograph)
+    return {
+        own[second].name: own[first].name
+        for own in beside.values()
+        if len(own) > 1
+        for first, second in near_copies([photograph.info.fingerprint for photograph in own])
+    }
 
 
 def _sort_out(pictures: Sequence[Picture]) -> tuple[list[Picture], list[Picture], list[Skipped]]:
@@ -108,7 +153,7 @@ def _may_pair(
     here, there = names.folders(photograph.name), names.folders(mask.name)
     if there != here and there in photograph_folders:
         return False
-    ours, theirs = ({diagnosis_of(folder) for folder in path} - {None} for path in (here, there))
+    ours, theirs = (set().union(*map(diagnoses_mentioned, path)) for path in (here, there))
     return ours <= theirs or theirs <= ours
 
 

@@ -11,17 +11,18 @@ from PIL import Image
 
 from melanalysis.datasets.copies import fingerprint
 from melanalysis.datasets.names import has_picture_extension
-from melanalysis.datasets.sources import Skipped, SourceFile
+from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.reading.sources import SourceFile
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.borders import BORDER_TAG
-from melanalysis.imaging.masks import lesion_tone
+from melanalysis.imaging.masks import count_classes, lesion_tone
 from melanalysis.imaging.photographs import NotAPictureError, opened, orientation, to_srgb, upright, upright_size
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, tracked
 from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef, digest
 
-_VERSION = 4
+_VERSION = 5
 _GLANCE = 104
 _PAINTS = 16
 
@@ -121,4 +122,6 @@ def _problem(picture: Image.Image) -> str:
         lesion_tone(picture)
     except MelanalysisError as error:
         return str(error)
+    if count_classes(picture) > 2:
+        return "The mask marks more than one thing, such as a lesion and a ruler. Save the lesion alone."
     return ""

@@ -1,0 +1,205 @@
+"""What tables, folders and names say about each photograph: our own reading, overruled by the user's edits."""
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from melanalysis.datasets import groups, names
+from melanalysis.datasets.diagnoses import Meaning, agreed, is_ambiguous, is_unknown, meaning_of
+from melanalysis.datasets.edits import Edit, Subject, word_key
+from melanalysis.datasets.photograph import Photograph
+from melanalysis.datasets.table import Claim, Columns, Row, Table
+from melanalysis.datasets.titles import PLAIN, mark_of
+
+FOLDER = "its folder"
+
+
+class Verdict(NamedTuple):
+    """The files' diagnosis of one photograph."""
+
+    label: str = ""
+    """In their own words."""
+    diagnosis: str | None = None
+    stage: str = ""
+    disputed: tuple[str, ...] = ()
+    """The columns, or the folder, that contradict each other."""
+
+
+class _Entry(NamedTuple):
+    table: str
+    number: int
+    row: Row
+
+
+@dataclass(frozen=True, eq=False)
+class Labelling:
+    """For the photographs of one origin."""
+
+    photographs: Sequence[Photograph]
+    tables: Mapping[str, Table]
+    edits: Sequence[Edit]
+
+    def edited(self, subject: Subject) -> dict[str, Any]:
+        """The values in force."""
+        return self._edited[subject]
+
+    @cached_property
+    def _edited(self) -> dict[str, dict[str, Any]]:
+        values: dict[str, dict[str, Any]] = defaultdict(dict)
+        for edit in self.edits:
+            values[edit.subject].update(edit.values)
+        return values
+
+    @cached_property
+    def columns(self) -> dict[str, Columns]:
+        """By table."""
+        chosen = self.edited("columns")
+        return {n: Columns.from_saved(chosen[n]) if n in chosen else table.columns for n, table in self.tables.items()}
+
+    @property
+    def patient_rule(self) -> str:
+        return self.edited("patients").get("rule", "automatic")
+
+    @cached_property
+    def _entries(self) -> dict[str, list[_Entry]]:
+        """By photograph id, its rows, the oldest first."""
+        by_file: dict[str, dict[str, list[_Entry]]] = {photograph.id: {} for photograph in self.photographs}
+        for name, table in sorted(self.tables.items(), key=lambda item: item[1].batch):
+            for photograph in table.links.keys() & by_file.keys():
+                by_file[photograph].pop(table.file, None)
+                by_file[photograph][table.file] = [_Entry(name, n, table.rows[n]) for n in table.links[photograph]]
+        return {photograph: [entry for own in files.values() for entry in own] for photograph, files in by_file.items()}
+
+    def row_of(self, photograph: Photograph) -> dict[str, str]:
+        """All its columns. Where tables share one, the latest cell that is filled in."""
+        cells = [cell for entry in self._own_entries(photograph) for cell in entry.row.items()]
+        return dict(cells) | {title: cell for title, cell in cells if cell}
+
+    def id_of(self, photograph: Photograph, role: str) -> str:
+        """Its "patient" or its "lesion", as the latest table that says gives it."""
+        cells = (e.row.get(getattr(self.columns[e.table], role), "") for e in self._entries[photograph.id][::-1])
+        return next((cell for cell in cells if not is_unknown(cell)), "")
+
+    def patient_of(self, photograph: Photograph) -> str:
+        return self.id_of(photograph, "patient") or groups.patient_in_name(photograph.image, self.patient_rule)
+
+    def lesion_key(self, photograph: Photograph) -> Hashable:
+        """The same for all photographs of one lesion, as far as an id, a shared row or their names say."""
+        if lesion := self.id_of(photograph, "lesion"):
+            return groups.identity(self.patient_of(photograph)), groups.identity(lesion)
+        for entry in self._entries[photograph.id][::-1]:
+            if self.columns[entry.table].images and self._sharers[entry[:2]] > 1:
+                return entry[:2]
+        path = "/".join((*names.setting(photograph.image), names.subject(photograph.image)))
+        return photograph.origin, names.without_kind(path) if photograph.kind else photograph.image
+
+    def ties(self) -> list[list[Hashable]]:
+        """For each photograph, everything that says whose it is or which lesion it shows. Any shared one joins two."""
+        by_name = groups.lesions_in_names([photograph.image for photograph in self.photographs])
+        owners = defaultdict(set)
+        for photograph in self.photographs:
+            owners[groups.identity(self.id_of(photograph, "lesion"))].add(groups.identity(self.patient_of(photograph)))
+        ties = []
+        for photograph, named_lesion in zip(self.photographs, by_name, strict=True):
+            entries = self._entries[photograph.id]
+            latest = max((self.tables[e.table].batch for e in entries if self.columns[e.table].patient), default=0)
+            ids = [("patient", self.id_of(photograph, "patient"))]
+            ids.append(("patient", groups.patient_in_name(photograph.image, self.patient_rule)))
+            for table, _, row in (entry for entry in entries if self.tables[entry.table].batch >= latest):
+                ids.append(("patient", row.get(self.columns[table].patient or "", "")))
+                ids += [(title, row[title]) for title in self.columns[table].further_ids]
+            # Lesion numbers may start again for each patient, and then say nothing alone.
+            if len(owners[groups.identity(lesion := self.id_of(photograph, "lesion"))] - {""}) < 2 or not ids[0][1]:
+                ids.append(("lesion", lesion))
+            own: list[Hashable] = [(role, groups.identity(cell)) for role, cell in ids if not is_unknown(cell)]
+            if not own and self.patient_rule != "none":
+                own.append(("name", photograph.origin, named_lesion))
+            ties.append([*own, ("same lesion", self.lesion_key(photograph))])
+        return ties
+
+    def meaning(self, label: str) -> Meaning | None:
+        """What a word in the files stands for: as the user has settled it, or else as it is understood."""
+        if word_key(label) in self.edited("word"):
+            settled, vague = self.edited("word")[word_key(label)], meaning_of(label)
+            return settled and Meaning.of(settled, *(vague.fits if vague else ()), stage=vague.stage if vague else "")
+        if (positive := mark_of(label)) is not None and self._labels_are_binary:
+            return meaning_of("melanoma" if positive else "not melanoma")
+        return None if is_ambiguous(label) and len(self._labels) <= 2 else meaning_of(label)
+
+    @cached_property
+    def verdicts(self) -> dict[str, Verdict]:
+        """By photograph id."""
+        return {photograph.id: self._verdict(photograph) for photograph in self.photographs}
+
+    def _verdict(self, photograph: Photograph) -> Verdict:
+        """Histology comes first, then the latest addition. Among equals, all must agree."""
+        claims = list(self._claims[photograph.id])
+        if photograph.folder and (not claims or self.meaning(photograph.folder)):
+            claims.append((photograph.batch, Claim(PLAIN, photograph.folder, FOLDER)))
+        if not claims:
+            return Verdict()
+        rank = max((claim.standing, batch) for batch, claim in claims)
+        top = [claim for batch, claim in claims if (claim.standing, batch) == rank]
+        top = self._trusted(top) or top
+        known = {claim: meaning for claim in top if (meaning := self.meaning(claim.text))}
+        meaning = agreed(known.values())
+        if known and meaning is None:
+            label = " / ".join(dict.fromkeys(claim.text for claim in known))
+            return Verdict(label, disputed=tuple(dict.fromkeys(claim.source for claim in known)))
+        # A column that sorts all lesions into classes settles a rare word beside it. A second phrase does not.
+        classed = any((c.is_tick or m.is_vague) and m.diagnosis and c.source != FOLDER for c, m in known.items())
+        if meaning is None or (len(known) < len(top) and not classed):
+            return Verdict(next(claim.text for claim in top if claim not in known))
+        fullest = sorted((claim for claim in known if known[claim] == meaning), key=lambda claim: -len(claim.text))
+        return Verdict(fullest[0].text, meaning.diagnosis, meaning.stage if meaning.diagnosis == "melanoma" else "")
+
+    def _trusted(self, claims: list[Claim]) -> list[Claim]:
+        """If they contradict each other, those of the source that the user has last said to believe."""
+        if not self.edited("trust") or agreed(filter(None, (self.meaning(claim.text) for claim in claims))):
+            return []
+        believed = (source for edit in self.edits[::-1] if edit.subject == "trust" for source in edit.values)
+        return next(filter(None, ([claim for claim in claims if claim.source == one] for one in believed)), [])
+
+    @cached_property
+    def _claims(self) -> dict[str, list[tuple[int, Claim]]]:
+        """By photograph id, what its rows say, each with its table's batch."""
+        lesions = defaultdict(set)
+        for photograph in self.photographs:
+            for entry in self._entries[photograph.id]:
+                if not (self.columns[entry.table].images or self.columns[entry.table].lesion):
+                    lesions[entry[:2]].add(self.lesion_key(photograph))
+
+        def of(entry: _Entry) -> list[Claim]:
+            claims = self.columns[entry.table].claims(entry.row)
+            if len(lesions[entry[:2]]) > 1:  # a patient's diagnosis does not say which of their lesions had it
+                return [claim._replace(text=f"{claim.text}, in one of the patient's lesions") for claim in claims]
+            return claims
+
+        return {
+            p.id: [(self.tables[e.table].batch, claim) for e in self._own_entries(p, only=True) for claim in of(e)]
+            for p in self.photographs
+        }
+
+    def _own_entries(self, photograph: Photograph, only: bool = False) -> list[_Entry]:
+        """Of a photograph with several masks, the rows that name this one. Without any: all, or if ``only`` none."""
+        entries = self._entries[photograph.id]
+        if not photograph.mask_name:
+            return entries
+        own = [entry for entry in entries if names.stem(photograph.mask_name) in map(names.stem, entry.row.values())]
+        return own if own or only else entries
+
+    @cached_property
+    def _sharers(self) -> Counter[tuple[Any, ...]]:
+        return Counter(entry[:2] for entries in self._entries.values() for entry in entries)
+
+    @cached_property
+    def _labels(self) -> set[str]:
+        typed = {claim.text for claims in self._claims.values() for _, claim in claims}
+        return {word_key(label) for label in typed or {photograph.folder for photograph in self.photographs}} - {""}
+
+    @cached_property
+    def _labels_are_binary(self) -> bool:
+        """Among codes 0, 1 and 2, or folders named by number, nothing says that 1 is melanoma."""
+        return any(self._claims.values()) and all(mark_of(x) is not None or meaning_of(x) for x in self._labels)

@@ -1,0 +1,93 @@
+"""Proposing which columns of a label table give the diagnosis, the patient and the lesion."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+from melanalysis.datasets import titles
+from melanalysis.datasets.diagnoses import is_unknown, meaning_of
+from melanalysis.datasets.table import Columns, Row, Table
+from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
+from melanalysis.datasets.vocabulary import words
+
+Cells = Mapping[str, list[str]]
+"""By title, the cells that say something."""
+
+
+def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
+    cells = {title: [row[title] for row in rows if not is_unknown(row[title])] for title in rows[0]}
+    others = {title: own for title, own in cells.items() if title not in images}
+    # The same "study id" in every row is the study's.
+    ids = {title: own for title, own in others.items() if len(set(own)) > 1 or titles.says(title, "patient", "lesion")}
+    patients = sorted(filter(titles.names_patient, ids), key=lambda title: not titles.says(title, "patient"))
+    lesion = next(filter(titles.names_lesion, [*ids, *images]), None)
+    diagnosis = _diagnosis_columns({t: own for t, own in others.items() if t not in (*patients, lesion)}, rows)
+    further = patients[1:] if patients else [t for t in ids if t not in (*diagnosis, lesion) and _may_group(t, ids[t])]
+    return Columns(images, tuple(diagnosis), next(iter(patients), None), lesion, tuple(further))
+
+
+def without_opinions(tables: Mapping[str, Table]) -> dict[str, Table]:
+    """Beside anything better in the same files, a clinical opinion is not read, even where the better is missing."""
+    if all(standing_of(title) == OPINION for table in tables.values() for title in table.columns.diagnosis):
+        return dict(tables)
+
+    def better(columns: Columns) -> Columns:
+        return replace(columns, diagnosis=tuple(t for t in columns.diagnosis if standing_of(t) != OPINION))
+
+    return {name: replace(table, columns=better(table.columns)) for name, table in tables.items()}
+
+
+def _may_group(title: str, cells: list[str]) -> bool:
+    """An id of something unknown, which some rows share. Keeping those together can do no harm."""
+    return (
+        titles.says(title, "id")
+        and not titles.says(title, "photograph")
+        and len(cells) > len(set(cells)) >= len(cells) / 3
+    )
+
+
+def _diagnosis_columns(cells: Cells, rows: Sequence[Row]) -> list[str]:
+    # A total or a slip costs its own row, not the whole column.
+    binary = [title for title, own in cells.items() if 3 * sum(mark_of(cell) is None for cell in own) < len(own)]
+    worded = {title: own for title, own in cells.items() if title not in binary and not marked_by(title)}
+    texts = [title for title, own in worded.items() if _holds_diagnoses(title, own)]
+    ticks = [title for title in binary if marked_by(title)]
+    # Columns such as "scar" and "freckles" describe the patient, unless the question itself is marked in the same way.
+    asked = [meaning for title in ticks if (meaning := meaning_of(marked_by(title)))]
+    if not any("melanoma" in meaning.fits or meaning.is_vague for meaning in asked) and (texts or len(ticks) < 2):
+        ticks = []
+    if chosen := texts + ticks:
+        return _less_hidden_opinions(chosen, rows)
+    # Nothing is understood, so the words are asked about. A 1 under "histology" or "cancer" does not say melanoma.
+    coded = [
+        t for t in binary if titles.names_diagnosis(t.casefold().replace("melanoma", "")) and standing_of(t) < HISTOLOGY
+    ]
+    untitled = [
+        title
+        for title in cells
+        if len(cells) == 1 and words(title).rstrip(" 0123456789") in ("column", "type", "lesion type")
+    ]
+    return [*filter(titles.names_diagnosis, worded), *coded, *filter(titles.hints_at_diagnosis, worded), *untitled][:1]
+
+
+def _holds_diagnoses(title: str, cells: list[str]) -> bool:
+    if titles.says(title, "something else"):
+        return False
+    if titles.names_diagnosis(title) and titles.says(title, "histology"):
+        return True  # even if it is empty so far, or in words that have to be asked about
+    understood = sum(meaning_of(cell) is not None and words(cell) != "other" for cell in cells)
+    return understood > (0 if titles.hints_at_diagnosis(title) else len(cells) / 2)
+
+
+def _less_hidden_opinions(chosen: list[str], rows: Sequence[Row]) -> list[str]:
+    """A plain "diagnosis" that histology contradicts about melanoma is an opinion, and fills none of its gaps."""
+
+    def says_melanoma(title: str, row: Row) -> bool | None:
+        found = [meaning_of(claim.text) for claim in Columns((), (title,)).claims(row)]
+        return found[0].diagnosis == "melanoma" if found and found[0] and found[0].diagnosis else None
+
+    proven = [title for title in chosen if standing_of(title) == HISTOLOGY]
+    pairs = ((title, proof) for title in chosen if title not in proven for proof in proven)
+    contradicted = any(
+        {says_melanoma(a, row), says_melanoma(b, row)} == {True, False} for a, b in pairs for row in rows
+    )
+    return proven if contradicted else chosen

@@ -1,0 +1,87 @@
+"""A label table as it is kept: whole, with the part that each column plays and the rows of each photograph."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+from melanalysis.datasets.diagnoses import NEITHER, diagnosis_of, is_unknown, meaning_of
+from melanalysis.datasets.titles import PLAIN, mark_of, marked_by, standing_of
+
+Row = Mapping[str, str]
+
+
+class Claim(NamedTuple):
+    """What one cell, or a folder, says that a lesion is."""
+
+    standing: int
+    """As in ``titles``: histology overrules any other column."""
+    text: str
+    source: str
+    is_tick: bool = False
+
+
+@dataclass(frozen=True)
+class Columns:
+    images: tuple[str, ...]
+    """Those that name photographs. A table that has none is joined to another by its patients or lesions."""
+    diagnosis: tuple[str, ...] = ()
+    """Those that give the diagnosis in words, or that each mark one."""
+    patient: str | None = None
+    lesion: str | None = None
+    further_ids: tuple[str, ...] = ()
+    """Others that may identify a patient. Rows that share one are kept together too."""
+
+    @classmethod
+    def from_saved(cls, saved: Mapping[str, Any]) -> "Columns":
+        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()})
+
+    def claims(self, row: Row) -> list[Claim]:
+        marks = {title: mark_of(row.get(title, "")) for title in self.diagnosis if marked_by(title)}
+        claims = [
+            Claim(standing_of(title), row[title], title)
+            for title in self.diagnosis
+            if title not in marks and not is_unknown(row.get(title, ""))
+        ]
+        claims += [Claim(standing_of(title), marked_by(title), title, True) for title, mark in marks.items() if mark]
+        if marks and all(mark is False for mark in marks.values()):
+            text = _none_of([marked_by(title) for title in marks])
+            if meaning_of(text) or not claims:
+                claims.append(Claim(min(PLAIN, *map(standing_of, marks)), text, next(iter(marks)), True))
+        return claims
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    file: str
+    """Its name when it came. A later table of the same name takes its place for the photographs that both name."""
+    rows: tuple[Row, ...]
+    """All of them: one may be waiting for its photograph."""
+    columns: Columns
+    links: Mapping[str, tuple[int, ...]] = field(default_factory=dict)
+    """By photograph id, the numbers of its rows."""
+    batch: int = 0
+    """Which addition brought it. What a later one says corrects what an earlier one said."""
+
+    @property
+    def titles(self) -> list[str]:
+        return list(self.rows[0])
+
+    def for_photographs(self, ids: Collection[str], waiting: bool = False) -> "Table | None":
+        """With only their rows, and if ``waiting`` those that have no photograph yet. None if no row is left."""
+        links = {photograph: numbers for photograph, numbers in self.links.items() if photograph in ids}
+        kept = set(range(len(self.rows))).difference(*self.links.values()) if waiting else set()
+        places = {number: place for place, number in enumerate(sorted(kept.union(*links.values())))}
+        links = {photograph: tuple(places[number] for number in numbers) for photograph, numbers in links.items()}
+        return replace(self, rows=tuple(self.rows[number] for number in places), links=links) if places else None
+
+
+def _none_of(terms: list[str]) -> str:
+    """What a row of zeros means under these titles."""
+    diagnoses = {diagnosis_of(term) for term in terms}
+    if diagnoses == {"melanoma"}:
+        return "not melanoma"
+    if diagnoses == {"melanoma", "seborrheic-keratosis"}:
+        return NEITHER
+    if diagnoses <= {None, "melanoma"}:
+        return "benign"  # under "malignant"
+    return "malignant" if list(map(meaning_of, terms)) == [meaning_of("benign")] else "none marked"

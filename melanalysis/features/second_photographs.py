@@ -1,0 +1,116 @@
+"""Finding two photographs of one lesion that nothing in the files ties together.
+
+Each lesion's nearest in colour and layout is a candidate if it is much nearer than the next few. It is certain if the
+fine marks of the two also agree once they are aligned.
+"""
+
+import json
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from sklearn.neighbors import NearestNeighbors
+
+from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.imaging.registration import ANGLES, HARMONICS, centred_patch, colours, layout, shared_detail
+from melanalysis.parallel import in_parallel
+from melanalysis.progress import Progress, silent
+from melanalysis.storage import cache
+
+_VERSION = 1
+_SHORTLIST = 40
+_RIVALS = 5
+_WORTH_ALIGNING, _STANDS_OUT = 0.8, 0.62
+"""The distance within a pair, over the mean distance of their rivals."""
+_CERTAIN, _LIKELY = 0.35, 0.25
+"""Shared detail. Between different lesions it seldom passes 0.2."""
+_FEWEST_TO_STAND_OUT = 30
+
+
+class Match(NamedTuple):
+    first: str
+    second: str
+    """Lesion ids."""
+    certain: bool
+
+
+def second_photographs(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> list[Match]:
+    """Pairs from different groups that look like one lesion."""
+    _, groups = np.unique([x.lesion.group for x in lesions], return_inverse=True)
+    if len(set(groups)) < 2:
+        return []
+    key = cache.cache_key("second photographs", _VERSION, [x.key for x in lesions], groups.tolist())
+    if saved := dict(cache.fetch([key])).get(key):
+        pairs = json.loads(saved)
+    else:
+        pairs = _pairs(lesions, groups, progress)
+        with cache.keeping() as keep:
+            keep(key, lesions[0].lesion.photograph, json.dumps(pairs).encode())
+    return [Match(lesions[first].lesion.id, lesions[second].lesion.id, certain) for first, second, certain in pairs]
+
+
+def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Progress) -> list[tuple[int, int, bool]]:
+    nearest, turns, distances = _nearest(*_descriptors(lesions, progress), groups)
+    rivals = distances[:, 1 : _RIVALS + 1]
+    known = np.isfinite(rivals)
+    beyond = np.where(known.any(axis=1), np.where(known, rivals, 0).sum(axis=1) / known.sum(axis=1).clip(1), np.inf)
+    candidates = {}
+    for first, second in enumerate(nearest.tolist()):
+        if np.isfinite(distances[first, 0]):
+            ratio = distances[first, 0] / np.sqrt(beyond[first] * beyond[second])
+            if ratio < _WORTH_ALIGNING and (second, first) not in candidates:
+                candidates[first, second] = ratio
+
+    def detail(pair: tuple[int, int]) -> float:
+        return shared_detail(_patch(lesions[pair[0]]), _patch(lesions[pair[1]]), turns[pair[0]])
+
+    pairs = []
+    details = in_parallel(detail, list(candidates), "Comparing lesions", progress)
+    for shared, ((first, second), ratio) in zip(details, candidates.items(), strict=True):
+        stands_out = ratio < _STANDS_OUT and nearest[second] == first and len(lesions) >= _FEWEST_TO_STAND_OUT
+        if shared >= _LIKELY or stands_out:
+            pairs.append((first, second, shared >= _CERTAIN))
+    return pairs
+
+
+def _nearest(shades: np.ndarray, layouts: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """For each lesion: its nearest in another group, the turn between them, and its rising distances to a shortlist."""
+    unturned = np.hstack([shades / 30, np.abs(layouts).reshape(len(layouts), -1)])
+    search = NearestNeighbors(n_neighbors=min(_SHORTLIST, len(groups) - 1), algorithm="brute").fit(unturned)
+    waves = np.exp(1j * np.arange(1, HARMONICS + 1)[:, None] * ANGLES).astype(np.complex64)
+    nearest, turns, distances = [], [], []
+    for own, others in enumerate(search.kneighbors(return_distance=False)):
+        alike = ((layouts[own] * layouts[others].conj()).sum(axis=2) @ waves).real
+        apart = np.sqrt(
+            (2 - 2 * alike.max(axis=1)).clip(1e-3) * (np.linalg.norm(shades[others] - shades[own], axis=1) + 0.1)
+        )
+        apart[groups[others] == groups[own]] = np.inf
+        best = apart.argmin()
+        nearest.append(others[best])
+        turns.append(ANGLES[alike[best].argmax()])
+        distances.append(np.sort(apart))
+    return np.array(nearest), np.array(turns), np.array(distances)
+
+
+def _descriptors(lesions: Sequence[MeasuredLesion], progress: Progress) -> tuple[np.ndarray, np.ndarray]:
+    """Each lesion's colours and layout."""
+
+    def describe(lesion: MeasuredLesion) -> bytes:
+        patch = _patch(lesion)
+        return layout(patch).tobytes() + colours(patch).astype(np.complex64).tobytes()
+
+    keys = [f"{lesion.key} likeness {_VERSION}" for lesion in lesions]
+    known = dict(cache.fetch(keys))
+    waiting = {key: lesion for key, lesion in zip(keys, lesions, strict=True) if key not in known}
+    results = in_parallel(describe, list(waiting.values()), "Looking for second photographs", progress)
+    with cache.keeping() as keep:
+        for content, (key, lesion) in zip(results, waiting.items(), strict=True):
+            known[key] = content
+            keep(key, lesion.lesion.photograph, content)
+    table = np.frombuffer(b"".join(known[key] for key in keys), np.complex64).reshape(len(keys), -1)
+    return table[:, HARMONICS * 30 :].real, table[:, : HARMONICS * 30].reshape(len(keys), HARMONICS, -1)
+
+
+def _patch(lesion: MeasuredLesion) -> np.ndarray:
+    view = lesion.view()
+    return centred_patch(np.asarray(view.picture()), view.inside)
