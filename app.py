@@ -1,13 +1,15 @@
 """Home: which colours mark melanoma, the method in four pictures, and the next step."""
 
 import streamlit as st
+from starlette.middleware import Middleware
 
 from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.colour_map.answer import graded_answer
 from melanalysis.dashboard.colour_map.paper import paper_answer
 from melanalysis.dashboard.colour_map.sources import MapSource, first_source
-from melanalysis.dashboard.data.public import waterloo_offer
+from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import fragment, link, marks, page
+from melanalysis.dashboard.origin import SameOriginOnly
 from melanalysis.dashboard.reporting import report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -70,36 +72,43 @@ def method(study: Study) -> None:
     st.caption(f"{diagnosis}, from the data set “{plain(study.name)}”.")
 
 
-with page("Home", "Which colours mark melanoma?", marked=False) as study:
-    source = first_source(study)
-    if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
-        source = MapSource(study, starter_for(study.dataset.kind))  # too few lesions to test a map of their own
-    with st.container():
-        if not source.starter:
-            marks(study)
-        (paper_answer if study.settings.published else graded_answer)(source)
-    if study.dataset.synthetic:
-        with st.container(border=True):
-            st.markdown("**See these colours in real photographs.** More collections are on the Data page.")
-            waterloo_offer()
-    with st.container():
-        if source.starter:
-            marks(study, where="below")
-    method(study)
-    st.subheader("Next", anchor=False)
-    own = "Bring your own photographs" if study.dataset.synthetic else "Check the photographs"
-    steps = (
-        ("Data", own, "A zip, a folder or a path. Masks are optional."),
-        ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
-        ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
-        ("Features", "Explore 19 features", "Which separate the classes, and which repeat each other."),
-        ("Analyse a photo", "Analyse a photo", "One photograph's score, and what drove it."),
-        ("Teach", "Teach a class", "An atlas, a lesson and a quiz, with a pack to hand out."),
-    )
-    for start in (0, 3):
-        for column, (name, label, text) in zip(st.columns(3, border=True), steps[start:], strict=False):
-            with column:
-                link(name, f"**{label}**")
-                st.caption(text)
-    st.subheader("Report", anchor=False)
-    report_button(study)
+def home() -> None:
+    with page("Home", "Which colours mark melanoma?", marked=False) as study:
+        source = first_source(study)
+        if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
+            source = MapSource(study, starter_for(study.dataset.kind))  # too few lesions to test a map of their own
+        with st.container():
+            if not source.starter:
+                marks(study)
+            (paper_answer if study.settings.published else graded_answer)(source)
+        if study.dataset.synthetic:
+            with st.container(border=True):
+                st.markdown("**See these colours in real photographs.** More collections are on the Data page.")
+                offers()
+        with st.container():
+            if source.starter:
+                marks(study, where="below")
+        method(study)
+        st.subheader("Next", anchor=False)
+        own = "Bring your own photographs" if study.dataset.synthetic else "Check the photographs"
+        steps = (
+            ("Data", own, "A zip, a folder or a path. Masks are optional."),
+            ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
+            ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
+            ("Features", "Explore 19 features", "Which separate the classes, and which repeat each other."),
+            ("Analyse a photo", "Analyse a photo", "One photograph's score, and what drove it."),
+            ("Teach", "Teach a class", "An atlas, a lesson and a quiz, with a pack to hand out."),
+        )
+        for start in (0, 3):
+            for column, (name, label, text) in zip(st.columns(3, border=True), steps[start:], strict=False):
+                with column:
+                    link(name, f"**{label}**")
+                    st.caption(text)
+        st.subheader("Report", anchor=False)
+        report_button(study)
+
+
+if __name__ == "__main__":
+    home()
+else:  # `streamlit run` imports this file to find the server, which then runs it as the first page
+    app = st.App(__file__, middleware=[Middleware(SameOriginOnly)])

@@ -32,6 +32,8 @@ from melanalysis.evaluation.clinic import in_a_clinic as in_a_clinic
 from melanalysis.evaluation.comparison import are_paired as are_paired
 from melanalysis.evaluation.comparison import auc_gain as auc_gain
 from melanalysis.evaluation.comparison import compare as compare
+from melanalysis.evaluation.data_check import REREAD as REREAD
+from melanalysis.evaluation.data_check import Finding as Finding
 from melanalysis.evaluation.data_check import check_data as check_data
 from melanalysis.evaluation.data_check import findings_table as findings_table
 from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest

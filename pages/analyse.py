@@ -197,8 +197,12 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
         )
         as_notebook(study, photo, model)
     if storing:
-        store.add(study.name, photo.dataset)
-        st.success("Stored, with its border and without a diagnosis.")
+        # A border that nobody has drawn is found again, and waits for review.
+        added = store.add(study.name, photo.dataset if photo.corrected else replace(photo.dataset, edits=()))
+        if added.twins:
+            st.info("This photograph is there already. Its border and diagnosis are kept as they are.")
+        else:
+            st.success(f"Stored without a diagnosis, and with {'your' if photo.corrected else 'an unreviewed'} border.")
 
 
 def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:

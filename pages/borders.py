@@ -1,18 +1,20 @@
 """Borders: review the automatic ones, least certain first, and correct any by hand."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import streamlit as st
 
 from melanalysis.dashboard.border_editor import Decision, border_editor
-from melanalysis.dashboard.editing import apply, lesion_controls, undo_button
+from melanalysis.dashboard.editing import apply, lesion_controls, step_name, undo_button
 from melanalysis.dashboard.frame import answer, link, page, tabbed
 from melanalysis.dashboard.gallery import file_name
 from melanalysis.dashboard.lesion_dialog import lesion_details
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
-from melanalysis.datasets import edits, store
+from melanalysis.datasets import edits, history, store
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.edits import Edit
 from melanalysis.datasets.review import review_queue
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import BORDER_KINDS, Lesion
@@ -28,8 +30,14 @@ def queue_of(study: Study) -> list[tuple[Lesion, float]]:
 
 def decider(study: Study) -> Decision:
     def decide(action: str, lesion: Lesion | None, border: Border) -> None:
-        if action == "undo":
-            store.undo(study.name)
+        put_off, last = st.session_state.setdefault("put-off", {}), last_put_off(study.name)
+        if action == "undo" and last:
+            del put_off[last]
+        elif action in ("undo", "redo"):
+            dataset = store.open_stored(study.name)
+            step = history.last_step(dataset) if action == "undo" else history.next_step(dataset)
+            if is_about_borders(step):
+                (store.undo if action == "undo" else store.redo)(study.name, step)
         elif lesion and action == "save":
             store.edit(study.name, edits.set_border(lesion, border))
         elif lesion and action == "another":
@@ -40,14 +48,26 @@ def decider(study: Study) -> Decision:
         elif lesion and action == "exclude":
             store.edit(study.name, edits.exclude(lesion.id))
         elif lesion:
-            put_off = st.session_state.setdefault("put-off", {})
-            put_off[lesion.id] = max(put_off.values(), default=0) + 1
+            put_off.pop(lesion.id, None)
+            put_off[lesion.id] = study.name, len(store.open_stored(study.name).edits)
 
     return decide
 
 
+def last_put_off(name: str) -> str:
+    """The lesion that Next has passed over, if nothing has been edited since."""
+    for lesion_id, when in reversed(st.session_state.get("put-off", {}).items()):
+        return lesion_id if when == (name, len(store.open_stored(name).edits)) else ""
+    return ""
+
+
+def is_about_borders(step: Sequence[Edit]) -> bool:
+    """Other steps are taken back on the Data page, where they were made."""
+    return bool(step) and all(edit.subject in ("border", "excluded") for edit in step)
+
+
 def review(study: Study) -> None:
-    put_off = st.session_state.get("put-off", {})
+    put_off = {lesion_id: place for place, lesion_id in enumerate(st.session_state.get("put-off", {}), start=1)}
     certainty = dict(sorted(queue_of(study), key=lambda entry: put_off.get(entry[0].id, 0)))
 
     def describe(lesion: Lesion) -> tuple[str, str]:
@@ -56,8 +76,10 @@ def review(study: Study) -> None:
 
     if not certainty:
         st.success("Nothing is waiting for review.")
-    last = study.dataset.edits[-1].subject if study.dataset.edits else ""
-    options = {"queue": True, "several": True, "undoable": last in ("border", "excluded")}
+    steps = {"undo": history.last_step(study.dataset), "redo": history.next_step(study.dataset)}
+    options: dict[str, bool | str] = {"queue": True, "several": True}
+    options |= {action: step_name(study.dataset, step) for action, step in steps.items() if is_about_borders(step)}
+    options |= {"undo": "Next"} if last_put_off(study.name) else {}
     border_editor("review", list(certainty)[:READY], study.settings, decider(study), describe, **options)
 
 
@@ -80,7 +102,8 @@ def any_lesion(study: Study) -> None:
         return NAMES.get(lesion.diagnosis or "", "No diagnosis"), BORDER_KINDS[lesion.border_kind]
 
     border_editor("editor", [lesion], study.settings, decider(study), describe, several=True)
-    undo_button(study)
+    with st.container(horizontal=True):
+        undo_button(study)
     if st.toggle("Show what is measured", value=len(study.dataset) < 2000):
         lesion_details(study, lesion.id)
 

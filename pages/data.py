@@ -1,21 +1,27 @@
 """Data: bring photographs in, see what was made of every file, and put it right."""
 
+from collections import Counter
+
 import pandas as pd
 import streamlit as st
 
-from melanalysis.api import findings_table
+from melanalysis.api import REREAD, Finding, check_data, findings_table
+from melanalysis.dashboard import imports
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.data.adding import adding_form
-from melanalysis.dashboard.data.labels import labels, word_boxes
-from melanalysis.dashboard.data.managing import kind_control, managing
+from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
+from melanalysis.dashboard.data.managing import editable, managing
+from melanalysis.dashboard.data.proposal import proposal_screen
+from melanalysis.dashboard.data.questions import questions
 from melanalysis.dashboard.editing import apply, undo_button
-from melanalysis.dashboard.frame import answer, download, fragment, link, page, tabbed
-from melanalysis.dashboard.gallery import file_name, gallery
+from melanalysis.dashboard.frame import answer, download, fragment, link, marks, page, tabbed
+from melanalysis.dashboard.gallery import file_name, gallery, plain_photograph
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import NO_DIAGNOSIS, patients_phrase
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import overlays
 from melanalysis.imaging.lesion import Lesion
@@ -38,15 +44,21 @@ def overview(study: Study) -> None:
         st.warning(plain(error), icon=":material/info:")
     else:
         st.caption(f"In use: {cohort}")
-    words = study.analysis("words", lambda _: dataset.words())
-    unsettled = words[words["diagnosis"].isna() & words["label"].isin({x.label for x in dataset if not x.diagnosis})]
-    if len(unsettled) or not dataset.kind:
-        with st.container(border=True, key="questions"):
-            if len(unsettled):
-                st.markdown("**What do these words mean?** Until you say, their lesions are left out.")
-                word_boxes(study, unsettled.head(6), "unsettled")
-            if not dataset.kind:
-                kind_control(study, "**Which kind of photograph are these?**", "unsettled-kind")
+    questions(editable(study))
+
+
+def labels(study: Study) -> None:
+    target = editable(study)
+    st.subheader("Words", anchor=False)
+    words_table(target)
+    if stages := Counter(lesion.stage for lesion in study.dataset if lesion.stage):
+        st.caption(f"Melanomas, where the label says: {', '.join(f'{n:,} {stage}' for stage, n in stages.items())}.")
+    if study.dataset.tables:
+        st.subheader("Columns", anchor=False)
+    for name in study.dataset.tables:
+        table_columns(target, name)
+    st.subheader("Patients", anchor=False)
+    patients_from_names(target)
 
 
 @fragment
@@ -66,7 +78,7 @@ def lesions(study: Study) -> None:
             width=220,
         )
         text = st.text_input(
-            "Search", placeholder="File name, label or source", label_visibility="collapsed", width=260
+            "Search", placeholder="File name, patient or any column", label_visibility="collapsed", width=260
         )
         st.caption(
             "White: the border. Hatched: the skin sample. Open a lesion to correct or exclude it.", width="stretch"
@@ -77,7 +89,14 @@ def lesions(study: Study) -> None:
 
     def fits(lesion: Lesion) -> bool:
         states = {"all", lesion.diagnosis or NO_DIAGNOSIS, "" if lesion.id in measured else "not measured"}
-        found = text.strip().casefold() in f"{lesion.image} {lesion.label} {lesion.source}".casefold()
+        said = [
+            lesion.image,
+            lesion.label,
+            lesion.source,
+            *lesion.columns.values(),
+            *(x.image for x in lesion.other_kind),
+        ]
+        found = not text or text.strip().casefold() in "\n".join(said).casefold()
         return found and shown in ({"excluded"} if lesion.excluded else states)
 
     def caption(lesion: Lesion) -> str:
@@ -93,24 +112,49 @@ def lesions(study: Study) -> None:
 
 
 def data_check(study: Study) -> None:
-    if not study.findings:
+    findings = study.findings
+    if st.button("Check the stored files", help="Reads every photograph and mask, to find any that is damaged."):
+        dataset, cohort = study.dataset, study.cohort
+        with st.spinner("Reading"):
+            damaged = damaged_lesions(dataset)
+        findings = check_data(dataset, cohort, damaged)
+        if not damaged:
+            st.success("Every file is whole.")
+    if not findings:
         st.success(
             "No copies, conflicting diagnoses or doubtful masks, and neither source nor size gives the diagnosis away."
         )
         return
-    for number, finding in enumerate(study.findings):
-        st.subheader(f"{finding.title}: {len(finding.lesions):,}", anchor=False)
+    for finding in findings:
+        count = counted(len(finding.pairs), "pair") if finding.pairs else f"{len(finding.lesions):,}"
+        st.subheader(f"{finding.title}: {count}", anchor=False)
         with st.container(horizontal=True, vertical_alignment="center"):
             st.markdown(plain(finding.advice), width="stretch")
             if finding.surplus:
                 edit = edits.exclude(*finding.surplus)
                 st.button(
-                    f"Exclude {len(finding.surplus):,}", key=f"exclude-{number}", on_click=apply, args=(study, edit)
+                    f"Exclude {len(finding.surplus):,}", f"exclude-{finding.title}", on_click=apply, args=(study, edit)
                 )
-        concerned = [study.dataset.by_id[lesion_id] for lesion_id in finding.lesions]
-        remarks = {study.dataset.by_id[lesion_id]: remark for lesion_id, remark in finding.lesions.items()}
-        gallery(study, concerned, f"finding-{number}", remarks.__getitem__, page_size=6)
-    download("All findings", lambda: findings_table(study.findings, study.dataset), "findings", study.dataset.synthetic)
+            if finding.title == REREAD:
+                st.button("Accept the new readings", on_click=apply, args=(study, edits.accept_rereading()))
+        if finding.pairs:
+            pairs(study, finding)
+        else:
+            remarks = {study.dataset.by_id[lesion_id]: remark for lesion_id, remark in finding.lesions.items()}
+            gallery(study, list(remarks), f"finding-{finding.title}", remarks.__getitem__, page_size=6)
+    download("All findings", lambda: findings_table(findings, study.dataset), "findings", study.dataset.synthetic)
+
+
+def pairs(study: Study, finding: Finding) -> None:
+    """The first few. Each leaves the list when it is answered."""
+    for column, (first, second, _) in zip(st.columns(2, gap="medium"), finding.pairs, strict=False):
+        with column:
+            both = [study.dataset.by_id[first], study.dataset.by_id[second]]
+            gallery(study, both, f"pair-{first}-{second}", draw=plain_photograph)
+            with st.container(horizontal=True):
+                for label, same in (("One lesion", True), ("Two lesions", False)):
+                    edit = edits.set_same_lesion(first, second, same)
+                    st.button(label, f"{label}-{first}-{second}", on_click=apply, args=(study, edit))
 
 
 def skipped(study: Study) -> None:
@@ -125,7 +169,11 @@ def skipped(study: Study) -> None:
     download("This list", lambda: table, "skipped", study.dataset.synthetic)
 
 
-with page("Data") as study:
+with page("Data", marked=False) as study:
+    if (pending := imports.proposed()) and pending.proposal:
+        proposal_screen(pending, pending.proposal)
+        st.stop()
+    marks(study)
     adding = f"adding-photographs-{st.session_state.get('arrived', 0)}"
     with st.expander("Add photographs", study.dataset.synthetic, key=adding, icon=":material/add_photo_alternate:"):
         adding_form(study)

@@ -5,7 +5,7 @@ from functools import partial
 
 import streamlit as st
 
-from melanalysis.dashboard.data.public import waterloo_offer
+from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import page, tabbed
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
@@ -25,6 +25,6 @@ with page("Teach") as study:
     if study.dataset.synthetic:
         with st.container(border=True):
             st.markdown(f"**{SYNTHETIC}** Teach from real photographs.")
-            waterloo_offer()
+            offers()
     tabbed(study, VIEWS, "view-of-teaching")
     notebook_button(study, "Teach", teaching_cells(*quiz_choices()))

@@ -1,4 +1,4 @@
-"""A stand-in for the Waterloo site and the ISIC Archive, on the loopback interface, with faults to order.
+"""A stand-in for the sites of the public collections, on the loopback interface, with faults to order.
 
 Give ``ArchiveServer().environment`` to whatever downloads. The made-up Waterloo zips cannot have the real checksums,
 so a test of Waterloo also puts ``checksums`` in place of its ``files`` in the catalogue.
@@ -23,6 +23,10 @@ from tests.samples import BROWN, SLATE, disc, painted
 SEARCH = "/api/v2/images/search/"
 ZIPS = ("/waterloo/skin_image_data_set-1.zip", "/waterloo/skin_image_data_set-2.zip")
 
+MILK10K = "/milk10k/MILK10k_Training_"
+
+SILENCE = "silence"
+"""A fault: say nothing until the server stops."""
 BREAK = "break"
 """A fault: promise the whole answer, and hang up halfway."""
 
@@ -76,6 +80,8 @@ class ArchiveServer:
             ZIPS[1]: _zip("Skin Image Data Set-2/skin_data/notmelanoma", BROWN, range(3, 5)),
         }
         self.checksums = {path.rpartition("/")[2]: hashlib.sha256(self.files[path]).hexdigest() for path in ZIPS}
+        self.files |= _milk10k()
+        self.stopped = threading.Event()
         self.results = []
         for image_type in ("clinical: close-up", "dermoscopic"):
             for levels in _DIAGNOSES * each:
@@ -86,6 +92,7 @@ class ArchiveServer:
         return self
 
     def __exit__(self, *_):
+        self.stopped.set()
         self._http.shutdown()
         self._http.server_close()
 
@@ -141,6 +148,7 @@ class ArchiveServer:
 def environment(address):
     """The variables that send every download to ``address``."""
     return {
+        "MELANALYSIS_MILK10K_URL": f"{address}/milk10k",
         "MELANALYSIS_WATERLOO_URL": f"{address}/waterloo/",
         "MELANALYSIS_ISIC_URL": f"{address}/api/v2/",
         "no_proxy": "127.0.0.1",
@@ -158,6 +166,9 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(parts.path, query, self.headers["Range"])
         archive.requests.append(request)
         fault = archive.faults[request.path].pop(0) if archive.faults[request.path] else None
+        if fault == SILENCE:
+            archive.stopped.wait()
+            return
         reply = fault if isinstance(fault, Reply) else archive.answer(request)
         try:
             self.send_response(reply.status)
@@ -196,3 +207,20 @@ def _zip(folder, colour, numbers):
             archive.writestr(f"{folder}/dermquest/D{number}_orig.jpg", _photograph(1000 + number, colour))
             archive.writestr(f"{folder}/dermquest/D{number}_contour.png", _encoded(disc(128, 24), "PNG"))
     return content.getvalue()
+
+
+def _milk10k():
+    """Three lesions, in its layout."""
+    truth, metadata, supplement = ["lesion_id,MEL,NV"], ["lesion_id,image_type,isic_id"], ["isic_id,diagnosis_full"]
+    content = io.BytesIO()
+    with zipfile.ZipFile(content, "w") as archive:
+        for lesion, diagnosis in enumerate(["Melanoma in situ", "Melanoma metastasis", "Nevus"]):
+            truth.append(f"IL_{lesion},{'0.0,1.0' if diagnosis == 'Nevus' else '1.0,0.0'}")
+            for number, kind in enumerate(["clinical: close-up", "dermoscopic"], start=2 * lesion):
+                metadata.append(f"IL_{lesion},{kind},ISIC_{number}")
+                supplement.append(f"ISIC_{number},{diagnosis}")
+                archive.writestr(f"MILK10k_Training_Input/IL_{lesion}/ISIC_{number}.jpg", _photograph(number, BROWN))
+    tables = {"GroundTruth": truth, "Metadata": metadata, "Supplement": supplement}
+    return {f"{MILK10K}{name}.csv": "\n".join(rows).encode() for name, rows in tables.items()} | {
+        f"{MILK10K}Input.zip": content.getvalue()
+    }

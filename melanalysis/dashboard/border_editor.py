@@ -21,7 +21,7 @@ from melanalysis.settings import Settings
 from melanalysis.storage.files import FileRef
 
 Decision = Callable[[str, Lesion | None, Border], None]
-"""Given ``save``, ``another``, ``exclude``, ``next`` or ``undo``; the lesion on show; and the border to save."""
+"""Given ``save``, ``another``, ``exclude``, ``next``, ``undo`` or ``redo``; the lesion on show; and its border."""
 
 _SIDE = 1600
 _LEAST_FOR_A_CLICK = 0.3
@@ -33,11 +33,12 @@ def border_editor(
     settings: Settings,
     decide: Decision,
     describe: Callable[[Lesion], tuple[str, str]],
-    **options: bool,
+    **options: bool | str,
 ) -> None:
     """Show the first of ``lesions``, with the rest ready behind it.
 
-    ``queue`` opens each for review, not for editing; ``undoable`` offers Undo there; ``several`` allows more lesions.
+    ``queue`` opens each for review, not for editing; ``undo`` and ``redo`` name the steps that are offered there;
+    ``several`` allows more lesions.
     """
     confirmed = st.session_state.setdefault(f"{key}-confirmed", {"sender": "", "number": 0, "picked": None})
     shown = st.session_state.setdefault(f"{key}-shown", {})

@@ -1,6 +1,6 @@
 """Changing a stored data set from the page, and taking the change back."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 import streamlit as st
@@ -8,9 +8,10 @@ import streamlit as st
 from melanalysis.dashboard.choices import bound
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.datasets import store
+from melanalysis.datasets import history, store
+from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.datasets.edits import Edit, exclude, set_diagnosis
+from melanalysis.datasets.edits import Edit, exclude, photograph_id, set_diagnosis
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 
@@ -45,11 +46,18 @@ def lesion_controls(study: Study, lesion: Lesion) -> None:
 
 
 def undo_button(study: Study) -> None:
-    if edits := study.dataset.edits:
-        st.button(
-            f"Undo: {plain(edits[-1].description)}",
-            key="undo",
-            icon=":material/undo:",
-            on_click=attempt,
-            args=(lambda: store.undo(study.name, edits[-1]),),
-        )
+    """Undo and Redo, each naming its step."""
+    for word, step, move in (
+        ("Undo", history.last_step(study.dataset), store.undo),
+        ("Redo", history.next_step(study.dataset), store.redo),
+    ):
+        if step:
+            label, change = f"{word}: {plain(step_name(study.dataset, step))}", partial(move, study.name, step)
+            st.button(label, key=word.lower(), icon=f":material/{word.lower()}:", on_click=attempt, args=(change,))
+
+
+def step_name(dataset: Dataset, step: Sequence[Edit]) -> str:
+    """With its photograph, if it is about one."""
+    key, *others = step[0].values or [""]
+    lesion = None if others else dataset.by_id.get(photograph_id(key))
+    return step[0].description + (f" ({lesion.image.rpartition('/')[2]})" if lesion else "")

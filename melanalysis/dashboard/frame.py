@@ -11,12 +11,14 @@ import streamlit as st
 
 from melanalysis.dashboard import components, imports
 from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
+from melanalysis.dashboard.deleting import deletion_button
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
-from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES, compared_with
+from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
 from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.spreadsheets import csv_bytes
@@ -77,6 +79,10 @@ def explained() -> Iterator[None]:
     """Show what the user can put right as a message, and end the page there."""
     try:
         yield
+    except DamagedManifestError as error:
+        st.error(plain(error))
+        deletion_button(chosen().data)
+        st.stop()
     except (MelanalysisError, OSError) as error:
         st.warning(plain(error), icon=":material/info:")
         link("Data", "Check or change the data")
@@ -209,6 +215,11 @@ def marks(study: Study, borders: bool = True, where: str = "here") -> None:
             )
         if borders and (unreviewed := sum(lesion.border_kind == "automatic" for lesion in study.dataset)):
             badges.append(f":blue-badge[:material/gesture: Automatic borders] {unreviewed:,} not reviewed yet.")
+        if reread := study.dataset.reread():
+            badges.append(
+                f":red-badge[:material/spellcheck: {counted(len(reread), 'label')} now read otherwise] "
+                "See Data check, on the Data page."
+            )
         if study.settings.published:
             badges.append(
                 ":violet-badge[:material/history_edu: As published] The papers' protocol, which flatters the figures."

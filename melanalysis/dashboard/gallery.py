@@ -10,6 +10,7 @@ from melanalysis.dashboard import components
 from melanalysis.dashboard.lesion_dialog import show_lesion
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import CANCERS, NAMES
+from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features import overlays
 from melanalysis.features.measurement import View
@@ -84,7 +85,14 @@ def gallery(
 def _pictures(study: Study, lesions: Sequence[Lesion], draw: Drawing) -> list[str]:
     measured = [study.measured[lesion.id] for lesion in lesions if lesion.id in study.measured]
     drawn = {x.lesion.id: draw(overlays.tile(view), x, view) for x, view in zip(measured, views(measured), strict=True)}
-    return [data_url(drawn.get(lesion.id) or lesion.picture(overlays.TILE)) for lesion in lesions]
+    return [data_url(drawn.get(lesion.id) or _unmeasured(lesion)) for lesion in lesions]
+
+
+def _unmeasured(lesion: Lesion) -> Image.Image:
+    try:
+        return lesion.picture(overlays.TILE)
+    except MelanalysisError:  # its file is damaged, which Skipped and the lesion itself say
+        return Image.new("RGB", (overlays.TILE,) * 2, "grey")
 
 
 def open_lesion(key: str, lesion_id: str) -> None:

@@ -17,6 +17,7 @@ from melanalysis.features.catalogue import FEATURES, FROM_MAP, MEASURED
 from melanalysis.features.map_features import map_features
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
+from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
 
 
@@ -53,8 +54,30 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
     else:
         st.image(lesion.picture(720))
         st.caption(" ".join(plain(skip.reason) for skip in study.cohort.skipped if skip.file == lesion.name))
-    if siblings := [other.name for other in study.dataset if other.group == lesion.group and other.id != lesion_id]:
+    _record(lesion)
+    grouped = {x.id: x for x in study.dataset} | {key: x.lesion for key, x in study.measured.items()}
+    group = grouped.get(lesion_id, lesion).group
+    if siblings := [other.name for key, other in grouped.items() if other.group == group and key != lesion_id]:
         st.caption(f"Kept together, as one patient's, with {plain(', '.join(siblings[:8]))}.")
+
+
+def _record(lesion: Lesion) -> None:
+    """Its row in the label tables, beside its photograph of the other kind."""
+    if not (lesion.columns or lesion.other_kind):
+        return
+    left, right = st.columns([3, 1]) if lesion.other_kind else (st.container(), st.container())
+    cells = [(title, cell) for title, cell in lesion.columns.items() if cell]
+    if cells:
+        left.dataframe(
+            pd.DataFrame(cells, columns=["Column", "In the table"]),
+            hide_index=True,
+            height=min(250, 38 + 35 * len(cells)),
+        )
+    for other in lesion.other_kind:
+        photograph = other.read_photograph()
+        photograph.thumbnail((720, 720))
+        right.image(photograph, width="stretch")
+        right.caption(f"Its other photograph, {plain(other.image.rpartition('/')[2])}.")
 
 
 def _measured(study: Study, lesion: MeasuredLesion) -> None:

@@ -144,7 +144,7 @@ def _twins(dataset: Dataset, more: Dataset) -> dict[str, str]:
 
 
 def _with_files(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> Dataset:
-    batch = 1 + max(part.batch for part in (*dataset.photographs, *dataset.tables.values()))
+    batch = 1 + max(*(p.batch for p in dataset.photographs), *(table.batch for table in dataset.tables.values()), 0)
     old = {photograph.id: photograph for photograph in dataset.photographs}
     arrivals = []
     for new in more.photographs:

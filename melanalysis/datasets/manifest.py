@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import fields
+from dataclasses import fields, replace
 from typing import Any
 
 from melanalysis.datasets import version_1
@@ -52,7 +52,8 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
 
     def photograph(saved: dict[str, Any]) -> Photograph:
         files: dict[str, Any] = {"file": file(saved["file"]), "mask": saved["mask"] and file(saved["mask"])}
-        return Photograph(**saved | files | {"size": tuple(saved["size"])})
+        files["size"] = tuple(saved["size"])
+        return Photograph(**saved | files)
 
     def contents(saved: dict[str, Any]) -> Contents:
         return Contents(
@@ -65,7 +66,7 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
 
     def edit(saved: dict[str, Any]) -> Edit:
         replaced = contents(saved["replaced"]) if saved.get("replaced") else None
-        return Edit(**saved | {"origins": tuple(saved["origins"]), "replaced": replaced})
+        return replace(Edit(**saved), origins=tuple(saved["origins"]), replaced=replaced)
 
     try:
         manifest = json.loads(content)

@@ -33,7 +33,8 @@ class Columns:
 
     @classmethod
     def from_saved(cls, saved: Mapping[str, Any]) -> "Columns":
-        return cls(**{name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()})
+        lists: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+        return cls(**{**saved, **lists})
 
     def claims(self, row: Row) -> list[Claim]:
         marks = {title: mark_of(row.get(title, "")) for title in self.diagnosis if marked_by(title)}

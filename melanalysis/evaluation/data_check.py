@@ -18,6 +18,8 @@ from melanalysis.features.second_photographs import Match
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.imaging.skin import skin_area
 
+REREAD = "Diagnoses now read otherwise"
+
 _SMALLEST_AREA = 200
 _LARGEST_COVER = 0.85
 _LEAST_CONTRAST = 2.0
@@ -45,7 +47,7 @@ def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | No
     findings = [
         Finding("Damaged files", "Add the originals to the data set again, which mends them.", dict(damaged or {})),
         Finding(
-            "Diagnoses now read otherwise",
+            REREAD,
             "The release that stored this data set read their labels differently.",
             {
                 key: f"“{x.label}”: {old or NO_DIAGNOSIS} then, {x.diagnosis or NO_DIAGNOSIS} now"
@@ -130,7 +132,7 @@ def _second_photographs(dataset: Dataset, matches: Sequence[Match]) -> Iterator[
         (
             False,
             "Possible second photographs",
-            "They look alike. Say on the Data page whether each pair is one lesion.",
+            "They look alike, so they are kept together until you say otherwise in the dashboard.",
         ),
     ):
         pairs = tuple(match for match in matches if match.certain == certain)

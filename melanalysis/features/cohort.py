@@ -48,7 +48,7 @@ class Cohort(Displayed):
     skipped: Sequence[Skipped] = ()
     kind: str = ""
     matches: Sequence[Match] = ()
-    """Photographs that look like one lesion. Those that certainly are, share a group."""
+    """Photographs that look like one lesion. They share a group, until the user says that they are two."""
 
     @cached_property
     def melanoma(self) -> np.ndarray:
@@ -140,7 +140,7 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
     parted = {pair for pair, same in dataset.settled("pair").items() if not same}
     found = [] if dataset.synthetic else second_photographs(measured, progress)
     matches = [match for match in found if pair_key(match.first, match.second) not in parted]
-    measured = _regrouped(measured, [match for match in matches if match.certain])
+    measured = _regrouped(measured, matches)
     undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
     waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion)) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]

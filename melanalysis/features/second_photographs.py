@@ -25,6 +25,7 @@ _WORTH_ALIGNING, _STANDS_OUT = 0.8, 0.62
 _CERTAIN, _LIKELY = 0.35, 0.25
 """Shared detail. Between different lesions it seldom passes 0.2."""
 _FEWEST_TO_STAND_OUT = 30
+_ENOUGH_PIXELS = 2000
 
 
 class Match(NamedTuple):
@@ -62,7 +63,10 @@ def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Prog
                 candidates[first, second] = ratio
 
     def detail(pair: tuple[int, int]) -> float:
-        return shared_detail(_patch(lesions[pair[0]]), _patch(lesions[pair[1]]), turns[pair[0]])
+        one, other = lesions[pair[0]], lesions[pair[1]]
+        # Few pixels agree by chance more easily.
+        resolved = min(1, one.histogram.area / _ENOUGH_PIXELS, other.histogram.area / _ENOUGH_PIXELS) ** 0.5
+        return float(resolved * shared_detail(_patch(one), _patch(other), turns[pair[0]]))
 
     pairs = []
     details = in_parallel(detail, list(candidates), "Comparing lesions", progress)

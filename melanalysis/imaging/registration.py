@@ -39,7 +39,7 @@ def colours(patch: np.ndarray) -> np.ndarray:
 
 def layout(patch: np.ndarray) -> np.ndarray:
     """(HARMONICS, 30), of length 1: how colour varies around each of ten rings. A turn changes only the phases."""
-    polar = cv2.remap(_blurred(_opponent(patch), 1.3), *_POLAR, cv2.INTER_LINEAR)
+    polar = cv2.remap(_blurred(_opponent(patch), 1.3), _POLAR[0], _POLAR[1], cv2.INTER_LINEAR)
     harmonics = np.fft.rfft(polar, axis=1)[:, 1 : HARMONICS + 1].swapaxes(0, 1).reshape(HARMONICS, -1)
     return (harmonics / (np.linalg.norm(harmonics) + 1e-3)).astype(np.complex64)
 
@@ -53,11 +53,11 @@ def shared_detail(first: np.ndarray, second: np.ndarray, turn: float) -> float:
     warp = cv2.getRotationMatrix2D((SIDE / 2 - 0.5,) * 2, -np.degrees(turn), 1).astype(np.float32)
     criteria = (cv2.TERM_CRITERIA_COUNT | cv2.TERM_CRITERIA_EPS, 15, 1e-3)
     try:
-        _, warp = cv2.findTransformECC(one[..., 0].copy(), other[..., 0].copy(), warp, cv2.MOTION_AFFINE, criteria)
+        _, fitted = cv2.findTransformECC(one[..., 0].copy(), other[..., 0].copy(), warp, cv2.MOTION_AFFINE, criteria)
     except cv2.error:  # no alignment is found
         return 0.0
     flags = cv2.INTER_LINEAR | cv2.WARP_INVERSE_MAP
-    other = cv2.warpAffine(other, warp, (SIDE, SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
+    other = cv2.warpAffine(other, fitted, (SIDE, SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
     edges = np.hypot(*np.gradient(_blurred(one[..., 0], 2)))
     weights = 1 / (1 + (edges / (np.median(edges) + 1e-5)) ** 2)
     ours, theirs = (_marks(picture) * np.sqrt(weights)[..., None] for picture in (one, other))

@@ -54,7 +54,7 @@ def scratch_folder() -> Iterator[Path]:
     """A folder for patients' files in passing. If the program is killed, ``clear_abandoned`` removes it."""
     folder = workspace("scratch") / secrets.token_hex(8)
     try:
-        with FileLock(folder.with_suffix(".lock")):
+        with FileLock(folder.with_suffix(".lock"), thread_local=False):  # a later page run may end the block
             folder.mkdir()
             yield folder
     finally:

@@ -115,6 +115,7 @@ def upload(page, files, name):
     settle(page)
     page.get_by_role("textbox", name="Name", exact=True).fill(name)
     press(page, "Import")
+    press(page, "Store them")
     expect(page.locator(".st-key-answer")).not_to_contain_text("practice")
     settle(page)
 

@@ -36,7 +36,12 @@ def test_photographs_without_masks_are_reviewed_redrawn_and_kept(page, server, p
         page.keyboard.press(key)
     expect(page.locator(".st-key-answer")).to_contain_text("13 automatic borders")
     settle(page)
+    page.keyboard.press("n")
+    expect(page.get_by_role("button", name="Undo: Next")).to_be_visible()
     page.keyboard.press("u")
+    expect(page.get_by_role("button", name="Undo: Lesion excluded")).to_be_visible()
+    page.keyboard.press("u")
+    expect(page.get_by_role("button", name="Redo: Lesion excluded")).to_be_visible()
     expect(page.locator(".st-key-answer")).to_contain_text("14 automatic borders")
     settle(page)
     name = page.locator(".ma-borders b").inner_text()
@@ -68,10 +73,12 @@ def test_photographs_without_masks_are_reviewed_redrawn_and_kept(page, server, p
     press(page, "Edit the border")
     expect(page.locator(".ma-point")).to_have_count(30)
 
+    page.mouse.click(*on_screen(page, places[0]), button="right")
     press(page, "Add a lesion")
     page.keyboard.press("r")
     for place in ([0.05, 0.05], [0.15, 0.05], [0.15, 0.15], [0.05, 0.15]):
         page.mouse.click(*on_screen(page, place))
-    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Save").dblclick()
     expect(page.get_by_role("button", name="Remove this lesion")).to_be_visible()
     assert [x.diagnosis for x in ma.load("phone") if x.image == lesion.image] == [lesion.diagnosis, None]
+    assert len(ma.load("phone").by_id[lesion.id].border.points) == 29

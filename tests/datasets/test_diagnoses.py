@@ -1,9 +1,12 @@
+import random
+
 import pytest
 
 from melanalysis import MelanalysisError
-from melanalysis.datasets.diagnoses import compared_with, diagnosis_of, stage_of
+from melanalysis.datasets.diagnoses import BENIGN, compared_with, diagnosis_of, likely_diagnoses, stage_of
 from melanalysis.datasets.groups import join, lesions_in_names
 from melanalysis.datasets.reading.class_folders import folder_labels
+from melanalysis.datasets.vocabulary import terms_in
 
 WORDS = {
     "melanoma": ["MEL", "Melanomas", "melanoma (in situ)", "Lentigo maligna", "melanoma arising in a nevus"],
@@ -66,3 +69,46 @@ def test_views_of_one_lesion(stems, lesions):
 
 def test_ties_chain():
     assert join([["a"], ["b"], ["c"], ["c", "a"]]) == [0, 1, 0, 0]
+
+
+@pytest.mark.parametrize(
+    ("text", "diagnosis", "stage"),
+    [
+        ("lentigo maligno", "melanoma", "in situ"),
+        ("Hutchinson's melanotic freckle", "melanoma", "in situ"),
+        ("nevo azul maligno", "melanoma", ""),
+        ("NM with vascular invasion", "melanoma", "invasive"),
+        ("melanoma pT2a with melanoma in situ", "melanoma", "invasive"),
+        ("SSM Breslow 0,8 mm", "melanoma", "invasive"),
+        ("C43.5", "melanoma", "invasive"),
+        ("8720/2", "melanoma", "in situ"),
+        ("Melanoma metastasis", "metastasis", ""),
+        ("Nevus, Clark", "dysplastic-nevus", ""),
+        ("compound nevus with moderate atypia", "dysplastic-nevus", ""),
+        ("seb wart", "seborrheic-keratosis", ""),
+        ("carcinoma basocelular", "bcc", ""),
+        ("spider nevus", "vascular", ""),
+        ("squamous cell papilloma", "other", ""),
+        ("nevus, negative for melanoma", "nevus", ""),
+    ],
+)
+def test_whole_phrases(text, diagnosis, stage):
+    assert (diagnosis_of(text), stage_of(text)) == (diagnosis, stage)
+
+
+def test_a_known_term_beside_an_unknown_word_or_a_cancer_is_never_benign():
+    terms = [term for term, _ in terms_in("diagnoses.csv") if diagnosis_of(term)]
+    cancers = [term for term in terms if diagnosis_of(term) not in BENIGN]
+    rng = random.Random(0)
+    for _ in range(5000):
+        unknown = "".join(rng.choices("bcdfgjkqvwxz", k=rng.randint(5, 9)))
+        for other in (unknown, rng.choice(cancers)):
+            phrase = rng.choice([" ", ", ", " / ", " - ", " with ", " and "]).join(
+                rng.sample([rng.choice(terms), other], 2)
+            )
+            assert diagnosis_of(phrase) not in BENIGN, phrase
+            assert other != unknown or diagnosis_of(phrase) is None, phrase
+
+
+def test_likely_answers_are_offered_for_a_slip():
+    assert (diagnosis_of("melanomma"), likely_diagnoses("melanomma")[0]) == (None, "melanoma")

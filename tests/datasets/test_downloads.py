@@ -11,7 +11,7 @@ import pytest
 from melanalysis.datasets import store
 from melanalysis.datasets.downloads import COLLECTIONS, ISIC_DIAGNOSES, IsicSearch, download, isic, transfer
 from melanalysis.errors import MelanalysisError
-from tests.archive_server import BREAK, SEARCH, ZIPS, ArchiveServer, Reply, as_json, environment
+from tests.archive_server import BREAK, MILK10K, SEARCH, SILENCE, ZIPS, ArchiveServer, Reply, as_json, environment
 
 MELANOMAS = IsicSearch(("melanoma",), count=3)
 FIRST_IMAGE = "/images/ISIC_0000000.jpg"
@@ -236,7 +236,7 @@ def test_odd_ids_and_addresses_are_never_followed(server, fresh_home, tmp_path):
     assert list(fresh_home.rglob("*escaped*")) == []
 
 
-@pytest.mark.parametrize("collection", ["waterloo", "isic"])
+@pytest.mark.parametrize("collection", ["waterloo", "milk10k", "isic"])
 def test_without_a_network_the_address_is_given_at_once(collection, monkeypatch, waits):
     with socket.socket() as closed:
         closed.bind(("127.0.0.1", 0))  # Held, so that nothing else can listen there.
@@ -259,7 +259,9 @@ def test_a_full_disk_is_explained_and_nothing_is_fetched_twice(server, monkeypat
     assert len(server.requests) == 2
 
 
-def test_the_same_download_cannot_run_twice_at_once():
+def test_the_same_download_cannot_run_twice_at_once(monkeypatch):
+    monkeypatch.setattr(transfer, "TIMEOUT_SECONDS", (0.5, 0.5))
+
     def second_tab(*_):
         download("waterloo", "second")
 
@@ -300,3 +302,49 @@ def test_invalid_searches_are_refused(values, message):
 
 def test_a_diagnosis_named_twice_gets_one_share():
     assert IsicSearch(["nevus", "bcc", "nevus"], count=5).shares == {"nevus": 3, "bcc": 2}
+
+
+def test_milk10k_comes_in_the_kind_asked_for_with_the_other_beside_it():
+    dataset = download("milk10k", "m", kind="dermoscopic")
+    assert [(x.image[-10:], x.diagnosis, x.other_kind[0].image[-10:]) for x in dataset] == [
+        ("ISIC_1.jpg", "melanoma", "ISIC_0.jpg"),
+        ("ISIC_3.jpg", "metastasis", "ISIC_2.jpg"),
+        ("ISIC_5.jpg", "nevus", "ISIC_4.jpg"),
+    ]
+    assert "CC BY-NC" in dataset.credit
+
+
+@pytest.mark.parametrize(
+    ("collection", "path"), [("waterloo", ZIPS[1]), ("milk10k", f"{MILK10K}Input.zip"), ("isic", SEARCH)]
+)
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [
+        (Reply(404), "answered 404"),
+        (Reply(503), "still answered 503"),
+        (Reply(200, {"Content-Type": "text/html"}, b"<p>Sign in</p>"), "web page instead of data"),
+        (BREAK, "keeps breaking off"),
+        (SILENCE, "takes too long"),
+    ],
+)
+def test_each_failure_of_each_collection_is_explained_and_then_got_over(
+    server, monkeypatch, collection, path, fault, message
+):
+    search = MELANOMAS if collection == "isic" else None
+    server.honours_range, server.faults[path] = False, [fault] * 20
+    with monkeypatch.context() as patch, pytest.raises(MelanalysisError, match=message) as failure:
+        patch.setattr(transfer, "RETRIES", 1)
+        patch.setattr(transfer, "TIMEOUT_SECONDS", (5, 1 if fault == SILENCE else 30))
+        download(collection, "d", search)
+    assert (failure.value.address, store.stored_names()) == (COLLECTIONS[collection].address, [])
+    server.faults.clear()
+    assert len(download(collection, "d", search)) >= 3
+
+
+def test_a_damaged_zip_without_a_checksum_is_not_stored_or_kept(server):
+    whole = server.files[path := f"{MILK10K}Input.zip"]
+    server.files[path] = whole[:2000] + bytes(100) + whole[2100:]
+    with pytest.raises(MelanalysisError, match="damaged on the way"):
+        download("milk10k", "m")
+    server.files[path] = whole
+    assert len(download("milk10k", "m")) == 3

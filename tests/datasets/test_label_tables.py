@@ -100,7 +100,7 @@ def test_two_columns_of_photographs_are_a_question(read):
     with pytest.raises(AmbiguityError, match="--image-column with one of: before, after"):
         read(table)
     assert [lesion.diagnosis for lesion in read(table, image_column="After")] == ["melanoma", None]
-    with pytest.raises(ma.MelanalysisError, match="a column “photo”"):
+    with pytest.raises(ma.MelanalysisError, match="--image-column with one of"):
         read(table, image_column="photo")
 
 

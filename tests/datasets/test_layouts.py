@@ -137,7 +137,7 @@ TABLES = {
     "isic-archive-benign-metadata": {
         "nevus": 710, "dysplastic-nevus": 297, "seborrheic-keratosis": 6, "vascular": 8, "other": 536,
     },
-    "isic-archive-melanoma-metadata": {"melanoma": 502},
+    "isic-archive-melanoma-metadata": {"melanoma": 481, "metastasis": 21},
 }  # fmt: skip
 
 

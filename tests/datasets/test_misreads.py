@@ -102,9 +102,9 @@ def test_rows(text, expected):
 
 
 def test_the_user_says_which_of_two_columns_to_believe():
-    dataset = labelled_by(b"image,dx,final dx\na,MEL,NV\nb,NV,\n", ["a.jpg", "b.jpg"])
-    assert dataset.disputes() == {("dx", "final dx"): 1}
-    assert [lesion.diagnosis for lesion in dataset.edited(edits.trust("final dx"))] == [NEVUS, NEVUS]
+    dataset = labelled_by(b"image,dx,second dx\na,MEL,NV\nb,NV,\n", ["a.jpg", "b.jpg"])
+    assert dataset.disputes() == {("dx", "second dx"): 1}
+    assert [lesion.diagnosis for lesion in dataset.edited(edits.trust("second dx"))] == [NEVUS, NEVUS]
 
 
 @pytest.mark.parametrize(

@@ -1,7 +1,8 @@
 """Bringing photographs in: by upload, by a path on this computer, or from a public collection."""
 
 from collections.abc import Mapping
-from contextlib import nullcontext
+from contextlib import ExitStack
+from dataclasses import replace
 
 import streamlit as st
 
@@ -11,8 +12,10 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import KINDS
-from melanalysis.datasets.loading import load
+from melanalysis.datasets.loading import propose
+from melanalysis.datasets.proposal import Proposal
 from melanalysis.datasets.reading.uploads import uploaded
+from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress
 
 _FILES, _FOLDER, _PATH, _PUBLIC = _WAYS = ("Zip or files", "Folder", "Path on this computer", "Public collections")
@@ -26,8 +29,9 @@ def adding_form(study: Study) -> None:
         public_data()
         return
     st.caption(
-        "Masks, such as `12_mask.png` for `12.jpg`, are optional. Diagnoses come from class folders "
-        "(`melanoma/`, `nevus/`) or from a CSV or Excel table among the files. Your files are copied, never changed."
+        "Masks, such as `12_mask.png` for `12.jpg`, or outlines are optional. Diagnoses come from class folders "
+        "(`melanoma/`, `nevus/`) or from a CSV or Excel table among the files. You see how they "
+        "are read before anything is stored. Your files are copied, never changed."
     )
     files, path, labels = [], "", ""
     if way == _PATH:
@@ -55,18 +59,19 @@ def adding_form(study: Study) -> None:
     if not files and not path.strip():
         st.info("Choose files, or give a path, first.")
         return
-    target = study.name
+    target, uploads = study.name, ExitStack()
+    try:
+        name = target if adding else name and store.free_name(name)
+        source = uploads.enter_context(uploaded(files)) if files else path
+    except MelanalysisError as error:
+        st.error(plain(error))
+        return
 
-    def work(answers: Mapping[str, str], progress: Progress) -> str:
-        if name:
-            store.free_name(name)
-        with uploaded(files) if files else nullcontext(path) as source:
-            existing, column = store.open_stored(target) if adding else None, answers.get("image_column")
-            dataset = load(
-                source, labels or None, image_column=column, kind=kind, adding_to=existing, progress=progress
-            )
-            if adding:
-                return store.add(target, dataset, progress).name
-            return store.store(dataset, name or imports.unused_name(dataset.name), progress).name
+    def work(answers: Mapping[str, str], progress: Progress) -> Proposal:
+        existing = store.open_stored(target) if adding else None
+        read = propose(source, labels or None, answers.get("image_column"), existing, progress)
+        proposal = Proposal(replace(read, kind=kind or read.kind), name, existing)
+        len(proposal.dataset)  # worked out here, where it does not hold up the page
+        return proposal
 
-    imports.start(work)
+    imports.start(work, name or "New photographs", uploads)

@@ -1,6 +1,7 @@
 """How the files were read: words, columns and groups, each open to change."""
 
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any
 
@@ -8,14 +9,12 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard.choices import bound
-from melanalysis.dashboard.editing import apply, diagnosis_box
-from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.data.questions import Editable, settle_many
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.groups import patient_in_name
-from melanalysis.datasets.reading.columns import Columns
 
-_MOST_WORDS = 30
 _RULES = {
     "automatic": "Automatic: PAT_12, or D16 and D16_2",
     "first-part": "The name's first part",
@@ -26,64 +25,53 @@ _RULES = {
 }
 
 
-def word_boxes(study: Study, words: pd.DataFrame, key: str) -> None:
-    columns = st.columns(3)
-    for place, row in enumerate(words.head(_MOST_WORDS).fillna("").itertuples()):
-        with columns[place % 3]:
-            title = f"“{plain(row.label)}” ({counted(row.photographs, 'photograph')})"
-            diagnosis_box(
-                study, title, f"{key}-{place}", row.diagnosis, lambda new, word=row.label: edits.set_meaning(word, new)
-            )
-    if len(words) > _MOST_WORDS:
-        st.caption(f"And {len(words) - _MOST_WORDS:,} rarer ones. If these are no diagnoses, choose another column.")
-
-
-def labels(study: Study) -> None:
-    dataset = study.dataset
-    st.subheader("Words", anchor=False)
-    words = study.analysis("words", lambda _: dataset.words())
-    if len(words):
-        word_boxes(study, words, "word")
-    else:
+def words_table(target: Editable) -> None:
+    words = target.dataset.words()
+    if words.empty:
         st.caption("The files give no diagnoses. Add a table, or open a lesion and set its diagnosis there.")
-    stages = dataset.table()["stage"].value_counts().drop("", errors="ignore")
-    if len(stages):
-        st.caption(
-            "Melanomas, where the label says: " + ", ".join(f"{n:,} {stage}" for stage, n in stages.items()) + "."
-        )
-    for table, columns in dataset.columns().items():
-        st.subheader(f"Columns of {plain(table)}", anchor=False)
-        _columns(study, table, columns)
-    st.subheader("Groups", anchor=False)
-    _groups(study)
+        return
+    shown = words.assign(diagnosis=words["diagnosis"].map(NAMES).fillna("No diagnosis"))
+    st.dataframe(
+        shown.set_axis(["In the files", "Read as", "Photographs"], axis=1),
+        hide_index=True,
+        height=min(250, 38 + 35 * len(words)),
+    )
+    settle_many(target, list(dict.fromkeys(words["label"])), "Read these words otherwise", "change")
 
 
-def _columns(study: Study, table: str, columns: Columns) -> None:
-    rows = [row for photograph in study.dataset.photographs[:2000] for name, row in photograph.rows if name == table][
-        :3
-    ]
-    rows = rows or [next(row for p in study.dataset.photographs for name, row in p.rows if name == table)]
-    names = [name for name in rows[0] if name != columns.image]
+def table_columns(target: Editable, name: str, choose_images: Callable[[str], None] | None = None) -> None:
+    """Which column plays which part, above the first rows."""
+    table, columns = target.dataset.tables[name], target.dataset.columns()[name]
 
     def change(role: str, value: Any) -> dict[str, Any]:
         def changed(new: Any) -> None:
             chosen: dict[str, Any] = {role: tuple(new) if role == "diagnosis" else new}
-            apply(study, edits.set_columns(table, replace(columns, **chosen)))
+            target.apply(edits.set_columns(name, replace(columns, **chosen)))
 
-        return bound(f"{role}-column-{table}", value, changed)
+        return bound(f"{role}-column-{name}", value, changed)
 
-    first, second, third = st.columns(3)
+    st.markdown(f"**{plain(name)}**: {counted(len(table.rows), 'row')}, for {counted(len(table.links), 'photograph')}")
+    images, diagnosis, patient, lesion = st.columns([3, 4, 3, 3])
+    named = " and ".join(columns.images) or "None: joined by its ids"
+    images.selectbox(
+        "Photograph column",
+        dict.fromkeys([named, *table.titles]),
+        disabled=not choose_images,
+        **bound(f"image-column-{name}", named, choose_images or (lambda _: None)),
+    )
     about = "One column of words or of 0 and 1, or several that mark a diagnosis each."
-    first.multiselect("Diagnosis column", names, help=about, **change("diagnosis", list(columns.diagnosis)))
-    second.selectbox("Patient column", names, None, placeholder="None", **change("patient", columns.patient))
-    third.selectbox("Lesion column", names, None, placeholder="None", **change("lesion", columns.lesion))
-    st.dataframe(pd.DataFrame(rows), hide_index=True)
-    st.caption(f"Photographs are named in “{plain(columns.image)}”.")
+    diagnosis.multiselect(
+        "Diagnosis column", table.titles, help=about, placeholder="None", **change("diagnosis", list(columns.diagnosis))
+    )
+    patient.selectbox("Patient column", table.titles, None, placeholder="None", **change("patient", columns.patient))
+    lesion.selectbox("Lesion column", table.titles, None, placeholder="None", **change("lesion", columns.lesion))
+    first = sorted({numbers[0] for numbers in table.links.values()})[:3] or range(min(3, len(table.rows)))
+    st.dataframe(pd.DataFrame([table.rows[number] for number in first]), hide_index=True)
 
 
-def _groups(study: Study) -> None:
-    dataset = study.dataset
-    current = next(iter(dataset.readings.values())).patient_rule
+def patients_from_names(target: Editable) -> None:
+    dataset = target.dataset
+    current = next(iter(dataset.labellings.values())).patient_rule
     st.caption(
         "A group is never parted between training and test. Tables' patients or lesions, and copies, always count."
     )
@@ -98,12 +86,12 @@ def _groups(study: Study) -> None:
                 or current
             )
         edit = edits.set_patients(rule)
-        preview = dataset if rule == current else study.analysis(("groups", rule), lambda _: dataset.edited(edit))
+        preview = dataset if rule == current else dataset.edited(edit)
         sizes = Counter(lesion.group for lesion in preview)
         st.markdown(
             f"This gives **{counted(len(sizes), 'group')}**, the largest of {max(sizes.values(), default=0):,}."
         )
-        st.button("Use this grouping", disabled=rule == current, on_click=apply, args=(study, edit), type="primary")
+        st.button("Use this grouping", disabled=rule == current, on_click=target.apply, args=(edit,), type="primary")
     shown = sorted(preview, key=lambda lesion: (-sizes[lesion.group], lesion.group))[:200]
     numbers = {group: number for number, group in enumerate(dict.fromkeys(lesion.group for lesion in shown), start=1)}
     table = pd.DataFrame(

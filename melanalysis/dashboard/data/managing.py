@@ -2,34 +2,33 @@
 
 import io
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from melanalysis.dashboard import imports
-from melanalysis.dashboard.choices import bound, choose
-from melanalysis.dashboard.editing import attempt
+from melanalysis.dashboard.choices import choose
+from melanalysis.dashboard.data.questions import Editable, kind_control
+from melanalysis.dashboard.deleting import deletion_button
+from melanalysis.dashboard.editing import apply, attempt
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.text import counted, plain
-from melanalysis.datasets import store
+from melanalysis.datasets import store, stored_files
 from melanalysis.datasets.combining import combined
-from melanalysis.datasets.dataset import KINDS
 from melanalysis.reporting.dataset_zip import write_dataset_zip
-from melanalysis.teaching.clearing import delete_with_notes
+from melanalysis.teaching.clearing import remove_with_notes
 
 
-def kind_control(study: Study, label: str, key: str) -> None:
-    def change(kind: str) -> None:
+def editable(study: Study) -> Editable:
+    def set_kind(kind: str) -> None:
         attempt(lambda: store.change(study.name, lambda dataset: replace(dataset, kind=kind)))
 
-    about = "Clinical photographs are taken with an ordinary camera; dermoscopic ones, through a dermatoscope."
-    arguments = bound(key, study.dataset.kind or None, change)
-    st.segmented_control(label, KINDS, format_func=str.capitalize, required=True, help=about, **arguments)
+    return Editable(study.dataset, partial(apply, study), set_kind)
 
 
 def managing(study: Study) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        kind_control(study, "Kind of photograph", "kind")
+        kind_control(editable(study), "Kind of photograph", "kind")
         with st.form("rename", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             key = f"new-name-{study.name}"
             st.text_input("New name", study.name, key=key)
@@ -41,7 +40,8 @@ def managing(study: Study) -> None:
             if st.button("Combine", disabled=not others, help="Makes a new data set, and leaves these as they are."):
                 parts, name = [study.name, *others], imports.unused_name(" + ".join([study.name, *others]))
                 imports.start(
-                    lambda _, report: store.store(combined([*map(store.open_stored, parts)], name), name, report).name
+                    lambda _, report: store.store(combined([*map(store.open_stored, parts)], name), name, report).name,
+                    name,
                 )
     with right:
         dataset = study.dataset
@@ -52,20 +52,22 @@ def managing(study: Study) -> None:
 
         st.caption("The zip holds the original photographs, so it is patient data. It imports again, edits and all.")
         st.download_button("Export as a zip", packed, "data-set.zip", on_click="ignore", icon=":material/folder_zip:")
-        if st.button("Delete this data set…", icon=":material/delete:"):
-            _confirm_deletion(study)
+        _removal(study)
+        deletion_button(study.name)
+        about = "Commands and notebooks that read a folder in place leave small previews of it in the workspace."
+        if st.button("Clear the previews of folders that were only read", help=about, type="tertiary"):
+            stored_files.clear_previews()
+            st.success("Cleared.")
     if study.dataset.credit:
         st.subheader("Credit and licence", anchor=False)
         st.text(study.dataset.credit)
 
 
-@st.dialog("Delete this data set?")
-def _confirm_deletion(study: Study) -> None:
-    st.markdown(
-        f"“{plain(study.name)}” goes for good, with its {counted(len(study.dataset.edits), 'edit')}, our copies of its "
-        "photographs and their measurements. Your original files stay."
-    )
-    if st.button("Delete for good", type="primary"):
-        delete_with_notes(study.name)
-        choose(data=store.PRACTICE)
-        st.rerun()
+def _removal(study: Study) -> None:
+    files = {name: f"Table: {name}" for name in study.dataset.tables}
+    files |= {key: lesion.image for key, lesion in study.dataset.of_either_kind.items() if lesion.number == 1}
+    with st.popover("Remove photographs or tables…", icon=":material/hide_image:"):
+        chosen = st.multiselect("To remove", files, format_func=files.__getitem__, key=f"removing-{study.revision}")
+        st.caption("A photograph goes with its rows and edits. This cannot be undone, nor can earlier additions then.")
+        arguments = (lambda: remove_with_notes(study.name, *chosen),)
+        st.button("Remove for good", disabled=not chosen, on_click=attempt, args=arguments)

@@ -9,18 +9,19 @@ from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.downloads import COLLECTIONS, ISIC_DIAGNOSES, IsicSearch, download
 
 
-def waterloo_offer() -> None:
+def offers() -> None:
     """Real photographs in one click."""
-    _credit("waterloo")
-    if st.button("Download Waterloo", type="primary", icon=":material/download:"):
-        _fetch("waterloo", "Waterloo")
+    for column, key in zip(st.columns(2, gap="medium"), ("waterloo", "milk10k"), strict=True):
+        with column:
+            _credit(key)
+            if st.button(f"Download {COLLECTIONS[key].title}", type="primary", icon=":material/download:"):
+                _fetch(key, COLLECTIONS[key].title)
 
 
 def public_data() -> None:
-    left, right = st.columns(2, border=True)
-    with left:
-        waterloo_offer()
-    with right:
+    with st.container(border=True):
+        offers()
+    with st.container(border=True):
         _credit("isic")
         diagnoses = st.multiselect(
             "Diagnoses to fetch", ISIC_DIAGNOSES, IsicSearch.diagnoses, format_func=NAMES.__getitem__
@@ -43,4 +44,4 @@ def _credit(key: str) -> None:
 
 
 def _fetch(key: str, name: str, search: IsicSearch | None = None) -> None:
-    imports.start(lambda _, progress: download(key, imports.unused_name(name), search, progress).name)
+    imports.start(lambda _, progress: download(key, imports.unused_name(name), search, progress).name, name)

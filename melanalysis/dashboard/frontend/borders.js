@@ -24,33 +24,45 @@ function fix(root, tool = "points") {
 }
 
 function save(root) {
-  const { outline, points, skin, picked } = root.sketch.state;
+  const { outline, points } = root.sketch.state;
   if (!outline && (points.length < 3 || crossesItself(points))) return root.sketch.set({ appending: points.length < 3 }, false);
-  drafts.delete(root.sketch.card.version);
-  post(root, "save", { skin, points: outline ? null : points, outline: outline && picked ? outline : null, another: root.another });
+  // A second click or key press must not save the same drawing again.
+  if (root.outbox.length && root.saved === root.sketch.state) return;
+  const { redrawn, another, sketch: { card, state } } = root;
+  root.saved = state;
+  drafts.delete(card.version);
+  if (redrawn) post(root, "save", { ...redrawn, id: card.id });
+  post(root, "save", { ...drawing(state), id: card.id, another });
+}
+
+function drawing({ outline, points, skin, picked }) {
+  return { skin, points: outline ? null : points, outline: outline && picked ? outline : null };
 }
 
 function reopen(root) {
   const { sketch } = root;
   const draft = drafts.get(sketch.card.version);
-  root.another = false;
+  root.another = root.redrawn = false;
   sketch.open(sketch.card);
   if (draft) sketch.set(draft);
   if (draft || !root.data.queue) fix(root);
 }
 
 function another(root) {
-  const { card } = root.sketch;
+  const { card, state, history, curve } = root.sketch;
+  if (history.length && !state.outline && (state.points.length < 3 || crossesItself(state.points))) return;
+  // An unsaved redraw of this lesion is saved with the new one, and is still there after Cancel.
+  root.redrawn = history.length > 0 && drawing(state);
   root.another = true;
-  root.sketch.open({ ...card, outline: null, points: [], skin: null, others: [...card.others, card.outline] });
+  root.sketch.open({ ...card, outline: null, points: [], skin: null, others: [...card.others, curve] });
   root.sketch.card.original = card;
   root.sketch.set({ appending: true }, false);
   fix(root, "pick");
 }
 
 function cancel(root) {
+  if (!root.another) drafts.delete(root.sketch.card.version);
   root.sketch.card = root.sketch.card.original ?? root.sketch.card;
-  drafts.delete(root.sketch.card.version);
   reopen(root);
 }
 
@@ -58,7 +70,11 @@ function cancel(root) {
 function commands(root) {
   const { sketch, data } = root;
   const peek = ["Hide line", ["h"], () => ((sketch.hidden = !sketch.hidden), sketch.draw())];
-  if (!sketch.card) return data.queue && data.undoable ? [["Undo", ["u"], () => post(root, "undo")]] : [];
+  const steps = [
+    ...(data.undo || root.outbox.length ? [[data.undo && !root.outbox.length ? `Undo: ${data.undo}` : "Undo", ["u"], () => post(root, "undo")]] : []),
+    ...(data.redo ? [[`Redo: ${data.redo}`, ["y"], () => post(root, "redo")]] : []),
+  ];
+  if (!sketch.card) return steps;
   if (!sketch.tool) {
     return [
       ["Accept", ["a", "enter"], () => save(root)],
@@ -66,8 +82,8 @@ function commands(root) {
       ["Pick lesion", ["p"], () => fix(root, "pick")],
       ["Exclude", ["x"], () => post(root, "exclude")],
       ["Next", ["n", "arrowright"], () => post(root, "next")],
-      ...(data.undoable || root.outbox.length ? [["Undo", ["u"], () => post(root, "undo")]] : []),
       peek,
+      ...steps,
     ];
   }
   return [
@@ -97,8 +113,8 @@ function showControls(root) {
     const keyName = (key) => ({ enter: "↵", escape: "Esc", delete: "Del" })[key] ?? key.toUpperCase();
     const buttons = list.map(([label, keys, run, tool], place) => {
       const button = element("button", { className: place || !sketch.card ? "" : "ma-primary", ariaLabel: label }, label);
-      // The button gives up the focus, so that Enter goes on meaning Save.
-      button.onclick = () => (button.blur(), run());
+      // The button gives up the focus, so that Enter goes on meaning Save. A double click on it saves once.
+      button.onclick = (event) => (button.blur(), (place === 0 && event.detail > 1) || run());
       if (keys.length) button.append(element("kbd", {}, keyName(keys[0])));
       if (tool) button.ariaPressed = tool === sketch.tool;
       return button;
@@ -106,9 +122,9 @@ function showControls(root) {
     parts.buttons.replaceChildren(...buttons);
   }
   const waiting = root.outbox.some(({ action }) => action === "pick");
-  const drawing = sketch.tool === "points" && sketch.state.appending;
-  const crossed = sketch.card && !sketch.state.outline && !drawing && crossesItself(sketch.state.points);
-  const hint = drawing ? "Click around the edge, in order, then save." : (HINTS[sketch.tool] ?? "");
+  const placing = sketch.tool === "points" && sketch.state.appending;
+  const crossed = sketch.card && !sketch.state.outline && !placing && crossesItself(sketch.state.points);
+  const hint = placing ? "Click around the edge, in order, then save." : (HINTS[sketch.tool] ?? "");
   const problem = (crossed && "The border crosses itself. Move or delete a point before saving.") || (sketch.tool === "pick" && root.missed);
   parts.hint.textContent = waiting ? "Looking…" : problem || hint;
   parts.hint.className = problem && !waiting ? "ma-note" : "";
@@ -118,7 +134,7 @@ function showControls(root) {
 
 function refresh(root) {
   const { data, sketch } = root;
-  const decided = root.outbox.filter(({ action, another }) => !["pick", "undo"].includes(action) && !another).map(({ id }) => id);
+  const decided = root.outbox.filter(({ action, another }) => !["pick", "undo", "redo"].includes(action) && !another).map(({ id }) => id);
   const card = data.cards.find(({ id }) => !(data.queue && decided.includes(id)));
   root.parts.stage.hidden = !card;
   if (!card) sketch.card = null;

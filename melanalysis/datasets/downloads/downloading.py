@@ -1,9 +1,10 @@
 """From a public collection to a stored data set. What a failed run fetched is kept for the next."""
 
+import math
 import os
 import shutil
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -14,7 +15,7 @@ from filelock import FileLock, Timeout
 
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import KINDS, Dataset
-from melanalysis.datasets.downloads import isic
+from melanalysis.datasets.downloads import isic, transfer
 from melanalysis.datasets.downloads.catalogue import COLLECTIONS, Collection
 from melanalysis.datasets.downloads.isic import IsicSearch
 from melanalysis.datasets.downloads.transfer import Downloader, TransferError
@@ -23,6 +24,14 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, silent
 from melanalysis.storage.files import close_zips, digest
 from melanalysis.storage.workspace import workspace
+
+
+class DownloadError(MelanalysisError):
+    """The network or the server failed. The collection can still be fetched by hand, from ``address``."""
+
+    def __init__(self, cause: Exception, address: str) -> None:
+        self.advice, self.address = f"{cause} Try again later, which resumes the download, or fetch it by hand", address
+        super().__init__(f"{self.advice} from {address}")
 
 
 def download(
@@ -49,7 +58,7 @@ def download(
         status[:] = step or status
         progress(*status)
 
-    with _explained(entry), _claimed(key) as folder, requests.Session() as session:
+    with _explained(entry), _claimed(key, report) as folder, requests.Session() as session:
         session.headers["User-Agent"] = "melanalysis"
         downloader = Downloader(session, pulse=report)
         missing = isic.fetch(downloader, base, folder, search, report) if search else []
@@ -86,14 +95,24 @@ def _fetch_files(downloader: Downloader, base: str, folder: Path, entry: Collect
 
 
 @contextmanager
-def _claimed(key: str) -> Iterator[Path]:
-    """The download's folder, for one run at a time: two would append to the same partial files."""
+def _claimed(key: str, progress: Progress) -> Iterator[Path]:
+    """The download's folder, for one run at a time: two would append to the same partial files.
+
+    A cancelled run holds it until a silent server's time is up, so that long is waited for.
+    """
+    lock = FileLock(workspace("locks") / f"download-{key}.lock")
+    for _ in range(math.ceil(sum(transfer.TIMEOUT_SECONDS))):
+        with suppress(Timeout):
+            lock.acquire(timeout=1)
+            break
+        progress("Waiting for an earlier download to stop", 0, 0)
+    else:
+        raise MelanalysisError("This download is already running in another tab or terminal.")
     try:
-        held = FileLock(workspace("locks") / f"download-{key}.lock").acquire(blocking=False)
-    except Timeout as error:
-        raise MelanalysisError("This download is already running in another tab or terminal.") from error
-    with held:
+        progress("Connecting", 0, 0)
         yield workspace("downloads", key)
+    finally:
+        lock.release()
 
 
 @contextmanager
@@ -101,9 +120,7 @@ def _explained(entry: Collection) -> Iterator[None]:
     try:
         yield
     except TransferError as error:
-        raise MelanalysisError(
-            f"{error} Try again later, which resumes the download, or fetch it by hand from {entry.address}"
-        ) from error
+        raise DownloadError(error, entry.address) from error
     except OSError as error:
         raise MelanalysisError(
             f"The download cannot be saved: {error.strerror or error}. Put that right and try again, which resumes it."

@@ -3,6 +3,8 @@
 import hashlib
 import re
 import time
+import zipfile
+import zlib
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -72,14 +74,14 @@ class Downloader:
 
         ``on_bytes`` is given how many bytes have arrived and how many there are, or 0 if the server does not say.
         """
-        if target.exists() and _matches(target, sha256):
+        if target.exists() and _is_whole(target, target.suffix, sha256):
             return
         partial = target.with_name(f".{target.name}.partial")
         resumed = _size(partial) > 0
         # A poor connection may break any number of times, so long as the file keeps growing.
         while not self._patiently(lambda: self._append(address, partial, on_bytes)):
             pass
-        if _matches(partial, sha256):
+        if _is_whole(partial, target.suffix, sha256):
             partial.replace(target)
             return
         partial.unlink()
@@ -171,7 +173,14 @@ def _check(response: requests.Response) -> None:
         raise TransferError(f"{host} sent a web page instead of data. The network may want you to sign in.")
 
 
-def _matches(path: Path, sha256: str) -> bool:
+def _is_whole(path: Path, suffix: str, sha256: str) -> bool:
+    """Where no checksum is published, a zip still has its own."""
+    if suffix == ".zip" and not sha256:
+        try:
+            with zipfile.ZipFile(path) as archive:
+                return archive.testzip() is None
+        except (zipfile.BadZipFile, zlib.error, EOFError):
+            return False
     with path.open("rb") as file:
         return not sha256 or hashlib.file_digest(file, "sha256").hexdigest() == sha256
 

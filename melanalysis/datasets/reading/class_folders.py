@@ -52,7 +52,9 @@ def _class_depth(path: tuple[str, ...]) -> int | None:
         meaning, doubtful = meaning_of(folder), re.search(rf"\b(?:{_DOUBTFUL})\b", words(folder))
         above = None if chosen is None else diagnosis_of(path[chosen])
         # "melanoma/other" is a melanoma of another kind or source, and "nevus/benign" is still a nevus.
-        if above and (words(folder) in ("other", "others") or (meaning and meaning.is_vague and above in meaning.fits)):
+        if (chosen is not None and words(folder) in ("other", "others")) or (
+            meaning and meaning.is_vague and above in meaning.fits
+        ):
             continue
         if meaning or doubtful or (chosen is not None and diagnoses_mentioned(folder) - {above}):
             chosen = depth

@@ -35,7 +35,7 @@ def read_table(grid: Grid, index: NameIndex, name: str, image_column: str | None
     header, body = _split_header(grid, first)
     if not body:
         return None
-    rows = [dict(zip(header, cells, strict=True)) for cells in body]
+    rows: list[Row] = [dict(zip(header, cells, strict=True)) for cells in body]
     images = _image_columns(rows, dict(zip(header, found, strict=True)), name, image_column)
     columns = choose_columns(images, rows)
     if not (columns.images or columns.patient or columns.lesion):

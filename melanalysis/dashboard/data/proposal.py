@@ -1,0 +1,72 @@
+"""The one screen before files are stored: how they are read, what follows, and what is still open."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
+from melanalysis.dashboard.data.questions import Editable, questions
+from melanalysis.dashboard.frame import answer
+from melanalysis.dashboard.imports import Import
+from melanalysis.dashboard.text import counted, plain
+from melanalysis.datasets.dataset import patients_phrase
+from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.edits import Edit
+from melanalysis.datasets.proposal import Proposal
+
+
+def proposal_screen(pending: Import, proposal: Proposal) -> None:
+    def apply(edit: Edit) -> None:
+        pending.proposal = (pending.proposal or proposal).answered(edit)
+
+    def set_kind(kind: str) -> None:
+        pending.proposal = replace(pending.proposal or proposal, read=replace(proposal.read, kind=kind))
+
+    dataset, added = proposal.dataset, proposal.addition
+    target = Editable(dataset, apply, set_kind)
+    undecided = dataset.has_both_kinds and not dataset.kind
+    held = counted(len(dataset), "lesion") + patients_phrase(dataset.lesions)
+    held = f"{len(dataset):,} photographs of both kinds" if undecided else held
+    answer(f"Nothing is stored yet. **{plain(proposal.name)}** would hold {held}.")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Add them" if added else "Store them", type="primary", on_click=pending.confirm, disabled=undecided)
+        st.button("Discard", on_click=pending.finish)
+        if proposal.answers:
+            back = replace(proposal, answers=proposal.answers[:-1])
+            label = f"Undo: {plain(proposal.answers[-1].description)}"
+            st.button(
+                label, icon=":material/undo:", on_click=setattr, args=(pending, "proposal", back), type="tertiary"
+            )
+    questions(target)
+
+    if added:
+        st.subheader("What changes", anchor=False)
+        st.markdown(", ".join(f"**{count:,}** {change}" for change, count in added.counts().items()) + ".")
+        if len(notable := added.changes[added.changes["change"] != "already here"]):
+            st.dataframe(
+                notable.rename(columns=str.capitalize), hide_index=True, height=min(250, 38 + 35 * len(notable))
+            )
+
+    left, right = st.columns([2, 3], gap="medium")
+    with left:
+        st.subheader("Counts", anchor=False)
+        counts = dataset.counts()[["lesions", "groups"]].rename(index=lambda name: NAMES.get(name, "No diagnosis"))
+        st.dataframe(counts.set_axis(["Lesions", "Patients, at most"], axis=1).rename_axis("Diagnosis"))
+        if automatic := sum(lesion.border_kind == "automatic" for lesion in dataset):
+            st.caption(f"{counted(automatic, 'lesion')} without a mask will get an automatic border.")
+    with right:
+        st.subheader("Words", anchor=False)
+        words_table(target)
+
+    if tables := [name for name in dataset.tables if not added or name not in added.before.tables]:
+        st.subheader("Columns", anchor=False)
+    for name in tables:
+        table_columns(target, name, partial(pending.answer, "image_column"))
+    if (names := st.expander("Patients from file names", key="patients-from-names", on_change="rerun")).open:
+        with names:
+            patients_from_names(target)
+    if problems := [(skip.file, skip.reason) for skip in dataset.skipped if not skip.clutter]:
+        st.subheader(f"Not used: {len(problems):,}", anchor=False)
+        st.dataframe(pd.DataFrame(problems, columns=["File", "Reason"]), hide_index=True)

@@ -1,0 +1,111 @@
+"""What the files leave open, as questions. They are the same before a data set is stored and after."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import streamlit as st
+
+from melanalysis.dashboard.choices import bound
+from melanalysis.dashboard.text import counted, plain
+from melanalysis.datasets import edits
+from melanalysis.datasets.dataset import KINDS, Dataset
+from melanalysis.datasets.diagnoses import NAMES, likely_diagnoses
+from melanalysis.datasets.edits import Edit
+
+_MOST_ASKED = 6
+_MEANINGS = {**NAMES, "": "No diagnosis"}
+
+
+@dataclass(frozen=True)
+class Editable:
+    """A stored or a proposed data set, and how to change it."""
+
+    dataset: Dataset
+    apply: Callable[[Edit], None]
+    set_kind: Callable[[str], None]
+
+
+def questions(target: Editable) -> None:
+    dataset = target.dataset
+    words, disputes = (
+        dataset.unsettled_words(),
+        {sources: n for sources, n in dataset.disputes().items() if sources[1:]},
+    )
+    if not (words or disputes or not dataset.kind):
+        return
+    with st.container(border=True, key="questions"):
+        if not dataset.kind:
+            both = "The files hold both kinds of photograph. Which is to be analysed? Each lesion keeps the other."
+            kind_control(
+                target, f"**{both if dataset.has_both_kinds else 'Which kind of photograph are these?'}**", "ask-kind"
+            )
+        for sources, count in disputes.items():
+            _dispute(target, sources, count)
+        if words:
+            st.markdown("**What do these words mean?** Until you say, their lesions are left out.")
+            for word, count in words.most_common(_MOST_ASKED):
+                _word(target, word, count)
+        if len(words) > 1:
+            settle_many(
+                target,
+                [word for word, _ in words.most_common()],
+                f"Or settle several of the {len(words):,} at once",
+                "open",
+            )
+
+
+def kind_control(target: Editable, label: str, key: str) -> None:
+    about = "Clinical photographs are taken with an ordinary camera; dermoscopic ones, through a dermatoscope."
+    arguments = bound(key, target.dataset.kind or None, target.set_kind)
+    st.segmented_control(label, KINDS, format_func=str.capitalize, required=True, help=about, **arguments)
+
+
+def settle_many(target: Editable, words: Sequence[str], label: str, key: str) -> None:
+    def settle() -> None:
+        chosen, meaning = st.session_state[f"{key}-words"], st.session_state[f"{key}-meaning"]
+        if chosen and meaning is not None:
+            target.apply(edits.set_meaning(chosen, meaning))
+
+    with st.form(key, clear_on_submit=True, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        st.multiselect(label, words, key=f"{key}-words", placeholder="Choose words")
+        st.selectbox(
+            "They mean", _MEANINGS, None, _MEANINGS.__getitem__, f"{key}-meaning", placeholder="Choose", width=220
+        )
+        st.form_submit_button("Settle", on_click=settle)
+
+
+def _word(target: Editable, word: str, count: int) -> None:
+    def settle(diagnosis: str) -> None:
+        target.apply(edits.set_meaning(word, diagnosis))
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        label = f"“{plain(word)}” ({counted(count, 'photograph')})"
+        st.markdown(label, width="stretch")
+        for diagnosis in likely_diagnoses(word):
+            st.button(f"{NAMES[diagnosis]}?", f"likely-{diagnosis}-{word}", on_click=settle, args=(diagnosis,))
+        st.selectbox(
+            label,
+            _MEANINGS,
+            None,
+            _MEANINGS.__getitem__,
+            placeholder="Choose",
+            label_visibility="collapsed",
+            width=220,
+            **bound(f"meaning-{word}", None, settle),
+        )
+
+
+def _dispute(target: Editable, sources: tuple[str, ...], count: int) -> None:
+    example = next(lesion for lesion in target.dataset if lesion.disputed == sources)
+    st.markdown(
+        f"**Which is right where {' and '.join(f'“{plain(source)}”' for source in sources)} disagree?** "
+        f"They do for {counted(count, 'lesion')}, such as {plain(example.name)}: {plain(example.label)}."
+    )
+    with st.container(horizontal=True):
+        for source in sources:
+            st.button(
+                f"Believe “{plain(source)}”",
+                f"trust-{source}-{sources}",
+                on_click=target.apply,
+                args=(edits.trust(source),),
+            )

@@ -1,0 +1,138 @@
+"""A clinic's files, month after month."""
+
+import shutil
+
+import pytest
+
+import melanalysis as ma
+from melanalysis.datasets import edits, store
+from melanalysis.datasets.in_memory import from_file
+from melanalysis.imaging.borders import drawn
+from melanalysis.reporting.dataset_zip import write_dataset_zip
+from tests.samples import write_lesions, write_mask, write_photograph
+
+pytestmark = pytest.mark.usefixtures("fresh_home")
+TRIANGLE = drawn([(0.3, 0.3), (0.7, 0.3), (0.5, 0.7)])
+
+
+def batch(folder, stems="", **tables):
+    write_lesions(folder, *stems)
+    folder.mkdir(exist_ok=True)
+    for name, rows in tables.items():
+        (folder / f"{name}.csv").write_text("image,patient,diagnosis\n" + rows.replace(" ", "\n"))
+    return folder
+
+
+def add(source):
+    return store.add("set", ma.load(source, adding_to=ma.load("set")))
+
+
+def diagnoses():
+    return {lesion.image[-5]: lesion.diagnosis for lesion in ma.load("set")}
+
+
+@pytest.fixture
+def first(tmp_path):
+    return store.store(ma.load(batch(tmp_path / "first", "ab", labels="a,1,nevus b,2,nevus c,1,melanoma")), "set")
+
+
+@pytest.mark.parametrize("name", ["labels", "corrected"])
+def test_a_corrected_sheet_reaches_the_old_photographs_under_any_name(first, tmp_path, name):
+    added = add(batch(tmp_path / "second", "d", **{name: "a,1,melanoma d,3,nevus"}))
+    assert diagnoses() == {"a": "melanoma", "b": "nevus", "d": "nevus"}
+    assert added.counts() == {"new": 1, "already here": 0, "corrected": 1, "in conflict": 0}
+    add(tmp_path / "first")
+    assert diagnoses()["a"] == "melanoma"
+
+
+def test_a_row_waits_for_its_photograph(first, tmp_path):
+    add(batch(tmp_path / "second", "c"))
+    a, _, c = ma.load("set")
+    assert (c.diagnosis, c.group) == ("melanoma", a.group)
+
+
+def test_the_same_files_in_a_folder_are_not_doubled_and_the_addition_is_one_step(first, tmp_path):
+    store.edit("set", edits.set_diagnosis(first[1].id, "bcc"), edits.set_border(first[0], TRIANGLE))
+    before = ma.load("set").table()
+    shutil.copytree(tmp_path / "first", tmp_path / "all/2026")
+    added = add(batch(tmp_path / "all/2026", "c", labels="a,1,melanoma b,2,melanoma c,1,nevus").parent)
+    after = ma.load("set").table()
+    assert diagnoses() == {"a": "melanoma", "b": "bcc", "c": "nevus"}
+    assert ma.load("set")[0].border == TRIANGLE
+    assert added.changes["change"].tolist() == ["in conflict", "corrected", "new"]
+    assert store.undo("set").table().equals(before)
+    assert store.redo("set").table().equals(after)
+
+
+def test_adding_nothing_new_is_no_step(first, tmp_path):
+    assert add(tmp_path / "first").counts()["already here"] == 2
+    assert ma.load("set").edits == ()
+
+
+def test_files_that_were_undone_go_with_the_next_edit(first, tmp_path, fresh_home):
+    files = set((fresh_home / "files").iterdir())
+    add(batch(tmp_path / "second", "c"))
+    store.undo("set")
+    store.edit("set", edits.exclude(first[0].id))
+    assert set((fresh_home / "files").iterdir()) == files
+
+
+def test_an_older_export_reverts_nothing(first, tmp_path):
+    older = first.edited(edits.set_diagnosis(first[1].id, "vascular"))
+    with (tmp_path / "old.zip").open("wb") as file:
+        write_dataset_zip(older, file)
+    add(batch(tmp_path / "second", labels="a,1,melanoma") / "labels.csv")
+    store.edit("set", edits.set_diagnosis(first[1].id, "bcc"))
+    assert add(tmp_path / "old.zip").counts()["in conflict"] == 2
+    assert diagnoses() == {"a": "melanoma", "b": "bcc"}
+
+
+def test_a_photograph_moved_to_another_class_folder_is_corrected(tmp_path):
+    store.store(ma.load(write_lesions(tmp_path / "in", "nevus/a", "nevus/b", "melanoma/c")), "set")
+    (tmp_path / "in/nevus/a.png").rename(tmp_path / "in/melanoma/a.png")
+    add(tmp_path / "in")
+    assert diagnoses() == {"a": "melanoma", "b": "nevus", "c": "melanoma"}
+
+
+def test_a_mended_file_leaves_skipped(tmp_path):
+    (batch(tmp_path / "first", "a") / "b.png").write_bytes(b"cut short")
+    assert [skip.file for skip in store.store(ma.load(tmp_path / "first"), "set").skipped] == ["b.png"]
+    write_photograph(tmp_path / "second/b.png")
+    assert add(tmp_path / "second").after.skipped == ()
+
+
+def test_a_namesake_and_another_mask_are_conflicts_that_replace_nothing(first, tmp_path):
+    write_photograph(tmp_path / "second/a.png")
+    write_mask(tmp_path / "second/b_mask.png", 15)
+    assert add(tmp_path / "second").counts()["in conflict"] == 2
+    a, b, namesake = ma.load("set")
+    assert (a.diagnosis, b.mask, namesake.diagnosis) == ("nevus", first[1].mask, None)
+
+
+def test_storing_a_photograph_that_is_there_keeps_its_border(first):
+    photo = from_file("upload.png", first[0].photograph.read())
+    store.add("set", photo.edited(edits.set_border(photo[0], TRIANGLE)))
+    assert [lesion.border_kind for lesion in ma.load("set")] == ["given", "given"]
+
+
+def test_a_photograph_or_a_table_is_removed_for_good(first, tmp_path, fresh_home):
+    add(batch(tmp_path / "second", corrected="a,1,melanoma"))
+    store.remove("set", "corrected.csv", "B")
+    assert diagnoses() == {"a": "nevus"}
+    assert not (fresh_home / "files" / first[1].photograph.sha256).exists()
+    assert [row["image"] for row in ma.load("set").tables["labels.csv"].rows] == ["a", "c"]
+    with pytest.raises(ma.MelanalysisError, match="no photograph or table called"):
+        store.remove("set", "z")
+
+
+def test_tables_join_through_lesions_and_patients(tmp_path):
+    write_lesions(tmp_path, *"abc")
+    (tmp_path / "photographs.csv").write_text("image,lesion_id\na,L1\nb,L1\nc,L2")
+    (tmp_path / "lesions.csv").write_text("lesion_id,patient_id,histology\nL1,P1,melanoma\nL2,P2,nevus")
+    (tmp_path / "patients.csv").write_text("patient_id,age\nP1,61\nP2,34")
+    table = ma.load(tmp_path).table()
+    assert table[["diagnosis", "patient", "age"]].to_numpy().tolist() == [
+        ["melanoma", "P1", "61"],
+        ["melanoma", "P1", "61"],
+        ["nevus", "P2", "34"],
+    ]
