@@ -35,7 +35,9 @@ def overview(study: Study) -> None:
     unused = len(dataset) - len(cohort.lesions) - len(cohort.set_aside)
     waiting = f" {unused:,} cannot be used yet: see **Skipped**." if unused else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        held = counted(len(dataset), "lesion") + patients_phrase(dataset.lesions)
+        held = counted(len(dataset), "lesion") + patients_phrase(
+            [x.lesion for x in study.measured.values()] if len(study.measured) == len(dataset) else dataset.lesions
+        )
         answer(f"**{plain(dataset.name)}** holds {held}.{waiting}")
         undo_button(study)
     try:

@@ -1,11 +1,13 @@
 import base64
 import json
 import re
+from dataclasses import asdict
 
 import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
+from melanalysis.dashboard.choices import Choices
 from melanalysis.reporting.lesson.pack import build_pack, teach_script
 from melanalysis.teaching.course import Course, find
 from melanalysis.teaching.examples import holding
@@ -137,7 +139,8 @@ def notebooks_course(page):
 
 def test_a_class_in_the_dashboard(page, server, monkeypatch):
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))  # for the notebook
-    visit(page, f"{server.url}/teach?data=practice&cases=16")
+    (server.home / "choices.json").write_text(json.dumps(asdict(Choices(controls={"case-count": 16}))))
+    visit(page, f"{server.url}/teach?data=practice")
     expect(page.locator(".teach .lead")).to_contain_text("In these synthetic pictures")
     expect(page.get_by_role("button", name="Download Waterloo")).to_be_visible()
     open_a_bar(page, notebooks_course(page))
