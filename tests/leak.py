@@ -21,8 +21,10 @@ def shuffled_and_copied(dataset, lesions, seed):
     )
     group_of = {lesion.id: lesion.group for lesion in lesions}
     originals = [replace(p, folder=dealt[group_of[p.id]]) for p in dataset.photographs if p.id in group_of]
-    copies = [replace(p, image=f"again/scan{number:05}.jpg", rows=()) for number, p in enumerate(originals)]
-    tables = {name: replace(columns, diagnosis=()) for name, columns in dataset.tables.items()}
+    copies = [replace(p, image=f"again/scan{number:05}.jpg") for number, p in enumerate(originals)]
+    tables = {
+        name: replace(table, columns=replace(table.columns, diagnosis=())) for name, table in dataset.tables.items()
+    }
     return replace(dataset, photographs=(*originals, *copies), tables=tables)
 
 

@@ -30,7 +30,8 @@ def test_the_wheel_requires_what_requirements_txt_lists(installed):
     required = message_from_string(next(installed.glob("*.dist-info/METADATA")).read_text("utf-8")).get_all(
         "Requires-Dist"
     )
-    assert {line for line in required if "extra" not in line} == set((ROOT / "requirements.txt").read_text().split())
+    listed = (ROOT / "requirements.txt").read_text().replace('"', "'").splitlines()
+    assert {line for line in required if "extra" not in line} == set(listed)
 
 
 def test_the_wheel_finds_its_own_pages_and_keeps_to_this_machine(installed, tmp_path):
@@ -57,10 +58,11 @@ def test_a_git_url_gives_the_same_wheel(installed, tmp_path):
 QUICK = "--set folds=2 --set trials=2 --set unpopulated_passes=1"
 COMMANDS = f"""
 import set --name one; datasets; download; check one; combine one set --name two; rename two three;
-export three --out three.zip; delete three --yes; segment one --out masks; trials one {QUICK};
+export three --out three.zip; remove three melanoma/synthetic-001 --yes; delete three --yes; segment one --out masks; trials one {QUICK};
 features one --out features.csv {QUICK}; select one {QUICK}; report one --out report.html {QUICK};
 evaluate one {QUICK}; train one --out own.model {QUICK}; predict one --model own.model --out own.csv;
-predict one --out clinical.csv; predict one --model dermoscopy --out dermoscopy.csv; lesson one --out pack.html {QUICK}
+predict one --out clinical.csv; predict one --model dermoscopy --out dermoscopy.csv; lesson one --out pack.html {QUICK};
+import set --name one --add --patients folder; undo one; redo one; clear-previews
 """
 RUN_THEM = """
 import sys, melanalysis.cli, typer.main

@@ -31,7 +31,7 @@ def test_arrays_give_what_their_files_give_and_nothing_is_written(practice, expe
     assert results(dataset) == expected[:12]
     assert [x.diagnosis for x in dataset] == ["melanoma"] * 4 + ["other"] * 8
     assert len({x.group for x in dataset}) == 6
-    assert (fresh_home / "cache/cache.sqlite").stat().st_size < 30_000
+    assert not (fresh_home / "cache/cache.sqlite").exists()
     assert ma.from_arrays(images[:2], diagnoses=["naevus", None]).table()[["diagnosis", "border"]].fillna(
         ""
     ).values.tolist() == [

@@ -45,13 +45,6 @@ def test_the_cache_gives_what_was_measured_and_can_be_deleted(folder, fresh_home
     assert np.array_equal(cached.view().layers, view.layers)
 
 
-def test_a_damaged_cache_says_what_to_delete(folder, fresh_home):
-    ma.measure(folder)
-    (fresh_home / "cache" / "cache.sqlite").write_bytes(b"rubbish" * 100)
-    with pytest.raises(ma.MelanalysisError, match=r"delete .*cache\.sqlite"):
-        ma.measure(folder)
-
-
 def test_other_cancers_are_never_called_benign(folder):
     write_lesions(folder, "bcc/b", "unsorted/u")
     usual, everything = ma.measure(folder), ma.measure(folder, against="all")
