@@ -58,7 +58,8 @@ def test_a_git_url_gives_the_same_wheel(installed, tmp_path):
 QUICK = "--set folds=2 --set trials=2 --set unpopulated_passes=1"
 COMMANDS = f"""
 import set --name one; datasets; download; check one; combine one set --name two; rename two three;
-export three --out three.zip; remove three melanoma/synthetic-001 --yes; delete three --yes; segment one --out masks; trials one {QUICK};
+export three --out three.zip; remove three melanoma/synthetic-001 --yes;
+delete three --yes; segment one --out masks; trials one {QUICK};
 features one --out features.csv {QUICK}; select one {QUICK}; report one --out report.html {QUICK};
 evaluate one {QUICK}; train one --out own.model {QUICK}; predict one --model own.model --out own.csv;
 predict one --out clinical.csv; predict one --model dermoscopy --out dermoscopy.csv; lesson one --out pack.html {QUICK};

@@ -45,7 +45,7 @@ def test_published_trials_land_near_an_independent_prototype(real_data, folder, 
 @pytest.mark.parametrize("name", ["waterloo", "pad_ufes"])
 def test_a_budget_is_kept_and_not_wasted(request, name):
     dataset = request.getfixturevalue(name)
-    rates = [1 - ma.trials(dataset, budget=0.2, seed=seed, trials=6).rates("budget", [0.2])[1, 0] for seed in range(8)]
+    rates = [1 - ma.trials(dataset, budget=0.2, seed=seed, trials=6).rates("budget", [0.2])[1, 0] for seed in range(16)]
     assert 0.12 <= np.mean(rates) <= 0.23
 
 
