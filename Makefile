@@ -24,4 +24,6 @@ lint: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed
 	$(BIN)/python -m pip install --quiet --no-compile --editable ".[dev]"
+	@# The tests' reference for net benefit. Its own requirements would hold pandas back; the dev extra has what it needs.
+	$(BIN)/python -m pip install --quiet --no-compile --no-deps dcurves lifelines
 	@touch $@

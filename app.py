@@ -23,7 +23,7 @@ from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap, with_r
 @fragment
 def method(study: Study) -> None:
     lesions = sorted(
-        study.measured.values(),
+        study.cohort.by_id.values(),
         key=lambda x: (not x.lesion.melanoma, -min(x.histogram.area, 10_000) // 5000, x.lesion.id),
     )
     if not lesions:
@@ -95,7 +95,7 @@ def home() -> None:
             ("Data", own, "A zip, a folder or a path. Masks are optional."),
             ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
             ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
-            ("Features", "Explore 19 features", "Which separate the classes, and which repeat each other."),
+            ("Study", "Answer your own question", "Subgroups, added value to age and site, net benefit, and a report."),
             ("Analyse a photo", "Analyse a photo", "One photograph's score, and what drove it."),
             ("Teach", "Teach a class", "An atlas, a lesson and a quiz, with a pack to hand out."),
         )

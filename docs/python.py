@@ -60,6 +60,7 @@ def entry(name):
 
 
 PUBLIC_METHODS = {
+    *("calibration", "net_benefit", "odds_ratios", "where", "with_merged_levels"),
     *("at", "correlations", "counts", "diagnosis_correlations", "features", "folds", "groups", "load", "minus", "of"),
     *("picture", "predict", "ranking", "save", "set_aside", "steps", "summary", "sweep", "table", "trials", "words"),
 }

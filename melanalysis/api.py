@@ -15,12 +15,15 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets import edits
 from melanalysis.datasets.combining import combined as combined
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.in_memory import from_arrays as from_arrays
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.datasets.loading import load
 from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.added_value import AddedValue as AddedValue
+from melanalysis.evaluation.added_value import added_value
+from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.bin_evidence import bin_at as bin_at
 from melanalysis.evaluation.bin_evidence import bin_colour as bin_colour
 from melanalysis.evaluation.bin_evidence import examples_of as examples_of
@@ -41,12 +44,20 @@ from melanalysis.evaluation.feature_study import FeatureStudy, study_features
 from melanalysis.evaluation.finishing import finish
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate as Estimate
+from melanalysis.evaluation.lesion_scores import Paired, paired
 from melanalysis.evaluation.likeness import most_similar as most_similar
+from melanalysis.evaluation.readers import Reader as Reader
+from melanalysis.evaluation.readers import compare_reader
+from melanalysis.evaluation.risk import Risk as Risk
+from melanalysis.evaluation.risk import risk
+from melanalysis.evaluation.runs import compare_two, runs_on, runs_table
+from melanalysis.evaluation.runs import keep_run as keep_run
 from melanalysis.evaluation.selection import Selection, select_features
 from melanalysis.evaluation.starter_maps import starter_record as starter_record
+from melanalysis.evaluation.subgroups import Subgroups as Subgroups
+from melanalysis.evaluation.subgroups import by_subgroup as by_subgroup
 from melanalysis.evaluation.subgroups import scores_by_part as scores_by_part
 from melanalysis.evaluation.subgroups import subgroups as subgroups
-from melanalysis.evaluation.subgroups import ways_to_part as ways_to_part
 from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials, run_trials
@@ -66,13 +77,13 @@ from melanalysis.models.registry import default_model as default_model
 from melanalysis.models.resolving import Features, Model
 from melanalysis.models.resolving import load_model as load_model
 from melanalysis.models.resolving import scorer_named as scorer_named
-from melanalysis.models.starters import starter_for
+from melanalysis.models.starters import STARTERS, starter_for
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import TrainedModel
 from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.parallel import cluster as cluster
 from melanalysis.progress import Progress, silent
-from melanalysis.reporting import results  # noqa: F401  (it gives results their words)
+from melanalysis.reporting import results, study_results  # noqa: F401  (it gives results their words)
 from melanalysis.reporting.descriptions import with_card
 from melanalysis.reporting.figures.heat_maps import HeatMap
 from melanalysis.reporting.figures.plotting import plot as plot
@@ -95,7 +106,7 @@ def measure(data: Data, settings: Settings | None = None, *, progress: Progress 
     data
         A data set; or a folder, a zip, a photograph or a stored data set's name.
     settings, **changes
-        The method's constants, and changes to single ones, such as ``against="all"`` or ``as_published=True``.
+        The method's constants, and changes to single ones, such as ``against="all"`` or ``where="age>=60"``.
     progress
         Called with a task's name, its steps done and its steps in all.
 
@@ -104,6 +115,8 @@ def measure(data: Data, settings: Settings | None = None, *, progress: Progress 
     >>> int(ma.measure("practice").melanoma.sum())
     48
     """
+    if isinstance(data, Cohort) and not settings and changes.keys() == {"where"}:
+        return data.where(Settings(**changes).where)
     settings = _settings(data, settings, changes)
     return data if isinstance(data, Cohort) else cohort_of(_dataset(data, progress), settings, progress)
 
@@ -194,6 +207,7 @@ def evaluate(
     threshold: float | None = None,
     rule: Rule | None = None,
     test_on: Data | None = None,
+    with_: str | Sequence[str] | None = None,
     progress: Progress = silent,
     **changes: Any,
 ) -> Evaluation:
@@ -206,7 +220,8 @@ def evaluate(
     model
         "graded", "colour", "tree", "abcd" or "deep"; one feature, such as "F1"; or a finished model, as for
         ``load_model``, whose own photographs are left out. The default is "graded", or "colour" as published or if a
-        constant of the paper's map is given.
+        constant of the paper's map is given. "column:NAME" is a column of the label table in which higher values, or
+        yes, mean melanoma; "column:-NAME" is one in which lower values do.
     features
         The tree's. By default, the paper's 19.
     budget, cautious
@@ -217,6 +232,8 @@ def evaluate(
         Any of those as a ``Rule``. With none, a finished model uses its saved threshold, and others equal rates.
     test_on
         Another data set to test on, after training and setting the threshold on all of ``data``.
+    with_
+        Columns, such as "age,sex,site", to combine with the score. The result is then as from ``added_value``.
 
     Examples
     --------
@@ -224,11 +241,105 @@ def evaluate(
     >>> result.table()["outcome"].nunique()
     5
     """
+    if isinstance(data, Cohort) and "where" in changes:
+        data = measure(data, where=changes.pop("where"))
     rule, settings = _rule(rule, budget, threshold, sensitivity, cautious), _settings(data, settings, changes)
     scorer = scorer_named(model or default_model(settings, changes), settings, features)
     cohort = _measured_for(scorer, data, progress)
     design: Design = CrossValidation() if test_on is None else ExternalTest(_measured_for(scorer, test_on, progress))
-    return evaluate_scorer(scorer, cohort, design, rule, progress)
+    evaluation = evaluate_scorer(scorer, cohort, design, rule, progress)
+    return added_value(evaluation, with_) if with_ else evaluation
+
+
+def compare_kinds(
+    data: Source,
+    settings: Settings | None = None,
+    *,
+    model: Model | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Paired:
+    """The AUC in clinical and in dermoscopic photographs of the same lesions, compared in pairs.
+
+    Parameters
+    ----------
+    data, settings, progress
+        As for ``measure``. The data set must hold both kinds.
+    model, **options
+        As for ``evaluate``. It is trained on each kind apart. Of the starters, each kind gets its own.
+
+    Examples
+    --------
+    >>> ma.compare_kinds("milk10k", model="abcd")  # doctest: +SKIP
+    """
+    dataset = data if isinstance(data, Dataset) else load(data, kind=KINDS[0], progress=progress)
+    if not dataset.has_both_kinds:
+        raise MelanalysisError("This data set holds one kind of photograph, and comparing them takes both.")
+    scores = []
+    for kind in KINDS:
+        own = starter_for(kind) if isinstance(model, str) and model.casefold() in STARTERS else model
+        scores.append(
+            evaluate(replace(dataset, kind=kind), settings, model=own, progress=progress, **options).by_lesion
+        )
+    titles = [f"{kind.capitalize()} photographs" for kind in KINDS]
+    return paired(scores, titles, dataset.synthetic)
+
+
+def runs(data: Data) -> pd.DataFrame:
+    """The runs that are kept on these lesions, with their choices and figures. The best of many is flattered.
+
+    Parameters
+    ----------
+    data
+        As for ``measure``.
+
+    Examples
+    --------
+    >>> ma.keep_run(ma.evaluate("practice"), "colour alone")
+    >>> "colour alone" in ma.runs("practice")["name"].tolist()
+    True
+    """
+    return runs_table(runs_on(_lesion_ids(data)))
+
+
+def compare_runs(data: Data, first: str | int, second: str | int) -> Paired:
+    """Two kept runs, on the lesions that they share, with a paired interval.
+
+    Parameters
+    ----------
+    data
+        As for ``measure``.
+    first, second
+        Their names, or their numbers in ``runs``.
+
+    Examples
+    --------
+    >>> for model in ("colour", "graded"):
+    ...     ma.keep_run(ma.evaluate("practice", model=model), model)
+    >>> ma.compare_runs("practice", "colour", "graded").lesions
+    130
+    """
+    return compare_two(runs_on(_lesion_ids(data)), first, second)
+
+
+def analyses(
+    evaluation: Evaluation,
+    with_: str | Sequence[str] | None = None,
+    by: str | Sequence[str] = (),
+    reader: str | None = None,
+    prevalence: float | None = None,
+    kinds: Paired | None = None,
+) -> Analyses:
+    """Those that are asked for, of one result. The parameters are as for ``report``."""
+    return Analyses(
+        evaluation,
+        added_value(evaluation, with_) if with_ else None,
+        tuple(by_subgroup(evaluation, column) for column in ([by] if isinstance(by, str) else by)),
+        kinds,
+        compare_reader(evaluation, reader) if reader else None,
+        None if prevalence is None else risk(evaluation, prevalence),
+        len(runs_on(set(evaluation.by_lesion.ids.tolist()))),
+    )
 
 
 def train_model(
@@ -485,16 +596,29 @@ def report(
     data: Source,
     settings: Settings | None = None,
     *,
+    with_: str | Sequence[str] | None = None,
+    by: str | Sequence[str] = (),
+    reader: str | None = None,
+    prevalence: float | None = None,
+    both_kinds: bool = False,
+    appendix: bool = True,
     photographs: bool = False,
     progress: Progress = silent,
     **options: Any,
 ) -> Report:
-    """The key colours, the chosen threshold and both papers' analyses as one page, to ``save``.
+    """A report of this study, to ``save`` as a web page or, under a name that ends in .docx, for Word.
 
     Parameters
     ----------
     data, settings, progress
         As for ``measure``.
+    with_, by, reader, prevalence
+        What to add: the columns for ``added_value`` and for ``by_subgroup``, the one for ``compare_reader``, and the
+        prevalence for ``risk``.
+    both_kinds
+        Whether to add ``compare_kinds``.
+    appendix
+        Whether to repeat the two papers' tables on these lesions, which takes longest.
     photographs
         Whether to include a few example photographs.
     **options
@@ -506,7 +630,9 @@ def report(
     """
     dataset = _dataset(data, progress)
     evaluation = evaluate(dataset, settings, progress=progress, **options)
-    return build_report(dataset, measure(dataset, evaluation.cohort.settings), evaluation, photographs, progress)
+    kinds = compare_kinds(dataset, settings, progress=progress, **options) if both_kinds else None
+    found = analyses(evaluation, with_, by, reader, prevalence, kinds)
+    return build_report(dataset, measure(dataset, evaluation.cohort.settings), found, photographs, appendix, progress)
 
 
 def teach(
@@ -566,6 +692,10 @@ def lesson(course: Course | Data, progress: Progress = silent) -> Pack:
 
 def _dataset(data: Source, progress: Progress = silent) -> Dataset:
     return data if isinstance(data, Dataset) else load(data, progress=progress)
+
+
+def _lesion_ids(data: Data) -> set[str]:
+    return set(data.by_id if isinstance(data, Cohort) else _dataset(data).of_either_kind)
 
 
 def _settings(data: Data, settings: Settings | None, changes: dict[str, Any]) -> Settings:

@@ -28,7 +28,7 @@ _COMMANDS: dict[str, list[Any]] = {
         data.clear_previews,
     ],
     "The papers": [papers.trials, papers.features, papers.select, papers.report],
-    "Models": [models.evaluate, models.train, models.predict],
+    "Models": [models.evaluate, models.train, models.predict, models.runs],
     "Teaching": [teaching.lesson],
 }
 

@@ -108,6 +108,10 @@ class Settings:
         "benign, all, or diagnoses joined by commas. Empty means benign, but all for the feature paper as published.",
     )
 
+    where: tuple[str, ...] = _setting(
+        (), "Only these lesions", 'Conditions on columns, such as "age>=60", "site=back,chest" or "stage=invasive".'
+    )
+
     split_by_group: bool = _setting(True, "Split by group", "Keep a patient's or a lesion's photographs together.")
     balanced_trials: bool = _setting(False, "Balanced trials", "Train each trial on equal numbers of both classes.")
     cross_fit: bool = _setting(True, "Cross-fit", "Score training lesions with maps that never saw them.")
@@ -120,6 +124,10 @@ class Settings:
     )
 
     def __post_init__(self) -> None:
+        where: Any = [self.where] if isinstance(self.where, str) else self.where or ()
+        if not isinstance(where, list | tuple) or not all(isinstance(condition, str) for condition in where):
+            raise MelanalysisError(f'where is a condition such as "age>=60", or a list of them, not {where!r}.')
+        object.__setattr__(self, "where", tuple(where))
         if self.region not in REGIONS:
             raise MelanalysisError(f"region must be one of {', '.join(REGIONS)}, not {self.region!r}.")
         for setting in fields(self):
@@ -150,6 +158,10 @@ class Settings:
     def from_saved(cls, saved: Mapping[str, Any]) -> Settings:
         """As a file holds them. Version 1 also has ``smoothing``, whose weights are stored with the map itself."""
         return cls(**{name: value for name, value in dict(saved).items() if name != "smoothing"})
+
+    def to_saved(self) -> dict[str, Any]:
+        """As a map or model keeps them: without the conditions, which may name a patient."""
+        return {name: value for name, value in asdict(self).items() if name != "where"}
 
     @classmethod
     def as_published(cls, **changes: Any) -> Settings:

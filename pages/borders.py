@@ -25,7 +25,8 @@ READY = 4
 
 def queue_of(study: Study) -> list[tuple[Lesion, float]]:
     dataset = study.dataset
-    return study.analysis("queue", lambda report: review_queue(dataset, report))
+    queue = study.for_any_settings.analysis("queue", lambda report: review_queue(dataset, report))
+    return [(lesion, certainty) for lesion, certainty in queue if lesion.id not in study.left_out]
 
 
 def decider(study: Study) -> Decision:

@@ -7,6 +7,7 @@ import streamlit as st
 
 from melanalysis.api import REREAD, Finding, check_data, findings_table
 from melanalysis.dashboard import imports
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.data.adding import adding_form
 from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
@@ -14,8 +15,9 @@ from melanalysis.dashboard.data.managing import editable, managing
 from melanalysis.dashboard.data.proposal import proposal_screen
 from melanalysis.dashboard.data.questions import questions
 from melanalysis.dashboard.editing import apply, undo_button
+from melanalysis.dashboard.filtering import arranged
 from melanalysis.dashboard.frame import answer, download, fragment, link, marks, page, tabbed
-from melanalysis.dashboard.gallery import file_name, gallery, plain_photograph
+from melanalysis.dashboard.gallery import file_name, gallery, plain_photograph, with_skin_sample
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
@@ -23,7 +25,6 @@ from melanalysis.datasets.dataset import NO_DIAGNOSIS, patients_phrase
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
-from melanalysis.features import overlays
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.figures.counts import counts_figure
 
@@ -32,7 +33,7 @@ ORDER = [*NAMES, None]
 
 def overview(study: Study) -> None:
     dataset, cohort = study.dataset, study.cohort
-    unused = len(dataset) - len(cohort.lesions) - len(cohort.set_aside)
+    unused = len(dataset) - len(study.whole.lesions) - len(study.whole.set_aside)
     waiting = f" {unused:,} cannot be used yet: see **Skipped**." if unused else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         held = counted(len(dataset), "lesion") + patients_phrase(
@@ -45,7 +46,7 @@ def overview(study: Study) -> None:
     except MelanalysisError as error:
         st.warning(plain(error), icon=":material/info:")
     else:
-        st.caption(f"In use: {cohort}")
+        st.caption(f"In use: {plain(cohort)}")
     questions(editable(study))
 
 
@@ -82,12 +83,12 @@ def lesions(study: Study) -> None:
         text = st.text_input(
             "Search", placeholder="File name, patient or any column", label_visibility="collapsed", width=260
         )
-        st.caption(
-            "White: the border. Hatched: the skin sample. Open a lesion to correct or exclude it.", width="stretch"
+        marked = st.toggle(
+            "Border and skin", help="White: the border. Hatched: the skin sample.", **kept("marked", False)
         )
         download("Table", dataset.table, "lesions", study.dataset.synthetic)
 
-    measured = study.measured
+    measured, left_out = study.measured, study.left_out
 
     def fits(lesion: Lesion) -> bool:
         states = {"all", lesion.diagnosis or NO_DIAGNOSIS, "" if lesion.id in measured else "not measured"}
@@ -99,7 +100,7 @@ def lesions(study: Study) -> None:
             *(x.image for x in lesion.other_kind),
         ]
         found = not text or text.strip().casefold() in "\n".join(said).casefold()
-        return found and shown in ({"excluded"} if lesion.excluded else states)
+        return found and lesion.id not in left_out and shown in ({"excluded"} if lesion.excluded else states)
 
     def caption(lesion: Lesion) -> str:
         return file_name(lesion) if lesion.id in measured or lesion.excluded else f"Not measured: {file_name(lesion)}"
@@ -108,15 +109,16 @@ def lesions(study: Study) -> None:
         ("shown", shown, text),
         lambda _: sorted(filter(fits, dataset.all_lesions), key=lambda x: ORDER.index(x.diagnosis)),
     )
-    if not chosen:
-        st.caption("No lesion fits.")
-    gallery(study, chosen, "lesions", caption, lambda picture, _, view: overlays.with_skin_sample(picture, view), 18)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        chosen = arranged(study, chosen, "lesions")
+        st.caption(f"{counted(len(chosen), 'lesion')}. Open one to correct, tag or exclude it.")
+    gallery(study, chosen, "lesions", caption, with_skin_sample if marked else plain_photograph, 18)
 
 
 def data_check(study: Study) -> None:
     findings = study.findings
     if st.button("Check the stored files", help="Reads every photograph and mask, to find any that is damaged."):
-        dataset, cohort = study.dataset, study.cohort
+        dataset, cohort = study.dataset, study.whole
         with st.spinner("Reading"):
             damaged = damaged_lesions(dataset)
         findings = check_data(dataset, cohort, damaged)

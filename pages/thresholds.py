@@ -3,10 +3,12 @@
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import chosen, remembered
+from melanalysis.dashboard.choices import chosen
 from melanalysis.dashboard.frame import fragment, page, tabbed
+from melanalysis.dashboard.own_study.runs import note_run
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.explorer import explorer
 from melanalysis.dashboard.thresholds.outcomes import by_subgroup, outcomes
 from melanalysis.dashboard.thresholds.saving import saving
@@ -18,7 +20,8 @@ from melanalysis.dashboard.thresholds.scores import (
     tree_features,
 )
 from melanalysis.dashboard.thresholds.trials_table import trials_table
-from melanalysis.dashboard.thresholds.trust import clinic, comparison, elsewhere
+from melanalysis.dashboard.thresholds.trust import clinic, comparison, elsewhere, prevalence
+from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.notebooks import threshold_cells
 from melanalysis.reporting.results import CAVEAT, design_sentences
 
@@ -34,14 +37,16 @@ def tuning(study: Study, name: str, others: list[str]) -> None:
         if chosen().rule.kind == "saved" and not saved:
             st.info("There is no saved threshold that these lesions can test, so one is set here, within each fold.")
     rule = explorer(study, evaluation, rule, list(rivals.values()), saved)
-    st.caption(f"{design_sentences(evaluation)} {CAVEAT}")
+    st.caption(f"{plain(design_sentences(evaluation))} {CAVEAT}")
+    for shown in (evaluation, *rivals.values()):
+        note_run(study, shown, rule if shown is evaluation else Rule())
     paired = [name, *(other for other, rival in rivals.items() if api.are_paired(evaluation, rival))]
-    trials, prevalence = st.session_state.get("view-of-thresholds") == TRIALS, remembered("prevalence", 2.0) / 100
-    cells = threshold_cells([(one, tree_features(one)) for one in paired], rule, prevalence, trials)
+    trials = st.session_state.get("view-of-thresholds") == TRIALS
+    cells = threshold_cells([(one, tree_features(one)) for one in paired], rule, prevalence(), trials)
     notebook_button(study, "Thresholds", cells)
     parts = {
         "Lesions": lambda study: outcomes(study, evaluation, rule),
-        "In a clinic": lambda study: clinic(evaluation, rule),
+        "In a clinic": lambda study: clinic(study, evaluation, rule),
         "Compare models": lambda study: comparison(study, name, evaluation, others, rule),
         "By subgroup": lambda study: by_subgroup(study, evaluation, rule),
         "On another data set": lambda study: elsewhere(study, name, evaluation, rule),
@@ -52,5 +57,5 @@ def tuning(study: Study, name: str, others: list[str]) -> None:
 
 
 with page("Thresholds") as study:
-    name, *others = score_picker()
+    name, *others = score_picker(study)
     tuning(study, name, others)

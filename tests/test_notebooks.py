@@ -8,7 +8,9 @@ NOTEBOOKS = sorted((Path(__file__).parents[1] / "docs").glob("*.ipynb"))
 
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
-def test_notebook_is_kept_without_outputs_and_runs(path, tmp_path):
+def test_notebook_is_kept_without_outputs_and_runs(path, tmp_path, request, monkeypatch):
+    if "MILK10K" in path.read_text("utf-8"):
+        monkeypatch.setenv("MILK10K", str(request.getfixturevalue("real_data") / "milk10k"))
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)
     assert not any(cell.get("outputs") for cell in notebook.cells)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -132,7 +132,7 @@ class ColourMap(Archived, Displayed):
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         """What a file holds. The labels follow exactly from it, and no file name or id is part of it."""
         header = {
-            "settings": asdict(self.settings),
+            "settings": self.settings.to_saved(),
             "lesions": self.lesions,
             "photographs": self.photographs,
             "synthetic": self.synthetic,

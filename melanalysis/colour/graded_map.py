@@ -158,7 +158,7 @@ class GradedMap(Archived, Displayed):
             for name in ("intercept", "lesions", "skin", "variegation_share", "photographs", "synthetic")
         }
         header["profile_version"] = graded_bins.VERSION
-        header |= {"settings": asdict(self.settings), "key_colours": [asdict(key) for key in self.key_colours]}
+        header |= {"settings": self.settings.to_saved(), "key_colours": [asdict(key) for key in self.key_colours]}
         return header, {"coefficients": self.coefficients, "holders": self.holders}
 
     @classmethod

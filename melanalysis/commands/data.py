@@ -87,7 +87,7 @@ def check(analysis: Analysis, as_json: Json = False) -> None:
     for finding in findings:
         say(f"{finding.title}: {len(finding.lesions)}", "bold")
         say(finding.advice)
-        if len(finding.lesions) < len(cohort.lesions):
+        if not finding.is_about_all:
             show_table(findings_table([finding], dataset).drop(columns="finding"))
     return None if findings else say("The data check found nothing.")
 

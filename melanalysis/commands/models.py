@@ -1,14 +1,17 @@
 """Commands that test, train and apply models."""
 
+from dataclasses import replace
 from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 import melanalysis
-from melanalysis.commands.options import Analysis, Budget, Json, Out, Source
+from melanalysis.commands.options import Analysis, BothKinds, Budget, By, Json, Out, Prevalence, Reader, Source, With
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 
 if TYPE_CHECKING:
+    from melanalysis.datasets.dataset import Dataset
+    from melanalysis.evaluation.analyses import Analyses
     from melanalysis.evaluation.held_out import Evaluation
     from melanalysis.features.cohort import Cohort
 
@@ -23,42 +26,70 @@ _MODELS = "graded, colour, tree, abcd or deep; or a finished model: clinical, de
 
 def evaluate(
     analysis: Analysis,
-    model: Annotated[str | None, Option(help=f"One feature such as F1; {_MODELS} {DEFAULT_MODEL}")] = None,
+    model: Annotated[str | None, Option(help=f"One feature such as F1; column:NAME; {_MODELS} {DEFAULT_MODEL}")] = None,
     features: Features = None,
     budget: Budget = None,
     cautious: Cautious = False,
     sensitivity: Sensitivity = None,
     threshold: Threshold = None,
     test_on: Annotated[str | None, Option(help="Train on SOURCE, and test on this data set.")] = None,
-    by: Annotated[str | None, Option(help="Also give results by diagnosis, source, 'skin type' or a column.")] = None,
+    with_: With = None,
+    by: By = None,
+    reader: Reader = None,
+    prevalence: Prevalence = None,
+    both_kinds: BothKinds = False,
+    run: Annotated[str, Option(help="A name for this run, under which `runs` lists it.")] = "",
     as_json: Json = False,
 ) -> None:
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
+    from melanalysis.api import analyses
     from melanalysis.evaluation.tree_errors import TreeErrors
-    from melanalysis.reporting.summaries import evaluation_summary, records, tree_summary
+    from melanalysis.reporting.summaries import analyses_summary, tree_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
     model = model or analysis.default_model()
-    cohort = _cohort_for(analysis, model, features, rule)
+    dataset, cohort = _measured(analysis, model, features, rule)
     with progress_bars() as progress:
+        kinds = None
+        if both_kinds:
+            kinds = melanalysis.compare_kinds(
+                dataset, analysis.settings(), model=model, features=features, progress=progress
+            )
         result = melanalysis.evaluate(
             cohort, model=model, features=features, test_on=test_on, progress=progress, **rule
         )
     own_answers = TreeErrors(result) if result.splits[0].scorer.name == "tree" and not (test_on or cautious) else None
-    parts = melanalysis.subgroups(result, by) if by else None
+    found = analyses(result, with_, by or (), reader, prevalence, kinds)
+    melanalysis.keep_run(found.added or result, run)
+    found = replace(found, tried=len(melanalysis.runs(result.tested)))
     if as_json:
-        more = {
-            "own_answers": own_answers and tree_summary(own_answers),
-            "by": None if parts is None else records(parts),
-        }
-        return print_json(evaluation_summary(result) | {name: value for name, value in more.items() if value})
+        return print_json(analyses_summary(found) | ({"own_answers": tree_summary(own_answers)} if own_answers else {}))
     shown = set(cohort.skipped)
     show_skipped([skip for skip in result.tested.skipped if skip not in shown])
     show_evaluation(result)
     if own_answers:
         say(f"\nBy its own answers, with no threshold: {own_answers!r}")
         show_table(own_answers.folds(), digits=3)
-    return None if parts is None else show_table(parts)
+    return _show_analyses(found)
+
+
+def runs(
+    source: Source,
+    compare: Annotated[tuple[str, str] | None, Option(help="Two runs, by name or number, to compare in pairs.")] = None,
+    as_json: Json = False,
+) -> None:
+    """List what evaluate and the dashboard have tried on these lesions."""
+    from melanalysis.reporting.study_results import tried_sentence
+    from melanalysis.reporting.summaries import paired_summary, records
+
+    dataset = source.load()
+    table, paired = melanalysis.runs(dataset), melanalysis.compare_runs(dataset, *compare) if compare else None
+    if as_json:
+        return print_json({"runs": records(table)} | (paired_summary(paired) if paired else {}))
+    if table.empty:
+        return say("Nothing has been tried on these lesions yet.")
+    show_table(table[["name", "score", "choices", "lesions", "auc", "auc_low", "auc_high"]])
+    return say(" ".join(filter(None, (repr(paired) if paired else "", tried_sentence(len(table))))))
 
 
 def train(
@@ -76,7 +107,7 @@ def train(
     from melanalysis.reporting.summaries import cohort_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
-    cohort = _cohort_for(analysis, model, features, rule)
+    _, cohort = _measured(analysis, model, features, rule)
     with progress_bars() as progress:
         trained = melanalysis.train_model(cohort, model, features=features, progress=progress, **rule)
     trained.save(out)
@@ -148,9 +179,31 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     say(CAVEAT, "dim")
 
 
-def _cohort_for(analysis: Analysis, model: str, features: str | None, rule: dict[str, Any]) -> "Cohort":
+def _show_analyses(found: "Analyses") -> None:
+    from melanalysis.api import in_a_clinic
+    from melanalysis.reporting import study_results as words
+
+    if found.added:
+        say(f"\n{found.added!r}", "bold")
+        show_table(words.odds_ratio_table(found.added))
+    for subgroups in found.subgroups:
+        say(f"\n{subgroups!r}", "bold")
+        show_table(words.subgroups_table(subgroups))
+    for result in filter(None, (found.kinds, found.reader, found.risk)):
+        say(f"\n{result!r}", "bold")
+    if found.risk:
+        for name, value in words.clinic_lines(
+            in_a_clinic(found.evaluation, found.evaluation.rule, found.risk.prevalence)
+        ):
+            say(f"{name}: {value}")
+    if tried := words.tried_sentence(found.tried):
+        say(tried, "dim")
+
+
+def _measured(analysis: Analysis, model: str, features: str | None, rule: dict[str, Any]) -> tuple["Dataset", "Cohort"]:
     """Slips in the options are caught before anything is measured, and the lesions are measured as the model needs."""
     from melanalysis.api import scorer_named
 
     melanalysis.Rule.of(**rule)
-    return analysis.cohort(settings=scorer_named(model, analysis.settings(), features).settings)
+    settings = scorer_named(model, analysis.settings(), features).settings
+    return (dataset := analysis.load()), analysis.cohort(dataset, settings=settings)

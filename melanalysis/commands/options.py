@@ -1,6 +1,7 @@
 """The options that commands share."""
 
 import inspect
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import wraps
@@ -19,6 +20,11 @@ if TYPE_CHECKING:
     from melanalysis.features.cohort import Cohort
 
 Budget = Annotated[float | None, Option(help="False-positive budget, such as 0.2. Without it: equal rates.")]
+With = Annotated[str | None, Option("--with", help="The score with and without these columns, such as age,sex,site.")]
+By = Annotated[list[str] | None, Option(help="Also give results by diagnosis, stage, source, 'skin type' or a column.")]
+Reader = Annotated[str | None, Option(help="A column of a reader's calls, to test the score against.")]
+Prevalence = Annotated[float | None, Option(help="Your share of melanomas, such as 0.02, for risk and net benefit.")]
+BothKinds = Annotated[bool, Option("--both-kinds", help="Compare clinical with dermoscopic photographs, in pairs.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Out = Annotated[Path, Option(help="The file to write.", dir_okay=False)]
 Stored = Annotated[str, Argument(help="A stored data set.")]
@@ -40,6 +46,9 @@ class Source:
         None
     )
     kind: Annotated[str | None, _reading("clinical or dermoscopic.")] = None
+    merge: Annotated[list[str] | None, _reading("Call a column's levels by one name.", metavar="COLUMN:A,B=NAME")] = (
+        None
+    )
     scheduler: Annotated[str | None, _reading("Send the photographs to this Dask cluster to be measured.")] = None
 
     def load(self, adding_to: "Dataset | None" = None) -> "Dataset":
@@ -63,6 +72,10 @@ class Source:
                 adding_to=adding_to,
                 progress=progress,
             )
+        for merge in self.merge or ():
+            if not (parts := re.fullmatch(r"(.+):([^:]+)=(.+)", merge)):
+                raise MelanalysisError("Give --merge as COLUMN:A,B=NAME, such as skin_tone:1,2=dark.")
+            dataset = dataset.with_merged_levels(parts[1], parts[2].split(","), parts[3])
         if reread := dataset.reread():
             advice = "`melanalysis check` lists them, and the Data page lets you accept or correct them."
             say(f"The diagnoses of {len(reread):,} lesions are now read otherwise. {advice}", error=True)
@@ -75,13 +88,22 @@ class Analysis(Source):
     against: Annotated[str | None, Option(help="Compare melanoma with: benign (default), all, or nevus,vascular.")] = (
         None
     )
+    where: Annotated[
+        list[str] | None, Option(help='Only these lesions: "age>=60", site=back,chest, stage=invasive.')
+    ] = None
     seed: Annotated[int, Option(help="Fixes every random split.")] = 0
     changes: Annotated[list[str] | None, Option("--set", metavar="NAME=VALUE", help="Change a setting.")] = None
 
     def settings(self) -> Settings:
-        values: dict[str, Any] = {"seed": self.seed, "against": self.against or Settings.against}
+        values: dict[str, Any] = {
+            "seed": self.seed,
+            "against": self.against or Settings.against,
+            "where": self.where or (),
+        }
         for name, text in self._changes().items():
             default = Settings.default_of(name)
+            if name == "where":
+                raise MelanalysisError("Give a condition with --where.")
             words = {"true": True, "false": False} if isinstance(default, bool) else {"none": None}
             try:
                 spelt = isinstance(default, bool) or text.lower() in words

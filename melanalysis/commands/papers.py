@@ -6,7 +6,7 @@ from typer import Option
 
 import melanalysis
 from melanalysis.commands.models import DEFAULT_MODEL, show_evaluation
-from melanalysis.commands.options import Analysis, Budget, Json, Out
+from melanalysis.commands.options import Analysis, BothKinds, Budget, By, Json, Out, Prevalence, Reader, With
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 
 
@@ -73,10 +73,16 @@ def report(
         Option(help=f"The score whose threshold is reported, as for evaluate. {DEFAULT_MODEL}"),
     ] = None,
     budget: Budget = None,
+    with_: With = None,
+    by: By = None,
+    reader: Reader = None,
+    prevalence: Prevalence = None,
+    both_kinds: BothKinds = False,
+    appendix: Annotated[bool, Option(help="Repeat the two papers' tables on these lesions.")] = True,
     photographs: Annotated[bool, Option("--photographs", help="Include a few example photographs.")] = False,
     as_json: Json = False,
 ) -> None:
-    """Write both papers' analyses as one page that works offline. It holds no file names."""
+    """Write a report of this study: a web page that works offline, or FILE.docx for Word. It names no patient."""
     from melanalysis.reporting.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
@@ -85,7 +91,18 @@ def report(
     dataset = analysis.load()
     with progress_bars() as progress:
         written = melanalysis.report(
-            dataset, settings, model=model, budget=budget, photographs=photographs, progress=progress
+            dataset,
+            settings,
+            model=model,
+            budget=budget,
+            with_=with_,
+            by=by or (),
+            reader=reader,
+            prevalence=prevalence,
+            both_kinds=both_kinds,
+            appendix=appendix,
+            photographs=photographs,
+            progress=progress,
         )
     written.save(out)
     show_skipped(written.evaluation.cohort.skipped)

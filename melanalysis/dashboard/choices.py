@@ -34,11 +34,15 @@ def chosen() -> Choices:
     if "choices" not in st.session_state:
         choices = saved_choices()
         # The address names the data set, so that two tabs on different ones each come back to their own.
-        st.session_state["choices"] = replace(choices, data=st.query_params.get("data", choices.data))
+        data = st.query_params.get("data", choices.data)
+        settings = choices.settings if data == choices.data else replace(choices.settings, where=())
+        st.session_state["choices"] = replace(choices, data=data, settings=settings)
     return st.session_state["choices"]
 
 
 def choose(**changes: Any) -> None:
+    if changes.get("data", chosen().data) != chosen().data:  # conditions are about one data set's columns
+        changes["settings"] = replace(changes.get("settings", chosen().settings), where=())
     st.session_state["choices"] = choices = replace(chosen(), **changes)
     with suppress(OSError):  # on a full disk the choice still holds until the tab is closed
         write_atomically(workspace() / "choices.json", json.dumps(asdict(choices)).encode())

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec
 
@@ -12,15 +13,18 @@ import streamlit as st
 from melanalysis.dashboard import components, imports
 from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
 from melanalysis.dashboard.deleting import deletion_button
+from melanalysis.dashboard.editing import attempt
+from melanalysis.dashboard.filtering import cohort_filter
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.diagnoses import NAMES, compared_with
 from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
 from melanalysis.errors import MelanalysisError
+from melanalysis.reporting.descriptions import exclusions_sentence
 from melanalysis.reporting.spreadsheets import csv_bytes
 
 P = ParamSpec("P")
@@ -33,6 +37,7 @@ PAGES = {
     "Thresholds": ("pages/thresholds.py", "tune"),
     "Features": ("pages/features.py", "grid_on"),
     "Selection": ("pages/selection.py", "account_tree"),
+    "Study": ("pages/study.py", "lab_research"),
     "Analyse a photo": ("pages/analyse.py", "image_search"),
     "Teach": ("pages/teach.py", "school"),
 }
@@ -40,7 +45,7 @@ PAGES = {
 _SECTIONS = {
     "": ["Home"],
     "Data": ["Data", "Borders"],
-    "Analyse": ["Colour map", "Thresholds", "Features", "Selection"],
+    "Analyse": ["Colour map", "Thresholds", "Features", "Selection", "Study"],
     "Use": ["Analyse a photo", "Teach"],
 }
 
@@ -165,6 +170,14 @@ def _study() -> Study:
 def _sidebar(study: Study) -> None:
     settings = study.settings
     st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, lambda data: choose(data=data)))
+    if study.dataset.has_both_kinds:
+
+        def switch(kind: str) -> None:
+            attempt(lambda: store.change(study.name, lambda dataset: replace(dataset, kind=kind)))
+
+        st.selectbox(
+            "Photographs", KINDS, format_func=str.capitalize, **bound("photographs", study.dataset.kind, switch)
+        )
     against = settings.against or "benign"
     comparison = against if against in _COMPARISONS else "some"
 
@@ -190,6 +203,7 @@ def _sidebar(study: Study) -> None:
             format_func=NAMES.__getitem__,
             **bound("compared", picked, lambda new: change_settings(against=",".join(new) or "benign")),
         )
+    cohort_filter(study)
     st.toggle(
         "As published",
         help="The papers' own protocol, for comparison. It splits by photograph and sets thresholds on scores that "
@@ -215,6 +229,10 @@ def marks(study: Study, borders: bool = True, where: str = "here") -> None:
             )
         if borders and (unreviewed := sum(lesion.border_kind == "automatic" for lesion in study.dataset)):
             badges.append(f":blue-badge[:material/gesture: Automatic borders] {unreviewed:,} not reviewed yet.")
+        if study.settings.where:
+            badges.append(
+                f":green-badge[:material/filter_alt: Some lesions] {plain(exclusions_sentence(study.cohort))}"
+            )
         if reread := study.dataset.reread():
             badges.append(
                 f":red-badge[:material/spellcheck: {counted(len(reread), 'label')} now read otherwise] "
@@ -225,7 +243,9 @@ def marks(study: Study, borders: bool = True, where: str = "here") -> None:
                 ":violet-badge[:material/history_edu: As published] The papers' protocol, which flatters the figures."
             )
         if changed := [
-            f"{name.replace('_', ' ')} {value}" for name, value in study.settings.changed().items() if name != "against"
+            f"{name.replace('_', ' ')} {value}"
+            for name, value in study.settings.changed().items()
+            if name not in ("against", "where")
         ]:
             badges.append(f":gray-badge[:material/settings: Changed settings] {plain(', '.join(changed))}")
         if badges:

@@ -32,6 +32,10 @@ def plain_photograph(picture: Image.Image, lesion: MeasuredLesion, view: View) -
     return picture
 
 
+def with_skin_sample(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
+    return overlays.with_skin_sample(picture, view)
+
+
 def held_out_heat_map(evaluation: Evaluation) -> Drawing:
     """Draws each lesion's points under the graded map that never saw it."""
     return lambda picture, lesion, view: HeatMap.of(evaluation.scorer_for(lesion).map_, lesion, view).over(picture)

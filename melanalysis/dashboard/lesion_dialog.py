@@ -6,10 +6,12 @@ import pandas as pd
 import streamlit as st
 from PIL import Image
 
-from melanalysis.dashboard.editing import lesion_controls
+from melanalysis.dashboard.choices import bound
+from melanalysis.dashboard.editing import apply, lesion_controls
 from melanalysis.dashboard.frame import PAGES, explained
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets import edits
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import feature_pictures, overlays
@@ -38,6 +40,20 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
             if st.button("Edit the border", icon=":material/gesture:"):
                 st.session_state.update({"editing": lesion_id, "view-of-borders": "Any lesion"})
                 st.switch_page(PAGES["Borders"][0])
+            tags = [tag for tag in study.dataset.tags if lesion.columns.get(f"tag: {tag}") == "yes"]
+            st.multiselect(
+                "Tags",
+                list(study.dataset.tags),
+                accept_new_options=True,
+                placeholder="Such as hair, or glare",
+                help="Each tag becomes a column, to filter, sort or compare by.",
+                width=300,
+                **bound(
+                    "tags",
+                    tags,
+                    lambda new: apply(study, *(edits.set_tags(x.id, new) for x in (lesion, *lesion.other_kind))),
+                ),
+            )
             st.caption("Edits can be undone on the Data page.")
         lesion_details(study, lesion_id, remark)
 
@@ -49,12 +65,12 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
     badges = " :orange-badge[Synthetic]" if study.dataset.synthetic else ""
     badges += " :blue-badge[Automatic border]" if lesion.automatic else ""
     st.markdown(f"**{name}**{label} · {plain(lesion.name)}{f' · **{plain(remark)}**' if remark else ''}{badges}")
+    _record(lesion)
     if lesion_id in study.measured:
         _measured(study, study.measured[lesion_id])
     else:
         st.image(lesion.picture(720))
         st.caption(" ".join(plain(skip.reason) for skip in study.cohort.skipped if skip.file == lesion.name))
-    _record(lesion)
     grouped = {x.id: x for x in study.dataset} | {key: x.lesion for key, x in study.measured.items()}
     group = grouped.get(lesion_id, lesion).group
     if siblings := [other.name for key, other in grouped.items() if other.group == group and key != lesion_id]:
@@ -62,22 +78,25 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
 
 
 def _record(lesion: Lesion) -> None:
-    """Its row in the label tables, beside its photograph of the other kind."""
-    if not (lesion.columns or lesion.other_kind):
-        return
-    left, right = st.columns([3, 1]) if lesion.other_kind else (st.container(), st.container())
+    """Its photographs as they are, beside its row in the label tables."""
     cells = [(title, cell) for title, cell in lesion.columns.items() if cell]
-    if cells:
-        left.dataframe(
-            pd.DataFrame(cells, columns=["Column", "In the table"]),
-            hide_index=True,
-            height=min(250, 38 + 35 * len(cells)),
-        )
-    for other in lesion.other_kind:
-        photograph = other.read_photograph()
+    if not (cells or lesion.other_kind):
+        return
+    first, second, row = st.columns([1, 1, 1] if lesion.other_kind else [1, 0.001, 2])
+    for place, own in zip((first, second), (lesion, *lesion.other_kind), strict=False):
+        photograph = own.read_photograph()
         photograph.thumbnail((720, 720))
-        right.image(photograph, width="stretch")
-        right.caption(f"Its other photograph, {plain(other.image.rpartition('/')[2])}.")
+        place.image(photograph, width="stretch")
+        place.caption(
+            "The whole photograph."
+            if own is lesion
+            else f"Its other photograph, {plain(own.image.rpartition('/')[2])}."
+        )
+    if cells:
+        table = pd.DataFrame(
+            sorted(cells, key=lambda cell: cell[1] in ("0", "0.0")), columns=["Column", "In the table"]
+        )
+        row.dataframe(table, hide_index=True, height=min(320, 38 + 35 * len(cells)))
 
 
 def _measured(study: Study, lesion: MeasuredLesion) -> None:

@@ -1,28 +1,28 @@
 """The report, and each page's notebook."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from dataclasses import replace
 
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import chosen
+from melanalysis.dashboard.choices import chosen, kept
 from melanalysis.dashboard.jobs import is_started
+from melanalysis.dashboard.own_study.plan import analyses_of, both_kinds, plan_of
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
     chosen_score,
-    require_weights,
     score_titles,
-    tree_features,
 )
+from melanalysis.dashboard.thresholds.trust import prevalence
 from melanalysis.reporting.notebooks import Cell, notebook
 
 
 def notebook_button(study: Study, title: str, cells: Sequence[Cell]) -> None:
-    dataset = study.dataset
-    offer_notebook(title, lambda: notebook(title, dataset, study.settings, cells))
+    dataset, cohort = study.dataset, study.cohort
+    offer_notebook(title, lambda: notebook(title, dataset, cohort, cells))
 
 
 def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
@@ -37,25 +37,28 @@ def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
 
 
 def report_button(study: Study) -> None:
-    score, rule = chosen_score(), chosen().rule
-    if rule.kind == "saved":
-        rule = chosen_evaluation(study, score)[1]
+    score = chosen_score(study)
+    rule = chosen_evaluation(study, score)[1] if chosen().rule.kind == "saved" else chosen().rule
     st.markdown(
-        f"This data set's melanoma colours and both papers' tables, as one page to print or pass on, with the "
-        f"threshold that you chose: {plain(score_titles()[score])}, at {rule}. It holds no file names."
+        f"These lesions, their melanoma colours and the analyses of the Study page, with methods, to print or to edit. "
+        f"The score is the one that you chose: {plain(score_titles(study)[score])}, at {rule}. It names no patient."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
-        button, photographs = st.container(width="content"), st.checkbox("Include example photographs")
-    key = ("report", score, tuple(chosen().features), rule, photographs)
+        buttons = st.container(horizontal=True, width="content")
+        photographs = st.checkbox("Include example photographs", **kept("report-photographs", False))
+        appendix = st.checkbox("Add the two papers' tables, as an appendix", **kept("report-appendix", False))
+    plan = plan_of(study)
+    key = ("report", plan, tuple(chosen().features), rule, prevalence(), photographs, appendix)
     if not (st.session_state.get("write-report") or is_started((study, key))):
-        button.button("Write the report", key="write-report", icon=":material/description:")
+        buttons.button("Write the report", key="write-report", icon=":material/description:")
         return
-    require_weights(score)
-    dataset = study.dataset
-    options: dict[str, Any] = {"model": score, "features": tree_features(score), "rule": rule}
+    dataset, cohort, found = study.dataset, study.cohort_for(score), analyses_of(study, plan, both_kinds(study, plan))
+    found = replace(found, tried=len(api.runs(found.evaluation.tested)))
     report = study.analysis(
-        key, lambda progress: api.report(dataset, study.settings, photographs=photographs, progress=progress, **options)
+        key, lambda progress: api.build_report(dataset, cohort, found, photographs, appendix, progress)
     )
-    button.download_button(
-        "Download the report", report.html, "report.html", on_click="ignore", type="primary", icon=":material/download:"
-    )
+    for label, content, name in (
+        ("Download the report", report.html, "report.html"),
+        ("For Word", report.word, "report.docx"),
+    ):
+        buttons.download_button(label, content, name, on_click="ignore", type="primary", icon=":material/download:")

@@ -42,21 +42,35 @@ class Study:
         """Run once for this data set and these settings."""
         return result_of((self, name), work)
 
+    @property
+    def for_any_settings(self) -> "Study":
+        return replace(self, settings=Settings())
+
     @cached_property
     def dataset(self) -> Dataset:
-        return replace(self, settings=Settings()).analysis("dataset", lambda _: store.open_stored(self.name))
+        return self.for_any_settings.analysis("dataset", lambda _: store.open_stored(self.name))
+
+    @cached_property
+    def whole(self) -> Cohort:
+        """Every lesion, whatever the conditions."""
+        dataset, measuring = self.dataset, Settings(**self.settings.measuring(), against=self.settings.against)
+        return replace(self, settings=measuring).analysis(
+            "measured", lambda report: api.measure(dataset, measuring, progress=report)
+        )
 
     @cached_property
     def cohort(self) -> Cohort:
-        dataset, measuring = self.dataset, Settings(**self.settings.measuring(), against=self.settings.against)
-        measured = replace(self, settings=measuring).analysis(
-            "measured", lambda report: api.measure(dataset, measuring, progress=report)
-        )
-        return self.analysis("cohort", lambda _: replace(measured, settings=self.settings))
+        whole = self.whole
+        return self.analysis("cohort", lambda _: replace(whole.where(self.settings.where), settings=self.settings))
 
     @cached_property
     def measured(self) -> dict[str, MeasuredLesion]:
-        return self.cohort.by_id
+        return self.whole.by_id
+
+    @cached_property
+    def left_out(self) -> set[str]:
+        """The ids of the lesions that do not meet the conditions."""
+        return self.measured.keys() - self.cohort.by_id.keys() if self.settings.where else set()
 
     @cached_property
     def mean_skin(self) -> tuple[float, ...]:
@@ -121,7 +135,7 @@ class Study:
 
     @cached_property
     def findings(self) -> list[Finding]:
-        dataset, cohort = self.dataset, self.cohort
+        dataset, cohort = self.dataset, self.whole
         return self.analysis("findings", lambda _: check_data(dataset, cohort))
 
 

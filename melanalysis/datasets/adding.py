@@ -64,10 +64,9 @@ class Addition:
     def _changes(self) -> Iterator[tuple[str, str, str]]:
         old_lesions, taken = self.before.of_either_kind, {p.image for p in self.before.photographs}
         came = {ours: self.more.of_either_kind[theirs] for theirs, ours in self.twins.items()}
-        paths = {photograph.id: photograph.image for photograph in self.after.photographs}
         for key, lesion in self.after.of_either_kind.items():
             if key not in old_lesions:
-                if paths.get(key) in taken:
+                if key in self._photographs and self._photographs[key].image in taken:
                     yield lesion.name, CONFLICT, "Another photograph here has this name. Both are kept."
                 else:
                     yield lesion.name, NEW, lesion.diagnosis or NO_DIAGNOSIS
@@ -91,25 +90,32 @@ class Addition:
         ):
             other = came.diagnosis or NO_DIAGNOSIS if came.diagnosis != old.diagnosis else "other edits"
             return f"The export has {other}. What is here ({kept}) is kept."
-        if old.id in self._by_hand and new.label != old.label and self._files_say(new) != new.diagnosis:
-            return f"The files now say “{new.label}”. Your own correction ({kept}) is kept."
-        if (
-            came
-            and came.diagnosis
-            and not (self.more.key or old.id in self._by_hand)
-            and came.diagnosis != new.diagnosis
-        ):
-            return f"These files say “{came.label}”, but histology or a later table says “{new.label}”, which is kept."
+        photograph = None if self.more.key else self._photographs.get(new.id)
+        if photograph is None:
+            return ""
+        labelling = self.after.labellings[photograph.origin]
+        said = labelling.said_by(photograph, self._tables) or ([came.label] if came else [])
+        for text in said if new.diagnosis else ():
+            if (meaning := labelling.meaning(text)) and new.diagnosis not in meaning.fits:
+                if new.id not in self._by_hand:
+                    return f"These files say “{text}”. Histology or a later correction, “{new.label}”, is kept."
+                if new.label != old.label:
+                    return f"The files now say “{text}”. Your own correction ({kept}) is kept."
         return ""
 
     @cached_property
     def _by_hand(self) -> Mapping[str, str | None]:
         return self.after.settled("diagnosis")
 
-    def _files_say(self, lesion: Lesion) -> str | None:
-        return next(
-            own.verdicts[lesion.id].diagnosis for own in self.after.labellings.values() if lesion.id in own.verdicts
-        )
+    @cached_property
+    def _photographs(self) -> dict[str, Photograph]:
+        return {photograph.id: photograph for photograph in self.after.photographs}
+
+    @cached_property
+    def _tables(self) -> set[str]:
+        """The keys of those that came, for the first time or again."""
+        came = [table.rows for table in self.more.tables.values()]
+        return {name for name, table in self.after.tables.items() if table.rows in came}
 
 
 def addition(dataset: Dataset, more: Dataset, answers: Sequence[Edit] = ()) -> Addition:
@@ -188,9 +194,19 @@ def _relinked(before: Dataset, merged: Dataset, more: Dataset) -> Dataset:
     tables, problems = linked(merged.tables, merged.photographs)
     new = {p.id for p in merged.photographs}.difference(p.id for p in before.photographs)
     touched = new.union(*(table.links for name, table in tables.items() if name not in before.tables))
+    # Lesion numbers may start again in each delivery. A diagnosis then belongs to the photographs that came with it.
+    diagnosed: set[str] = set()
+    for name in (name for name in tables.keys() - before.tables.keys() if tables[name].columns.diagnosis):
+        came, links = merged.tables[name].links, tables[name].links
+        if not tables[name].columns.images:
+            taken = set().union(*came.values())
+            links = {key: own for key, own in links.items() if key in came or key in new or taken.isdisjoint(own)}
+        tables[name] = replace(tables[name], links=links)
+        diagnosed |= links.keys()
     for name, table in before.tables.items():
         # In a combined data set, one part's spare rows are not about another part's photographs.
         allowed = (new if table.columns.images else touched) | merged.tables[name].links.keys()
+        allowed -= diagnosed & new if table.columns.diagnosis and not table.columns.images else set()
         links = {photograph: numbers for photograph, numbers in tables[name].links.items() if photograph in allowed}
         tables[name] = table if links == table.links else replace(table, links=links)
     own = [skip for skip in more.skipped if skip.file not in more.tables]
@@ -213,7 +229,8 @@ def _still_skipped(before: Dataset, merged: Dataset, more: Dataset) -> Iterator[
 def _differences(old: Lesion, new: Lesion) -> list[str]:
     differences = []
     if old.diagnosis != new.diagnosis:
-        differences.append(f"{old.diagnosis or NO_DIAGNOSIS} → {new.diagnosis or f'“{new.label}”, not understood'}")
+        unread = f"“{new.label}”, not understood" if new.label else NO_DIAGNOSIS
+        differences.append(f"{old.diagnosis or NO_DIAGNOSIS} → {new.diagnosis or unread}")
     if (old.mask and old.mask.sha256) != (new.mask and new.mask.sha256):
         differences.append("mask added")
     changed = [

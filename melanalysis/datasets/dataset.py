@@ -15,11 +15,12 @@ import pandas as pd
 from melanalysis.datasets import groups
 from melanalysis.datasets.copies import near_copies
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.datasets.edits import Edit, border_from, photograph_id, word_key
+from melanalysis.datasets.edits import Edit, border_from, merge_levels, photograph_id, word_key
 from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.provenance import sources_of
 from melanalysis.datasets.table import Columns, Table
+from melanalysis.datasets.variables import BUILT_IN, Variables, level_key
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.storage.files import FileRef, digest
@@ -79,6 +80,16 @@ class Dataset:
             origin: Labelling(own, self.tables, [e for e in self.edits if origin in e.origins or not e.origins])
             for origin, own in members.items()
         }
+
+    def with_merged_levels(self, column: str, levels: Sequence[object], name: str) -> Dataset:
+        """With several levels of a column, such as skin tones 1 and 2, called by one name."""
+        variables = Variables(self.lesions)
+        title, typed = variables.title_for(column), [str(level) for level in levels]
+        if title in BUILT_IN:
+            raise MelanalysisError(f"Only a table's own columns have levels to merge, and “{title}” is not one.")
+        if set(map(level_key, typed)).isdisjoint(map(level_key, variables.cells(title).unique())):
+            raise MelanalysisError(f"No lesion has {' or '.join(typed)} under “{title}”.")
+        return self.edited(merge_levels(title.removesuffix(" (table)"), typed, name))
 
     def settled(self, subject: str) -> dict[str, Any]:
         """The values in force, of edits that do not depend on a photograph's origin."""
@@ -244,7 +255,7 @@ class Dataset:
         labelling = self.labellings[p.origin]
         by_hand, verdict = labelling.edited("diagnosis"), labelling.verdicts[p.id]
 
-        def lesion(key: str, mask: FileRef | None, diagnosis: str | None, **more: Any) -> Lesion:
+        def lesion(key: str, mask: FileRef | None, diagnosis: str | None, cells: dict[str, str], **more: Any) -> Lesion:
             return Lesion(
                 key,
                 image,
@@ -255,6 +266,7 @@ class Dataset:
                 source=source,
                 size=p.size,
                 fingerprint=p.fingerprint,
+                columns=self._own_columns(key, cells),
                 patient=labelling.patient_of(p),
                 excluded=labelling.edited("excluded").get(key, False),
                 border=border_from(labelling.edited("border").get(key)),
@@ -268,15 +280,39 @@ class Dataset:
             p.id,
             p.mask,
             diagnosis,
+            row,
             label=verdict.label,
             stage=verdict.stage if diagnosis == "melanoma" else "",
             disputed=() if corrected else verdict.disputed,
-            columns=row,
             mask_turn=p.mask_turn,
             mask_problem=p.mask_problem,
             mask_automatic=p.mask_automatic,
         )
-        return [first, *(lesion(key, None, by_hand.get(key), added=True) for key in self._added.get(p.id, ()))]
+        return [first, *(lesion(key, None, by_hand.get(key), {}, added=True) for key in self._added.get(p.id, ()))]
+
+    def _own_columns(self, lesion_id: str, row: dict[str, str]) -> dict[str, str]:
+        """The tables' cells with their levels merged, and a column for each tag. A tag holds for both kinds."""
+        row = dict(row)
+        for title, levels, name in self._merges:
+            if title in row:
+                row.setdefault(f"{title} (as recorded)", row[title])
+                row[title] = name if level_key(row[title]) in levels else row[title]
+        own = {lesion_id, *self._other_kind.get(lesion_id, ())}
+        return row | {f"tag: {tag}": "no" if own.isdisjoint(ids) else "yes" for tag, ids in self.tags.items()}
+
+    @cached_property
+    def tags(self) -> dict[str, set[str]]:
+        """The ids of the lesions that have each."""
+        tags = defaultdict(set)
+        for lesion_id, own in self.settled("tags").items():
+            for tag in own:
+                tags[tag].add(lesion_id)
+        return dict(tags)
+
+    @cached_property
+    def _merges(self) -> list[tuple[str, set[str | float], str]]:
+        merges = (item for edit in self.edits if edit.subject == "levels" for item in edit.values.items())
+        return [(title, set(map(level_key, merge["levels"])), merge["name"]) for title, merge in merges]
 
     @cached_property
     def _added(self) -> dict[str, list[str]]:

@@ -75,6 +75,10 @@ _TOKEN = re.compile(
     rf"\b(?:m ?-?)?(?P<code>\d{{4}}/\d)\b|\b[a-z]\d[\da](?:\.\d+)?\b|{_NUMBER}(?: ?(?:-|to) ?{_NUMBER})? ?mm\b|"
     r"\d+[.,]\d+|[^\W_]+|[?%+~¿]|[-−–](?=\W*$)"
 )
+_CUT_OFF_DENIAL = re.compile(r"\b(?:no|not|non|nein|nao|negative)\s*[,.;:!]\s*(?:\w*mel|mm|malign)")
+"""In "No, melanoma" the first word denies something else."""
+_CAPITAL_MM = re.compile(r"(?<![\d.,])\d+ MMs?\b")
+"""It may count melanomas, and not millimetres."""
 _THICKEST_UNSTATED = 4
 """In millimetres. A bare measure with decimals, up to this, is a thickness; any other may be a diameter."""
 
@@ -113,7 +117,9 @@ def meaning_of(text: str) -> Meaning | None:
     named = [_MEANINGS[means] for _, means in terms if means in _MEANINGS]
     if kinds & {"", "no diagnosis", "uncertain"} or not _numbers_make_sense(terms):
         return None
-    if _NOT_MELANOMA in named and "word: width" in kinds:  # as in "melanoma, negative margins"
+    if "word: width" in kinds and (_NOT_MELANOMA in named or all(meaning.is_vague for meaning in named)):
+        return None  # as in "melanoma, negative margins"
+    if _CUT_OFF_DENIAL.search(folded(text)) or (_CAPITAL_MM.search(text) and not text.isupper()):
         return None
     melanomas = [meaning for meaning in named if meaning.diagnosis == "melanoma"]
     if melanomas and "word: beside a melanoma" in kinds:
@@ -158,6 +164,8 @@ def _stage(terms: list[tuple[str, str]], melanomas: list[Meaning]) -> str:
     numbers = [term for term, means in terms if means == "number"]
     sizes = [float(size.replace(",", ".")) for size in re.findall(_NUMBER, " ".join(numbers))]
     thick = any(sizes) and "word: width" not in kinds
+    if {"word: invasive", "word: in situ"} <= kinds and ("or" in dict(terms) or (sizes and not any(sizes))):
+        return "" if "or" in dict(terms) else "in situ"
     if "word: invasive" in kinds or (any(sizes) and "breslow" in dict(terms)) or (thick and "word: thickness" in kinds):
         return "invasive"
     if "word: in situ" in kinds:
@@ -181,6 +189,13 @@ def diagnoses_mentioned(text: str) -> set[str]:
     """Those of its known terms, whatever stands beside them. This casts doubt, and never decides."""
     meanings = (_MEANINGS[means] for _, means in _terms(text) if means in _MEANINGS and means != _AMBIGUOUS)
     return {meaning.diagnosis for meaning in meanings if meaning.diagnosis and not meaning.is_vague}
+
+
+@lru_cache(maxsize=2**14)
+def hints_at_melanoma(text: str) -> bool:
+    """Whether it speaks of melanoma, or of malignancy, without denying it."""
+    malignant = any(means == "malignant" or (not means and term.startswith("malig")) for term, means in _terms(text))
+    return malignant or "melanoma" in diagnoses_mentioned(text)
 
 
 def likely_diagnoses(text: str) -> list[str]:

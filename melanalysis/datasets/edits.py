@@ -14,7 +14,20 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import Lesion
 
-Subject = Literal["diagnosis", "excluded", "word", "columns", "patients", "trust", "border", "pair", "files", "noted"]
+Subject = Literal[
+    "diagnosis",
+    "excluded",
+    "word",
+    "columns",
+    "patients",
+    "trust",
+    "border",
+    "pair",
+    "files",
+    "noted",
+    "tags",
+    "levels",
+]
 
 
 @dataclass(frozen=True)
@@ -78,6 +91,19 @@ def set_same_lesion(first: str, second: str, same: bool) -> Edit:
 
 def pair_key(first: str, second: str) -> str:
     return " ".join(sorted((first, second)))
+
+
+def set_tags(lesion_id: str, tags: Sequence[str]) -> Edit:
+    """Each tag becomes a column, "tag: NAME", of yes and no."""
+    tidy = sorted({word_key(tag) for tag in tags} - {""})
+    return Edit("tags", {lesion_id: tidy}, "Tags changed")
+
+
+def merge_levels(title: str, levels: Sequence[str], name: str) -> Edit:
+    """Call several levels of a column by one name. What was recorded stays, as a column of its own."""
+    if not levels or not name.strip():
+        raise MelanalysisError("Choose the levels to merge, and give them a name.")
+    return Edit("levels", {title: {"levels": list(levels), "name": name.strip()}}, f"Levels of {title} merged")
 
 
 def accept_rereading() -> Edit:

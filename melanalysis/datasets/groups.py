@@ -13,7 +13,7 @@ _REPEAT = re.compile(r"(.+?)(?:[_ -]\d|\s?\(\d\)|(?<=\d)[_ -]?[a-e]|(?: - |[_ -]
 _MOST_VIEWS = 6
 
 PATIENT_RULES = {
-    "automatic": r"(?<![a-z])(?:patient|pat|pt|subject)[\s_-]*(\d+)",
+    "automatic": r"(?<![a-z])(?:patiente?|paciente|paziente|pat|pt|subject|mrn|nhs|nhc|ipp)[\s_-]*(\d+)",
     "none": "(?!)",
     "first-part": r"(?:^|/)([^/_ .-]+)[^/]*$",
     "first-two-parts": r"(?:^|/)([^/_ .-]+[_ .-]+[^/_ .-]+)[^/]*$",
@@ -27,6 +27,8 @@ def identity(cell: str) -> str:
 
     Taking two ids for one only makes a group larger, whereas taking one for two would leak.
     """
+    if re.fullmatch(r"\d{3,}(?:[ .-]\d{3,}){2,}", cell):  # a long number, typed in blocks
+        cell = re.sub(r"\D", "", cell)
     whole = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", re.sub(r"(?<=\d)[,.'’ ](?=\d{3}\b)", "", cell))
     return " ".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\d ]+", words(whole)))
 

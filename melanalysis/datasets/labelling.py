@@ -1,17 +1,17 @@
 """What tables, folders and names say about each photograph: our own reading, overruled by the user's edits."""
 
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from melanalysis.datasets import groups, names
-from melanalysis.datasets.diagnoses import Meaning, agreed, is_ambiguous, is_unknown, meaning_of
+from melanalysis.datasets.diagnoses import Meaning, agreed, hints_at_melanoma, is_ambiguous, is_unknown, meaning_of
 from melanalysis.datasets.edits import Edit, Subject, word_key
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.table import Claim, Columns, Row, Table
-from melanalysis.datasets.titles import PLAIN, mark_of
+from melanalysis.datasets.titles import HISTOLOGY, OPINION, PLAIN, mark_of, standing_of
 
 FOLDER = "its folder"
 
@@ -31,6 +31,8 @@ class _Entry(NamedTuple):
     table: str
     number: int
     row: Row
+    batch: int
+    """Which addition first said what the row says of the diagnosis."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,11 +68,32 @@ class Labelling:
     def _entries(self) -> dict[str, list[_Entry]]:
         """By photograph id, its rows, the oldest first."""
         by_file: dict[str, dict[str, list[_Entry]]] = {photograph.id: {} for photograph in self.photographs}
+        history: dict[str, list[_Entry]] = defaultdict(list)
         for name, table in sorted(self.tables.items(), key=lambda item: item[1].batch):
             for photograph in table.links.keys() & by_file.keys():
+                entries = [_Entry(name, n, table.rows[n], table.batch) for n in table.links[photograph]]
+                if table.batch:
+                    entries = [self._dated(entry, history[photograph]) for entry in entries]
+                history[photograph] += entries
                 by_file[photograph].pop(table.file, None)
-                by_file[photograph][table.file] = [_Entry(name, n, table.rows[n]) for n in table.links[photograph]]
+                by_file[photograph][table.file] = entries
         return {photograph: [entry for own in files.values() for entry in own] for photograph, files in by_file.items()}
+
+    def _dated(self, entry: _Entry, earlier: list[_Entry]) -> _Entry:
+        """A row that has not changed since its sheet last came, or that repeats an older sheet's, corrects nothing."""
+
+        def says(one: _Entry) -> set[tuple[int, str]]:
+            return {(claim.standing, word_key(claim.text)) for claim in self.columns[one.table].claims(one.row)}
+
+        sheet = names.stem(self.tables[entry.table].file)
+        own = [other for other in earlier if names.stem(self.tables[other.table].file) == sheet]
+        same = [other.batch for other in own[-1:] or earlier if says(other) == says(entry)]
+        return entry._replace(batch=max(same, default=entry.batch))
+
+    def said_by(self, photograph: Photograph, tables: Container[str]) -> list[str]:
+        """The diagnoses, in their own words, that these tables give it."""
+        entries = (entry for entry in self._own_entries(photograph, only=True) if entry.table in tables)
+        return [claim.text for entry in entries for claim in self.columns[entry.table].claims(entry.row)]
 
     def row_of(self, photograph: Photograph) -> dict[str, str]:
         """All its columns. Where tables share one, the latest cell that is filled in."""
@@ -93,7 +116,10 @@ class Labelling:
             if self.columns[entry.table].images and self._sharers[entry[:2]] > 1:
                 return entry[:2]
         path = "/".join((*names.setting(photograph.image), names.subject(photograph.image)))
-        return photograph.origin, names.without_kind(path) if photograph.kind else photograph.image
+        return photograph.origin, names.without_kind(path) if photograph.kind else (
+            photograph.image,
+            photograph.file.sha256,
+        )
 
     def ties(self) -> list[list[Hashable]]:
         """For each photograph, everything that says whose it is or which lesion it shows. Any shared one joins two."""
@@ -107,7 +133,7 @@ class Labelling:
             latest = max((self.tables[e.table].batch for e in entries if self.columns[e.table].patient), default=0)
             ids = [("patient", self.id_of(photograph, "patient"))]
             ids.append(("patient", groups.patient_in_name(photograph.image, self.patient_rule)))
-            for table, _, row in (entry for entry in entries if self.tables[entry.table].batch >= latest):
+            for table, _, row, _ in (entry for entry in entries if self.tables[entry.table].batch >= latest):
                 ids.append(("patient", row.get(self.columns[table].patient or "", "")))
                 ids += [(title, row[title]) for title in self.columns[table].further_ids]
             # Lesion numbers may start again for each patient, and then say nothing alone.
@@ -141,7 +167,7 @@ class Labelling:
         if not claims:
             return Verdict()
         rank = max((claim.standing, batch) for batch, claim in claims)
-        top = [claim for batch, claim in claims if (claim.standing, batch) == rank]
+        top = list(dict.fromkeys(claim for batch, claim in claims if (claim.standing, batch) == rank))
         top = self._trusted(top) or top
         known = {claim: meaning for claim in top if (meaning := self.meaning(claim.text))}
         meaning = agreed(known.values())
@@ -152,6 +178,13 @@ class Labelling:
         classed = any((c.is_tick or m.is_vague) and m.diagnosis and c.source != FOLDER for c, m in known.items())
         if meaning is None or (len(known) < len(top) and not classed):
             return Verdict(next(claim.text for claim in top if claim not in known))
+        if "melanoma" not in meaning.fits or meaning.is_vague:
+            for remark in self._remarks(photograph, rank[0]):
+                if (believed := self._last_trusted([remark, *known])) == [remark]:
+                    own = self.meaning(remark.text)
+                    return Verdict(remark.text, own.diagnosis if own else None, own.stage if own else "")
+                if not believed:
+                    return Verdict(f"{top[0].text} / {remark.text}", disputed=(top[0].source, remark.source))
         fullest = sorted((claim for claim in known if known[claim] == meaning), key=lambda claim: -len(claim.text))
         return Verdict(fullest[0].text, meaning.diagnosis, meaning.stage if meaning.diagnosis == "melanoma" else "")
 
@@ -159,6 +192,19 @@ class Labelling:
         """If they contradict each other, those of the source that the user has last said to believe."""
         if not self.edited("trust") or agreed(filter(None, (self.meaning(claim.text) for claim in claims))):
             return []
+        return self._last_trusted(claims)
+
+    def _remarks(self, photograph: Photograph, standing: int) -> list[Claim]:
+        """Cells of other columns that speak of melanoma, unless the diagnosis is better founded than they are."""
+        return [
+            Claim(standing_of(title), cell, title)
+            for entry in self._own_entries(photograph, only=True)
+            for title in self.columns[entry.table].remarks
+            if standing_of(title) >= standing and title not in self.columns[entry.table].diagnosis
+            if hints_at_melanoma(cell := entry.row.get(title, ""))
+        ]
+
+    def _last_trusted(self, claims: list[Claim]) -> list[Claim]:
         believed = (source for edit in self.edits[::-1] if edit.subject == "trust" for source in edit.values)
         return next(filter(None, ([claim for claim in claims if claim.source == one] for one in believed)), [])
 
@@ -177,10 +223,14 @@ class Labelling:
                 return [claim._replace(text=f"{claim.text}, in one of the patient's lesions") for claim in claims]
             return claims
 
-        return {
-            p.id: [(self.tables[e.table].batch, claim) for e in self._own_entries(p, only=True) for claim in of(e)]
-            for p in self.photographs
-        }
+        claims = {}
+        for photograph in self.photographs:
+            entries = self._own_entries(photograph, only=True)
+            # Where histology has a row, however empty, an opinion does not stand in for it.
+            proven = any(standing_of(title) == HISTOLOGY for e in entries for title in self.columns[e.table].diagnosis)
+            own = ((entry.batch, claim) for entry in entries for claim in of(entry))
+            claims[photograph.id] = [(batch, claim) for batch, claim in own if claim.standing > OPINION or not proven]
+        return claims
 
     def _own_entries(self, photograph: Photograph, only: bool = False) -> list[_Entry]:
         """Of a photograph with several masks, the rows that name this one. Without any: all, or if ``only`` none."""

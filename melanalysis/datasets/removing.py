@@ -9,7 +9,7 @@ from melanalysis.datasets.history import without_history
 from melanalysis.datasets.reading.name_index import NameIndex
 from melanalysis.errors import MelanalysisError
 
-BY_LESION = ("diagnosis", "excluded", "border", "pair")
+BY_LESION = ("diagnosis", "excluded", "border", "pair", "tags")
 """The subjects of edits whose keys are lesion ids."""
 
 

@@ -30,6 +30,8 @@ class Columns:
     lesion: str | None = None
     further_ids: tuple[str, ...] = ()
     """Others that may identify a patient. Rows that share one are kept together too."""
+    remarks: tuple[str, ...] = ()
+    """Others that speak of melanoma. Beside a diagnosis of something else, such a cell makes a question."""
 
     @classmethod
     def from_saved(cls, saved: Mapping[str, Any]) -> "Columns":

@@ -7,7 +7,7 @@ import numpy as np
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate
+from melanalysis.evaluation.intervals import Estimate, propagated
 from melanalysis.models.thresholds import Rule
 
 DERMATOLOGISTS = "In three studies that the papers quote, dermatologists found 89%, 77% and 81% of melanomas by eye."
@@ -23,6 +23,8 @@ class Clinic:
         Melanomas flagged and not flagged; and other lesions flagged.
     melanoma_if_flagged, clear_if_not_flagged
         The positive and the negative predictive value. One of no lesions is None.
+    positive_likelihood_ratio, negative_likelihood_ratio
+        By how much a flag, or none, multiplies the odds of melanoma.
 
     Examples
     --------
@@ -38,6 +40,8 @@ class Clinic:
     melanoma_if_flagged: Estimate | None
     clear_if_not_flagged: Estimate | None
     synthetic: bool = False
+    positive_likelihood_ratio: Estimate | None = None
+    negative_likelihood_ratio: Estimate | None = None
 
     @property
     def melanomas(self) -> int:
@@ -72,32 +76,42 @@ def in_a_clinic(evaluation: Evaluation, rule: Rule, prevalence: float) -> Clinic
     >>> clinic.found + clinic.missed
     20
     """
-    if not 0 < prevalence < 1:
-        raise MelanalysisError(f"A prevalence is a fraction between 0 and 1, such as 0.02, not {prevalence}.")
+    require_prevalence(prevalence)
     point = evaluation.at(rule)
     melanomas = round(1000 * prevalence)
     found = round(melanomas * point.sensitivity.value)
     biopsied = round((1000 - melanomas) * (1 - point.specificity.value))
     positive = _predictive_value(point.sensitivity, point.specificity, prevalence)
     negative = _predictive_value(point.specificity, point.sensitivity, 1 - prevalence)
-    return Clinic(prevalence, found, melanomas - found, biopsied, positive, negative, evaluation.tested.synthetic)
+    ratios = (
+        _odds(_predictive_value(point.sensitivity, point.specificity, 0.5)),
+        _odds(_predictive_value(point.specificity, point.sensitivity, 0.5), inverse=True),
+    )
+    return Clinic(
+        prevalence, found, melanomas - found, biopsied, positive, negative, evaluation.tested.synthetic, *ratios
+    )
+
+
+def require_prevalence(prevalence: float) -> None:
+    if not 0 < prevalence < 1:
+        raise MelanalysisError(f"A prevalence is a fraction between 0 and 1, such as 0.02, not {prevalence}.")
 
 
 def _predictive_value(own: Estimate, other: Estimate, prevalence: float) -> Estimate | None:
-    """Of the lesions that are called one class, the share that are. ``own`` and ``other`` are the classes' rates.
-
-    The interval adds, in quadrature, how far each rate's own limits move it.
-    """
+    """Of the lesions that are called one class, the share that are. ``own`` and ``other`` are the classes' rates."""
 
     def value(right: float, other_right: float) -> float:
         called = prevalence * right + (1 - prevalence) * (1 - other_right)
         return prevalence * right / called if called > 1e-12 else math.nan
 
-    middle = value(own.value, other.value)
-    if math.isnan(middle):
+    if math.isnan(value(own.value, other.value)):
         return None
-    low, high = (
-        math.hypot(*np.nan_to_num([value(one, other.value) - middle, value(own.value, two) - middle], nan=1))
-        for one, two in ((own.low, other.low), (own.high, other.high))
-    )
-    return Estimate(middle, max(0, middle - low), min(1, middle + high))
+    reach = propagated(value, own, other)
+    return Estimate(reach.value, max(0, reach.low), min(1, reach.high))
+
+
+def _odds(share: Estimate | None, inverse: bool = False) -> Estimate | None:
+    if share is None:
+        return None
+    shares = (1 - share.value, 1 - share.high, 1 - share.low) if inverse else (share.value, share.low, share.high)
+    return Estimate(*(one / (1 - one) if one < 1 else math.inf for one in shares))

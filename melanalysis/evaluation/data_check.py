@@ -37,6 +37,8 @@ class Finding:
     """The ids whose exclusion would settle it, where that is plain."""
     pairs: tuple[Match, ...] = ()
     """For second photographs: the pairs, each of which the user can confirm or part."""
+    is_about_all: bool = False
+    """Whether it is about the data set as a whole, so that its lesions are not worth listing."""
 
 
 def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | None = None) -> list[Finding]:
@@ -185,7 +187,9 @@ def _giveaways(lesions: Sequence[Lesion]) -> Iterator[Finding]:
             shares = table.groupby("set")["melanoma"].agg(["mean", "size"]).sort_values("mean", ascending=False)
             listed = "; ".join(f"{name}: {share:.0%} of {size:,}" for name, share, size in shares.itertuples())
             advice = f"Melanomas by {what}: {listed}. A model may learn the {what} in place of the disease."
-            yield Finding(f"The {what} predicts the diagnosis", advice, {x.id: describe(x) for x in lesions})
+            yield Finding(
+                f"The {what} predicts the diagnosis", advice, {x.id: describe(x) for x in lesions}, is_about_all=True
+            )
 
 
 def _mixed_kinds(dataset: Dataset) -> Iterator[Finding]:

@@ -38,8 +38,10 @@ class Finished:
 
 def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> Finished:
     """A model with its threshold. One that is finished already keeps its score, and only gets a threshold."""
-    if scorer.learns and not scorer.name:
-        raise MelanalysisError(f"A single feature cannot be saved as a model. Choose from: {', '.join(MODELS)}.")
+    if not (scorer.name or isinstance(scorer, FrozenScorer)):
+        raise MelanalysisError(
+            f"A single feature or column cannot be saved as a model. Choose from: {', '.join(MODELS)}."
+        )
     if rule.kind == "saved":
         raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")
     cohort = unseen_by(scorer, cohort, rule)

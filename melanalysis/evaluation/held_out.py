@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
@@ -17,17 +17,23 @@ from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.intervals import (
     Estimate,
     auc_estimate,
+    auc_of,
     independent_units,
     mean_of_known,
     rate_limits,
     ratio,
     resampled,
+    resampling_weights,
 )
+from melanalysis.evaluation.lesion_scores import LesionScores
 from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.fitting import Fit
 from melanalysis.models.thresholds import Rule, RuleKind, Tally, candidates_among, thresholds_for
 from melanalysis.models.trained import FrozenScorer
+
+SplitTallies = list[tuple[tuple[Tally, Tally], tuple[Tally, Tally]]]
+"""For each split, both classes' scores among the lesions that set its threshold, and among those that it tests."""
 
 FEW_GROUPS = 20
 OUTCOMES = {(True, True): "found", (True, False): "missed", (False, True): "flagged", (False, False): "cleared"}
@@ -135,12 +141,35 @@ class Evaluation(Displayed):
 
     @cached_property
     def auc(self) -> Estimate:
-        """The mean over splits of the chance that a melanoma outscores another lesion."""
+        """The chance that a melanoma outscores another lesion: the mean over splits, unless the score is fixed."""
         return auc_estimate(self.resampled_auc, *self.units, self.splits[0].scorer.learns and len(self.splits) > 1)
 
     @cached_property
     def resampled_auc(self) -> np.ndarray:
-        return self.resampled(lambda weights: mean_of_known([self.split_auc(split, weights) for split in self.splits]))
+        if self._is_pooled:
+            tested = np.concatenate([split.test for split in self.splits])
+            return self.resampled(lambda weights: auc_of(*self.tallies(tested, self.scores[tested], weights)))
+        return mean_of_known([auc_of(*tested) for _, tested in _resampled_tallies(self)])
+
+    @property
+    def _is_pooled(self) -> bool:
+        return self.tests_each_once and not self.splits[0].scorer.learns
+
+    @cached_property
+    def by_lesion(self) -> LesionScores:
+        """The held-out scores, split after split."""
+        tested = np.concatenate([split.test for split in self.splits])
+        lesions = [self.cohort.lesions[index].lesion for index in tested.tolist()]
+        return LesionScores(
+            np.array([lesion.id for lesion in lesions]),
+            np.array([lesion.other_kind[0].id if lesion.other_kind else "" for lesion in lesions]),
+            np.array([lesion.group for lesion in lesions]),
+            self.cohort.melanoma[tested],
+            np.concatenate([split.test_scores for split in self.splits]),
+            np.concatenate(
+                [np.full(len(split.test), 0 if self._is_pooled else n) for n, split in enumerate(self.splits)]
+            ),
+        )
 
     @cached_property
     def point(self) -> OperatingPoint:
@@ -179,8 +208,10 @@ class Evaluation(Displayed):
         values = np.atleast_1d(values).tolist()
         for value in values:
             self._applied(Rule(kind, value))
-        once = np.ones((1, len(self.cohort.lesions)), int)
-        thresholds = np.concatenate([self._thresholds(split, kind, values, once) for split in self.splits])
+        once = self._split_tallies(None)
+        thresholds = np.concatenate(
+            [self._thresholds(split, kind, values, own[0]) for split, own in zip(self.splits, once, strict=True)]
+        )
         table = {kind if kind == "budget" else "value": np.asarray(values, float), "threshold": thresholds.mean(axis=0)}
         table |= {"threshold_min": thresholds.min(axis=0), "threshold_max": thresholds.max(axis=0)}
         right, totals = (np.sum(part, axis=0)[0] for part in self._counts(kind, values, once))
@@ -198,11 +229,11 @@ class Evaluation(Displayed):
 
     def rates(self, kind: RuleKind, values: ArrayLike) -> np.ndarray:
         """(2, k) held-out sensitivity and specificity for each value of the rule, without intervals."""
-        return self._rates(kind, values, np.ones((1, len(self.cohort.lesions)), int))[0]
+        return self._rates(kind, values, self._split_tallies(None))[0]
 
     def resampled_rates(self, kind: RuleKind, values: ArrayLike) -> np.ndarray:
         """(1 + resamples, 2, k)"""
-        return self.resampled(lambda weights: self._rates(kind, values, weights))
+        return self._rates(kind, values, _resampled_tallies(self))
 
     def training_rates(self, thresholds: np.ndarray) -> np.ndarray:
         """(2, k) the same on the training scores from which thresholds are chosen, as a mean over splits."""
@@ -281,10 +312,7 @@ class Evaluation(Displayed):
 
     def split_auc(self, split: ScoredSplit, weights: np.ndarray | None = None) -> np.ndarray:
         """(b,) under each weighting. A tie counts half."""
-        melanomas, others = self.tallies(split.test, split.test_scores, weights)
-        places = others.scores[None]
-        beaten = (melanomas.above(places) + melanomas.above(places, "left")) / 2
-        return ratio((np.diff(others.running) * beaten).sum(axis=1), (melanomas.total * others.total)[:, 0])
+        return auc_of(*self.tallies(split.test, split.test_scores, weights))
 
     def tallies(
         self, indices: np.ndarray, scores: np.ndarray, weights: np.ndarray | None = None
@@ -309,23 +337,39 @@ class Evaluation(Displayed):
             raise MelanalysisError("No melanomas were kept apart to set this rule. Evaluate again without “cautious”.")
         return self.rule if rule.kind == "saved" else rule
 
-    def _thresholds(self, split: ScoredSplit, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> np.ndarray:
-        tallies = self.tallies(split.fit.calibration, split.fit.scores, weights)
+    def _split_tallies(self, weights: np.ndarray | None) -> SplitTallies:
+        return [
+            (
+                self.tallies(split.fit.calibration, split.fit.scores, weights),
+                self.tallies(split.test, split.test_scores, weights),
+            )
+            for split in self.splits
+        ]
+
+    def _thresholds(
+        self, split: ScoredSplit, kind: RuleKind, values: ArrayLike, tallies: tuple[Tally, Tally]
+    ) -> np.ndarray:
         return thresholds_for(kind, values, *tallies, candidates_among(split.fit.scores, split.scorer.threshold_steps))
 
-    def _counts(self, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    def _counts(self, kind: RuleKind, values: ArrayLike, tallies: SplitTallies) -> tuple[np.ndarray, np.ndarray]:
         """(splits, b, 2, k) test lesions called rightly, of each class; and (splits, b, 2, 1) all of them."""
         right, totals = [], []
-        for split in self.splits:
-            thresholds = self._thresholds(split, kind, values, weights)
-            melanomas, others = self.tallies(split.test, split.test_scores, weights)
+        for split, (training, (melanomas, others)) in zip(self.splits, tallies, strict=True):
+            thresholds = self._thresholds(split, kind, values, training)
             right.append(np.stack([melanomas.above(thresholds), others.total - others.above(thresholds)], axis=1))
             totals.append(np.stack([melanomas.total, others.total], axis=1))
         return np.array(right), np.array(totals)
 
-    def _rates(self, kind: RuleKind, values: ArrayLike, weights: np.ndarray) -> np.ndarray:
+    def _rates(self, kind: RuleKind, values: ArrayLike, tallies: SplitTallies) -> np.ndarray:
         """(b, 2, k) sensitivity and specificity: pooled if each lesion is tested once, else a mean over splits."""
-        right, totals = self._counts(kind, values, weights)
+        right, totals = self._counts(kind, values, tallies)
         if self.tests_each_once:
             return ratio(right.sum(axis=0), totals.sum(axis=0))
         return mean_of_known(list(ratio(right, totals)))
+
+
+@lru_cache(maxsize=2)
+def _resampled_tallies(evaluation: Evaluation) -> SplitTallies:
+    """They are large, and every rule needs the same, so those of the last evaluations are kept."""
+    groups = tuple(lesion.lesion.group for lesion in evaluation.cohort.lesions)
+    return evaluation._split_tallies(resampling_weights(groups, evaluation.cohort.settings.seed))

@@ -4,15 +4,15 @@ import math
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 from scipy.special import betaincinv, ndtr
 
-RESAMPLES = 1000
+from melanalysis.models.thresholds import Tally
 
 _Z = 1.959964
-_BLOCK = 2_000_000
 
 
 @dataclass(frozen=True)
@@ -52,16 +52,23 @@ def resampled(statistic: Callable[[np.ndarray], np.ndarray], groups: Sequence[st
     Row 0 of the result weighs every lesion once; the others are resamples. The same groups and seed give the same
     resamples, so results for two models are paired.
     """
+    return statistic(resampling_weights(tuple(groups), seed))
+
+
+def resamples_for(lesions: int) -> int:
+    """With thousands of lesions the intervals are so narrow that fewer resamples place them as closely."""
+    return min(1000, max(200, 2_000_000 // lesions))
+
+
+@lru_cache(maxsize=4)
+def resampling_weights(groups: tuple[str, ...], seed: int) -> np.ndarray:
+    """(1 + resamples, n): how often each lesion's group is drawn."""
     numbers: dict[str, int] = {}
     member = np.array([numbers.setdefault(group, len(numbers)) for group in groups])
-    rng, count, block = np.random.default_rng(seed), len(numbers), max(1, _BLOCK // len(member))
-    values = [statistic(np.ones((1, len(member)), np.int32))]
-    for start in range(0, RESAMPLES, block):
-        draws = rng.integers(count, size=(min(block, RESAMPLES - start), count))
-        draws += np.arange(len(draws))[:, None] * count
-        weights = np.bincount(draws.ravel(), minlength=draws.size).astype(np.int32).reshape(draws.shape)
-        values.append(statistic(weights[:, member]))
-    return np.concatenate(values)
+    draws = np.random.default_rng(seed).integers(len(numbers), size=(resamples_for(len(member)), len(numbers)))
+    draws += np.arange(len(draws))[:, None] * len(numbers)
+    weights = np.bincount(draws.ravel(), minlength=draws.size).astype(np.int16).reshape(draws.shape)
+    return np.vstack([np.ones(len(member), np.int16), weights[:, member]])
 
 
 def limits(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -149,6 +156,27 @@ def p_value(change: Estimate) -> float:
     """Two-sided, against no change. It is below 0.05 just where the interval leaves 0 out."""
     reach = change.value - change.low if change.value > 0 else change.high - change.value
     return float(2 * ndtr(-_Z * abs(change.value) / reach)) if reach else float(change.value == 0)
+
+
+def propagated(function: Callable[..., float], *estimates: Estimate) -> Estimate:
+    """A figure that rises or falls with each of several independent ones. How far each moves it adds in quadrature."""
+    values = [estimate.value for estimate in estimates]
+    middle = function(*values)
+    moves = np.array(
+        [
+            [function(*values[:place], limit, *values[place + 1 :]) - middle for limit in (estimate.low, estimate.high)]
+            for place, estimate in enumerate(estimates)
+        ]
+    )
+    moves = np.where(np.isnan(moves), (-1, 1), moves)  # where a limit leaves the figure undefined, it could be anything
+    return Estimate(middle, middle - math.hypot(*moves.min(axis=1)), middle + math.hypot(*moves.max(axis=1)))
+
+
+def auc_of(melanomas: Tally, others: Tally) -> np.ndarray:
+    """(b,) under each weighting. A tie counts half."""
+    places = others.scores[None]
+    beaten = (melanomas.above(places) + melanomas.above(places, "left")) / 2
+    return ratio((np.diff(others.running) * beaten).sum(axis=1), (melanomas.total * others.total)[:, 0])
 
 
 def ratio(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:

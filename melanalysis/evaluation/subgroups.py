@@ -1,66 +1,116 @@
 """Held-out results for parts of a data set, with counts, so that thin evidence shows."""
 
-import re
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from scipy.special import chdtrc
 
-from melanalysis.datasets.diagnoses import NAMES, is_unknown
-from melanalysis.datasets.vocabulary import words
-from melanalysis.errors import MelanalysisError
+from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.variables import NOT_RECORDED, Variables, in_order
+from melanalysis.display import Displayed
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import binomial_limits, independent_units
 from melanalysis.imaging.lesion import BORDER_KINDS, Lesion
 from melanalysis.models.thresholds import Rule
 
-NOT_RECORDED = "not recorded"
-_BUILT_IN = ("diagnosis", "source", "skin type", "border")
-_MOST_PARTS = 12
+MEASURES = ("auc", "sensitivity", "specificity")
+_FEWEST_TO_TEST = 5
+"""Of each class that a measure rests on."""
 
 
-def ways_to_part(lesions: Sequence[Lesion]) -> list[str]:
-    return list(dict.fromkeys([*_BUILT_IN, *(name for lesion in lesions for name in lesion.columns)]))
+@dataclass(frozen=True, eq=False, repr=False)
+class Subgroups(Displayed):
+    """Held-out results by the levels of a column. ``by_subgroup`` makes one.
 
+    Attributes
+    ----------
+    table
+        A row a level: counts; and AUC, sensitivity and specificity, each with ``_low`` and ``_high``.
+    p
+        For each of the three, the test that the levels are alike; or NaN, if fewer than two have five lesions.
+    worse
+        For those in which they are not, the level that fares worst and the one that fares best.
 
-def skin_type(lesion: Lesion) -> str:
-    """Fitzpatrick's I to VI, as a column records it. It is never guessed from the photograph."""
-    recorded = (
-        cell for name, cell in lesion.columns.items() if re.search(r"fit[zs]patrick|skin ?type|phototype", words(name))
-    )
-    found = re.search(r"\b(?:([1-6])|(vi|iv|v|i{1,3}))\b", words(next(recorded, "")))
-    return "" if not found else found[2].upper() if found[2] else ("I", "II", "III", "IV", "V", "VI")[int(found[1]) - 1]
+    Examples
+    --------
+    >>> sorted(ma.by_subgroup(ma.evaluate("practice"), "border").p)
+    ['auc', 'sensitivity', 'specificity']
+    """
+
+    by: str
+    table: pd.DataFrame
+    p: dict[str, float]
+    worse: dict[str, tuple[str, str]]
+    public_names: dict[str, str]
+    synthetic: bool
+
+    def to_pass_on(self) -> "Subgroups":
+        """With a number in place of any level that could identify a patient."""
+        named = self.public_names
+        worse = {measure: (named[worst], named[best]) for measure, (worst, best) in self.worse.items()}
+        return replace(self, table=self.table.rename(index=named), worse=worse)
 
 
 def parts_of(lesions: Sequence[Lesion], by: str) -> list[str]:
-    """Each lesion's part. Many different numbers become quarters; rare words are pooled."""
-    if by not in ways_to_part(lesions):
-        raise MelanalysisError(f"There is no column “{by}”. Choose from: {', '.join(ways_to_part(lesions))}.")
-    built_in = {
-        "diagnosis": lambda x: f"{NAMES.get(x.diagnosis, '')} {x.stage}".strip(),
-        "source": lambda x: x.source,
-        "skin type": skin_type,
-        "border": lambda x: BORDER_KINDS[x.border_kind],
-    }
-    cells = pd.Series([built_in[by](x) if by in built_in else x.columns.get(by, "") for x in lesions], dtype=object)
-    known = cells[~cells.map(is_unknown).astype(bool)]
-    if known.nunique() > _MOST_PARTS:
-        numbers = pd.to_numeric(known.str.replace(",", "."), errors="coerce")
-        if numbers.notna().all():
-            quarters = numbers.groupby(pd.qcut(numbers, 4, labels=False, duplicates="drop"))
-            known = quarters.transform("min").map("{:g} to ".format) + quarters.transform("max").map("{:g}".format)
-        else:
-            known = known.where(known.isin(known.value_counts().index[: _MOST_PARTS - 1]), "all others")
-    return known.reindex(cells.index, fill_value=NOT_RECORDED).tolist()
+    """Each lesion's subgroup."""
+    variables = Variables(lesions)
+    if (title := variables.title_for(by)) == "diagnosis":
+        return [f"{NAMES.get(lesion.diagnosis or '', '')} {lesion.stage}".strip() for lesion in lesions]
+    return [BORDER_KINDS[x.border_kind] for x in lesions] if title == "border" else variables.levels(title).tolist()
 
 
 def scores_by_part(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:
     """``Evaluation.table``, with each lesion's part and group. Those set aside count only under their diagnosis."""
     table = evaluation.table(rule)
     table = table if by == "diagnosis" else table[table["outcome"] != "set aside"]
-    known = {x.lesion.id: x.lesion for x in (*evaluation.cohort.lesions, *evaluation.cohort.set_aside)}
-    lesions = [known[lesion_id] for lesion_id in table["id"]]
+    lesions = [evaluation.cohort.by_id[lesion_id].lesion for lesion_id in table["id"]]
     return table.assign(part=parts_of(lesions, by), group=[lesion.group for lesion in lesions])
+
+
+def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Subgroups:
+    """AUC, sensitivity and specificity in each subgroup, with a test of difference.
+
+    The test is Cochran's Q, with variances from the intervals. Lesions whose level is not recorded take no part in it.
+
+    Parameters
+    ----------
+    evaluation, by, rule
+        As for ``subgroups``. By "stage", invasive and in situ melanomas are each compared with all the other lesions.
+
+    Examples
+    --------
+    >>> ma.plot(ma.by_subgroup(ma.evaluate("practice", budget=0.2), "diagnosis")).data[0].type
+    'scatter'
+    """
+    title = evaluation.tested.variables.title_for(by)
+    scores = scores_by_part(evaluation, title, rule)
+    scored, learned = evaluation.by_lesion, evaluation.splits[0].scorer.learns and len(evaluation.splits) > 1
+    melanoma, rows = scores["diagnosis"] == "melanoma", {}
+    for part in in_order(scores["part"][melanoma].unique() if title == "stage" else scores["part"].unique()):
+        own = scores[(scores["part"] == part) | (~melanoma if title == "stage" else False)]
+        rows[part] = _rates(own)
+        within = scored[np.isin(scored.ids, own["id"])]
+        if 0 < within.melanoma.sum() < len(within.ids):
+            auc = replace(within, folds=np.zeros_like(within.folds)).auc(learned)
+            rows[part] |= {"auc": auc.value, "auc_low": auc.low, "auc_high": auc.high}
+    table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(title)
+    table = table.assign(**{name: table.get(name, np.nan) for name in ("auc", "auc_low", "auc_high")})
+
+    p, worse = {}, {}
+    for measure, classes in zip(MEASURES, (["melanomas", "others"], ["melanomas"], ["others"]), strict=True):
+        tested = (
+            table[table[classes].min(axis=1) >= _FEWEST_TO_TEST]
+            .drop(NOT_RECORDED, errors="ignore")
+            .dropna(subset=measure)
+        )
+        p[measure] = _heterogeneity(tested, measure) if (title, measure) != ("stage", "specificity") else np.nan
+        if p[measure] < 0.05:
+            worse[measure] = tested[f"{measure}_high"].idxmin(), tested[f"{measure}_low"].idxmax()
+    ours = title in ("diagnosis", "border")
+    names = {part: part for part in table.index} | ({} if ours else evaluation.tested.variables.public_names(title))
+    return Subgroups(title, table, p, worse, names, evaluation.tested.synthetic)
 
 
 def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:
@@ -71,7 +121,7 @@ def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.D
     evaluation
         A result of ``evaluate``.
     by
-        "diagnosis", "source", "skin type", "border", or a column of the label table.
+        "diagnosis", "stage", "source", "skin type", "border", or a column of the label table.
     rule
         The threshold rule. By default, the evaluation's own.
 
@@ -84,18 +134,28 @@ def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.D
     >>> int(ma.subgroups(ma.evaluate("practice"), "diagnosis").loc["Melanoma", "melanomas"])
     48
     """
-    rows = {}
-    for part, table in scores_by_part(evaluation, by, rule).groupby("part"):
-        row: dict[str, float] = {}
-        for name, flagged, members in (("melanomas", "found", True), ("others", "flagged", False)):
-            own = table[(table["diagnosis"] == "melanoma") == members]
-            share = own["above_threshold"].mean() if len(own) else np.nan
-            low, high = map(float, binomial_limits(share, independent_units(own["group"].tolist())))
-            row |= {
-                name: len(own),
-                flagged: own["above_threshold"].sum(),
-                f"{flagged}_low": low,
-                f"{flagged}_high": high,
-            }
-        rows[part] = row
-    return pd.DataFrame.from_dict(rows, orient="index").rename_axis(by)
+    return by_subgroup(evaluation, by, rule).table
+
+
+def _rates(scores: pd.DataFrame) -> dict[str, float]:
+    row: dict[str, float] = {}
+    for name, flagged, members in (("melanomas", "found", True), ("others", "flagged", False)):
+        own = scores[(scores["diagnosis"] == "melanoma") == members]
+        share = own["above_threshold"].mean() if len(own) else np.nan
+        low, high = map(float, binomial_limits(share, independent_units(own["group"].tolist())))
+        row |= {name: len(own), flagged: own["above_threshold"].sum(), f"{flagged}_low": low, f"{flagged}_high": high}
+        if members:
+            row |= {"sensitivity": share, "sensitivity_low": low, "sensitivity_high": high}
+        else:
+            row |= {"specificity": 1 - share, "specificity_low": 1 - high, "specificity_high": 1 - low}
+    return row
+
+
+def _heterogeneity(table: pd.DataFrame, measure: str) -> float:
+    """Each level's standard error is taken from the side of its interval that faces the others."""
+    if len(table) < 2:
+        return np.nan
+    value, low, high = (table[measure + end].to_numpy() for end in ("", "_low", "_high"))
+    middle = np.average(value, weights=(high - low) ** -2.0)
+    weights = (1.96 / np.where(value > middle, value - low, high - value).clip(1e-3)) ** 2
+    return float(chdtrc(len(table) - 1, weights @ (value - np.average(value, weights=weights)) ** 2))

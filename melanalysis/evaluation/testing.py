@@ -27,13 +27,17 @@ def evaluate_scorer(
     progress
         Called after each split.
     """
+    scorer, cohort = scorer.for_cohort(cohort)
     rule, given = rule_for(scorer, rule), cohort
     if isinstance(design, ExternalTest):
         if rule.kind == "cautious":
             raise MelanalysisError(
                 "A cautious threshold's promise holds only where it was set. Leave out one of the two."
             )
-        given, design = design.test, ExternalTest(unseen_by(scorer, design.test, rule)).apart_from(cohort)
+        tested, given = scorer.for_cohort(design.test)
+        if tested.title != scorer.title:
+            raise MelanalysisError(f"The two data sets have different columns: {scorer.title}, and {tested.title}.")
+        design = ExternalTest(unseen_by(scorer, given, rule)).apart_from(cohort)
     cohort, partitions = design.partitions(unseen_by(scorer, cohort, rule))
     scorer.prepare([*cohort.lesions, *cohort.set_aside], progress)
     splits = []
@@ -52,7 +56,7 @@ def cross_validate(scorer: Scorer, cohort: Cohort, rule: Rule | None = None, pro
 
 def rule_for(scorer: Scorer, rule: Rule | None) -> Rule:
     """The rule in force, with a saved threshold filled in."""
-    saved = scorer.trained.threshold if isinstance(scorer, FrozenScorer) else None
+    saved = scorer.saved_threshold
     if rule is not None and rule.kind != "saved":
         return rule
     if saved is not None:

@@ -1,18 +1,21 @@
 """The measured lesions that an analysis compares: melanomas against the chosen diagnoses."""
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
+from melanalysis.datasets.conditions import Exclusion, applied
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with, says_only_not_melanoma
 from melanalysis.datasets.edits import pair_key
 from melanalysis.datasets.groups import join
 from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.variables import Variables
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion, measure
@@ -49,6 +52,33 @@ class Cohort(Displayed):
     kind: str = ""
     matches: Sequence[Match] = ()
     """Photographs that look like one lesion. They share a group, until the user says that they are two."""
+    exclusions: Sequence[Exclusion] = ()
+    """What each condition left out, and then each column that an analysis needed."""
+
+    @cached_property
+    def variables(self) -> Variables:
+        """The columns of the compared lesions."""
+        return Variables([lesion.lesion for lesion in self.lesions])
+
+    @cached_property
+    def all_variables(self) -> Variables:
+        """Those of every lesion, in the order of ``by_id``."""
+        return Variables([lesion.lesion for lesion in self.by_id.values()])
+
+    def where(self, conditions: Sequence[str]) -> "Cohort":
+        """Only the lesions that meet these conditions too, such as ``["age>=60"]``. Nothing is measured again."""
+        if not conditions:
+            return self
+        kept, exclusions = applied(conditions, self.all_variables)
+        chosen = self.only(set(compress(self.by_id, kept)), exclusions)
+        return replace(chosen, settings=replace(self.settings, where=(*self.settings.where, *conditions)))
+
+    def only(self, ids: Container[str], exclusions: Sequence[Exclusion]) -> "Cohort":
+        compared, aside, undiagnosed = (
+            [x for x in part if x.lesion.id in ids] for part in (self.lesions, self.set_aside, self.undiagnosed)
+        )
+        exclusions = (*self.exclusions, *exclusions)
+        return replace(self, lesions=compared, set_aside=aside, undiagnosed=undiagnosed, exclusions=exclusions)
 
     @cached_property
     def melanoma(self) -> np.ndarray:
@@ -128,6 +158,7 @@ class Cohort(Displayed):
         notes = (
             [f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them."] if self.set_aside else []
         )
+        notes += [f"{x.lesions:,} are left out unless {x.reason}." for x in self.exclusions if x.lesions]
         for reason, count in Counter(skip.reason for skip in self.skipped if not skip.clutter).most_common(2):
             notes.append(f"{count} skipped: {reason}")
         raise MelanalysisError(" ".join([problem, *notes]))
@@ -144,8 +175,8 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
     undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
     waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion)) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]
-    return Cohort(
-        settings,
+    whole = Cohort(
+        replace(settings, where=()),
         [lesion for lesion in measured if lesion.lesion.diagnosis in compared],
         [lesion for lesion in measured if lesion.lesion.diagnosis not in {*compared, None}],
         undiagnosed,
@@ -153,6 +184,7 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         dataset.kind,
         matches,
     )
+    return whole.where(settings.where)
 
 
 def _regrouped(lesions: list[MeasuredLesion], matches: Sequence[Match]) -> list[MeasuredLesion]:

@@ -40,7 +40,8 @@ def second_photographs(lesions: Sequence[MeasuredLesion], progress: Progress = s
     _, groups = np.unique([x.lesion.group for x in lesions], return_inverse=True)
     if len(set(groups)) < 2:
         return []
-    key = cache.cache_key("second photographs", _VERSION, [x.key for x in lesions], groups.tolist())
+    named = [bool(x.lesion.patient) for x in lesions]
+    key = cache.cache_key("second photographs", _VERSION, [x.key for x in lesions], groups.tolist(), named)
     if saved := dict(cache.fetch([key])).get(key):
         pairs = json.loads(saved)
     else:
@@ -72,7 +73,8 @@ def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Prog
     details = in_parallel(detail, list(candidates), "Comparing lesions", progress)
     for shared, ((first, second), ratio) in zip(details, candidates.items(), strict=True):
         stands_out = ratio < _STANDS_OUT and nearest[second] == first and len(lesions) >= _FEWEST_TO_STAND_OUT
-        if shared >= _LIKELY or stands_out:
+        two_patients = lesions[first].lesion.patient and lesions[second].lesion.patient
+        if shared >= _CERTAIN or ((shared >= _LIKELY or stands_out) and not two_patients):
             pairs.append((first, second, shared >= _CERTAIN))
     return pairs
 

@@ -14,7 +14,7 @@ from sklearn.base import BaseEstimator, clone
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.errors import MelanalysisError
-from melanalysis.features.cohort import split_units
+from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.progress import Progress
@@ -58,6 +58,9 @@ class Scorer(BaseEstimator, ABC):
     learns = True
     """False if ``fit`` changes nothing, so that its scores do not vary with the training lesions."""
 
+    saved_threshold: float | None = None
+    """The one that it comes with, if any."""
+
     def __init__(self, settings: Settings = Settings()) -> None:
         self.settings = settings
 
@@ -68,6 +71,10 @@ class Scorer(BaseEstimator, ABC):
     @abstractmethod
     def decision_function(self, X: Lesions) -> np.ndarray:
         """(n,) each lesion's score."""
+
+    def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
+        """The scorer as it applies to these lesions, and those of them that it can score."""
+        return self, cohort
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         """Make any further measurements now, with progress, that would otherwise be made when first needed."""

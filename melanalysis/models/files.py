@@ -36,7 +36,7 @@ def state_of(
     """The file's header and arrays, from the fields of a ``TrainedModel``."""
     header = {
         "model": scorer.name,
-        "settings": asdict(scorer.settings),
+        "settings": scorer.settings.to_saved(),
         "feature_sets": _feature_sets(scorer),
         "typical_columns": BROAD,
         "rule": rule and asdict(rule),

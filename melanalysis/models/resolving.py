@@ -6,6 +6,7 @@ from pathlib import Path
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import FEATURES, feature_codes
 from melanalysis.models.base import Scorer
+from melanalysis.models.column import PREFIX, ColumnScorer
 from melanalysis.models.kept import kept_model
 from melanalysis.models.registry import MODELS
 from melanalysis.models.starters import STARTERS, starter
@@ -24,8 +25,8 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     Parameters
     ----------
     model
-        One of ``MODELS``; one feature's code; a starter; a kept model's key; a file; or a finished model. Names come
-        before files, in any letter case.
+        One of ``MODELS``; one feature's code; ``column:NAME``; a starter; a kept model's key; a file; or a finished
+        model. Names come before files, in any letter case.
     settings
         The method's constants. A finished model brings its own way of measuring: see the scorer's ``settings``.
     features
@@ -43,6 +44,9 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
         return TreeModel(settings, feature_codes(features))
     if isinstance(model, TrainedModel):
         return FrozenScorer(model, settings)
+    if name.startswith(PREFIX):
+        column = str(model).strip()[len(PREFIX) :].strip()
+        return ColumnScorer(settings, column.removeprefix("-"), -1 if column.startswith("-") else 1)
     if name in MODELS:
         return MODELS[name](settings)
     if name in map(str.casefold, FEATURES):
@@ -54,7 +58,8 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     if name.startswith("#"):
         return FrozenScorer(kept_model(name), settings)
     raise MelanalysisError(
-        f"There is no model “{model}”. Choose {', '.join([*MODELS, *STARTERS])}, one feature such as F1, or a file."
+        f"There is no model “{model}”. Choose {', '.join([*MODELS, *STARTERS])}, one feature such as F1, "
+        "column:NAME, or a file."
     )
 
 

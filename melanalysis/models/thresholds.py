@@ -114,7 +114,7 @@ class Tally:
         order = np.argsort(scores)
         weights = np.ones((1, len(scores)), int) if weights is None else weights
         running = np.zeros((len(weights), len(scores) + 1), np.int64)
-        np.cumsum(weights[:, order], axis=1, out=running[:, 1:])
+        np.cumsum(weights.take(order, axis=1), axis=1, out=running[:, 1:])
         return cls(scores[order], running)
 
     @property
@@ -124,7 +124,11 @@ class Tally:
 
     def above(self, thresholds: np.ndarray, side: Literal["left", "right"] = "right") -> np.ndarray:
         """(b, k): the weight above each of the (b, k) or (1, k) thresholds; with ``left``, at or above."""
-        return self.total - np.take_along_axis(self.running, np.searchsorted(self.scores, thresholds, side), axis=1)
+        places = np.searchsorted(self.scores, thresholds, side)
+        below = (
+            self.running.take(places[0], axis=1) if len(places) == 1 else np.take_along_axis(self.running, places, 1)
+        )
+        return self.total - below
 
     def smallest(self, ranks: np.ndarray) -> np.ndarray:
         """(b, k): the score of each rank, counting from 1. Infinite before the first and past the last."""

@@ -155,7 +155,7 @@ class FrozenScorer(Scorer):
         super().__init__(replace(settings, **{"region": trained.settings.region, **trained.settings.measuring()}))
         self.trained = trained
         self.title, self.score_range = f"{trained.scorer.title}, as trained", trained.scorer.score_range
-        self.method = trained.scorer.method
+        self.method, self.saved_threshold = trained.scorer.method, trained.threshold
 
     def __sklearn_clone__(self) -> FrozenScorer:
         return FrozenScorer(self.trained, self.settings)

@@ -24,8 +24,17 @@ def _cohort(cohort: Cohort) -> str:
     borders = f" Automatic borders: {cohort.automatic:,}." if cohort.automatic else ""
     return (
         f"{cohort.melanoma.sum():,} melanomas against {len(others):,} {cohort.others} lesions{kinds}"
-        f"{patients_phrase([x.lesion for x in cohort.lesions])}.{aside}{borders}"
+        f"{patients_phrase([x.lesion for x in cohort.lesions])}.{aside}{borders}{exclusions_sentence(cohort)}"
     )
+
+
+def exclusions_sentence(cohort: Cohort) -> str:
+    """With a leading space, or nothing."""
+    steps = []
+    for step in cohort.exclusions:
+        unrecorded = f", {step.missing:,} of them unrecorded" if step.missing else ""
+        steps.append(f"{step.reason} ({step.lesions:,} left out{unrecorded})")
+    return f" Only where {', and '.join(steps)}." if steps else ""
 
 
 @as_text.register

@@ -2,11 +2,14 @@
 
 import json
 from collections.abc import Sequence
+from dataclasses import replace
 
+from melanalysis.datasets.conditions import parsed
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.evaluation.analyses import Analyses
+from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.borders import Border
 from melanalysis.models.thresholds import Rule
-from melanalysis.settings import Settings
 
 Cell = tuple[str, str]
 """A sentence, and the code that it introduces."""
@@ -66,6 +69,26 @@ def threshold_cells(
         cells.append(("Against other scores.", f"rivals = [\n{rivals}]\nma.compare([result, *rivals], result.rule)"))
     if trials:
         cells.append(("The colour paper's trials, whose splits differ from the folds above.", "ma.trials(lesions)"))
+    return cells
+
+
+def study_cells(model: str, features: tuple[str, ...] | None, analyses: Analyses) -> list[Cell]:
+    rule, options = (
+        analyses.evaluation.rule,
+        f"model={model!r}" + (f", features={list(features)!r}" if features else ""),
+    )
+    call = f"ma.evaluate(data, settings, {options}, rule=ma.Rule({rule.kind!r}, {rule.value!r}))"
+    cells = [("Held out.", f"result = {call}\nresult")]
+    if analyses.kinds:
+        cells.append(("Both kinds of photograph, in pairs.", f"ma.compare_kinds(data, settings, {options})"))
+    if analyses.added:
+        cells.append(("Added value.", f"ma.added_value(result, {[x.title for x in analyses.added.covariates]!r})"))
+    cells += [("Subgroups. `ma.plot` draws them.", f"ma.by_subgroup(result, {x.by!r})") for x in analyses.subgroups]
+    if analyses.reader:
+        cells.append(("Against a reader.", f"ma.compare_reader(result, {analyses.reader.column!r})"))
+    if analyses.risk:
+        cells.append(("As a risk.", f"risk = ma.risk(result, prevalence={analyses.risk.prevalence:g})\nrisk"))
+        cells.append(('The decision curve. Try `"calibration"` too.', 'ma.plot(risk, "decision")'))
     return cells
 
 
@@ -152,11 +175,16 @@ def photo_notebook(starter: str, border: Border | None, explained: bool, graded:
     return _written(cells)
 
 
-def notebook(title: str, dataset: Dataset, settings: Settings, cells: Sequence[Cell]) -> bytes:
-    changes = ", ".join(f"{name}={value!r}" for name, value in settings.changed().items())
+def notebook(title: str, dataset: Dataset, cohort: Cohort, cells: Sequence[Cell]) -> bytes:
+    """A condition that may identify a patient is left for the reader to type."""
+    settings = cohort.settings
+    pairs = zip(settings.where, cohort.exclusions, strict=False)
+    where = tuple(f"TYPE THE CONDITION ON {parsed(typed)[0]}" if step.may_identify else typed for typed, step in pairs)
+    changes = ", ".join(f"{name}={value!r}" for name, value in replace(settings, where=where).changed().items())
+    kind = f", kind={dataset.kind!r}" if dataset.has_both_kinds else ""
     start = (
         "import melanalysis as ma\n\n"
-        f'data = ma.load("#{dataset.key}")  # a stored data set; on another computer, give the path of its export\n'
+        f'data = ma.load("#{dataset.key}"{kind})  # on another computer, give the path of its export\n'
         f'if data.fingerprint != "{dataset.fingerprint}":\n'
         '    print("The data set has changed since this notebook was made, so the numbers may differ.")\n'
         f"settings = ma.Settings{'.as_published' if settings.published else ''}({changes})\n"

@@ -1,15 +1,17 @@
-"""The report, from ``templates/report/``. It holds counts and our own words: no name, label or id."""
+"""The report, from ``templates/report/``. It holds no name, id or free text."""
 
 import math
 import platform
-from collections import Counter
-from collections.abc import Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
+from itertools import count
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
+import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
 
 from melanalysis.colour.graded_map import GradedMap
@@ -17,11 +19,13 @@ from melanalysis.colour.standard_skin import seen_on
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation import feature_paper
+from melanalysis.evaluation.analyses import Analyses
+from melanalysis.evaluation.clinic import in_a_clinic
 from melanalysis.evaluation.comparison import auc_gain
-from melanalysis.evaluation.designs import CrossValidation
+from melanalysis.evaluation.designs import CrossValidation, ExternalTest
 from melanalysis.evaluation.feature_study import study_features
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import RESAMPLES
+from melanalysis.evaluation.intervals import resamples_for
 from melanalysis.evaluation.selection import select_features
 from melanalysis.evaluation.testing import cross_validate
 from melanalysis.evaluation.tree_errors import TreeErrors
@@ -35,10 +39,11 @@ from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import PercentColourModel, train_map
 from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.progress import Progress, silent, tracked
-from melanalysis.reporting import colours, results
+from melanalysis.reporting import colours, results, study_results
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
 from melanalysis.reporting.figures.plotting import plot
 from melanalysis.reporting.figures.style import SAVING_SCRIPT
+from melanalysis.reporting.participants import flow, participants_table
 from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
 
@@ -50,47 +55,80 @@ class Report:
     html: bytes
     evaluation: Evaluation
     """The chosen score at the chosen threshold."""
+    figures: Sequence[go.Figure | None] = ()
+    """Its charts, with None for those that only a browser can draw."""
+
+    def word(self) -> bytes:
+        """The content of its Word file."""
+        from melanalysis.reporting.word import word_file  # Matplotlib is slow to import
+
+        return word_file(self.html, self.figures)
 
     def save(self, path: str | Path) -> None:
-        write_output(path, self.html)
+        write_output(path, self.word() if str(path).casefold().endswith(".docx") else self.html)
 
 
 def build_report(
-    dataset: Dataset, cohort: Cohort, evaluation: Evaluation, photographs: bool = False, progress: Progress = silent
+    dataset: Dataset,
+    cohort: Cohort,
+    analyses: Analyses,
+    photographs: bool = False,
+    appendix: bool = True,
+    progress: Progress = silent,
 ) -> Report:
-    """``evaluation`` is the chosen score at the chosen threshold."""
-    settings, lesions, melanoma = cohort.settings, cohort.lesions, cohort.melanoma
-    graded, paper = (_cross_validated(kind, cohort, evaluation, progress) for kind in (GradedModel, PercentColourModel))
-    study, sets = study_features(cohort, progress), feature_paper.FEATURE_SETS
-    statistics = study.summary().drop(columns="name").rename(index=lambda code: FEATURES[code].title)
+    """``cohort`` is the data set's own: the evaluation may have left some of it out, or tested another."""
+    evaluation, figures = analyses.evaluation, list[go.Figure | None]()
+    graded = _cross_validated(GradedModel, cohort, evaluation, progress)
+    analysed = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
+    covariates = [covariate.title for covariate in analyses.added.covariates] if analyses.added else []
+    numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     html = render(
         "report/report.html",
         dataset=dataset,
         cohort=cohort,
+        analysed=analysed,
+        analyses=analyses,
         evaluation=evaluation,
-        photographs=photographs,
-        cohort_table=_cohort_table(cohort),
-        left_out=_left_out(dataset, cohort),
+        subgroups=[subgroups.to_pass_on() for subgroups in analyses.subgroups],
+        clinic=analyses.risk and in_a_clinic(evaluation, evaluation.rule, analyses.risk.prevalence),
+        participants=participants_table(evaluation.tested, [*covariates, *(own.by for own in analyses.subgroups)]),
+        flow=flow(dataset, len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions), analysed),
         graded=graded,
-        paper=paper,
-        gain=auc_gain(graded, paper),
-        graded_map=train_graded_map(lesions, melanoma, settings),
-        colour_map=train_map(lesions, melanoma, settings),
-        trials=run_trials(cohort, progress=progress),
-        study=study,
-        statistics=statistics.map(lambda value: round(value, 0 if abs(value) >= 100 else 3)),
-        selection=select_features(cohort, progress),
-        tree=TreeModel(settings).fit(lesions, melanoma),
-        feature_sets={
-            name: TreeErrors(cross_validate(TreeModel(settings, features), cohort, OWN_ANSWER))
-            for name, features in tracked(sets.items(), len(sets), "The paper's feature sets", progress)
-        },
+        graded_map=train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings),
+        papers=_papers(cohort, graded, evaluation, progress) if appendix else None,
+        photographs=photographs,
+        number=lambda kind: f"{kind} {next(numbers[kind])}",
+        figures=figures,
+        resamples=resamples_for(len(evaluation.cohort.lesions)),
         versions=f"{libraries}, Python {platform.python_version()}",
         plotly_js=get_plotlyjs(),
         **_SHARED,
     )
-    return Report(html.encode(), evaluation)
+    return Report(html.encode(), evaluation, figures)
+
+
+def _papers(cohort: Cohort, graded: Evaluation, chosen: Evaluation, progress: Progress) -> dict[str, Any]:
+    """What the appendix shows."""
+    settings, lesions, melanoma = cohort.settings, cohort.lesions, cohort.melanoma
+    paper = _cross_validated(PercentColourModel, cohort, chosen, progress)
+    study, sets = study_features(cohort, progress), feature_paper.FEATURE_SETS
+    statistics = study.summary().drop(columns="name").rename(index=lambda code: FEATURES[code].title)
+    return {
+        "paper": paper,
+        "gain": auc_gain(graded, paper),
+        "cohort_table": _cohort_table(cohort),
+        "colour_map": train_map(lesions, melanoma, settings),
+        "trials": run_trials(cohort, progress=progress),
+        "study": study,
+        "statistics": statistics.map(lambda value: round(value, 0 if abs(value) >= 100 else 3)),
+        "selection": select_features(cohort, progress),
+        "tree": TreeModel(settings).fit(lesions, melanoma),
+        "feature_sets": {
+            name: TreeErrors(cross_validate(TreeModel(settings, features), cohort, OWN_ANSWER))
+            for name, features in tracked(sets.items(), len(sets), "The paper's feature sets", progress)
+        },
+    }
 
 
 def _cross_validated(kind: type[Scorer], cohort: Cohort, chosen: Evaluation, progress: Progress) -> Evaluation:
@@ -117,21 +155,6 @@ def _cohort_table(cohort: Cohort) -> pd.DataFrame:
                 else sum(feature_paper.LESIONS.values()),
             }
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("diagnosis")
-
-
-def _left_out(dataset: Dataset, cohort: Cohort) -> pd.DataFrame:
-    measured = len(cohort.lesions) + len(cohort.set_aside) + len(cohort.undiagnosed)
-    aside = Counter(
-        f"Set aside from the comparison: {NAMES[x.lesion.diagnosis or ''].lower()}" for x in cohort.set_aside
-    )
-    left_out = {
-        **aside,
-        "Excluded by the user": len(dataset.all_lesions) - len(dataset),
-        "No diagnosis, or conflicting ones": len(cohort.undiagnosed),
-        "No usable border, or too little lesion or skin to measure": len(dataset) - measured,
-        "Files that could not be read or paired": sum(not skip.clutter for skip in dataset.skipped),
-    }
-    return pd.Series(left_out, name="count").rename_axis("reason").to_frame()
 
 
 def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
@@ -165,12 +188,12 @@ def _formatted(frame: pd.DataFrame, formats: Mapping[str, str] | str) -> pd.Data
         form = formats if isinstance(formats, str) else formats.get(name, formats[""])
         frame[name] = frame[name].map(form.format, na_action="ignore").fillna("")
     titles = frame.columns.str.replace("_no_extrapolation", "*").str.replace("_", " ")
-    return frame.set_axis(titles.str.capitalize().str.replace("Auc", "AUC"), axis=1)
+    return frame.set_axis((titles.str[:1].str.upper() + titles.str[1:]).str.replace("Auc", "AUC"), axis=1)
 
 
 _SHARED: dict[str, Any] = {
     **{"colours": colours, "results": results, "feature_paper": feature_paper},
     **{"examples": _examples, "formatted": _formatted, "isfinite": math.isfinite, "plot": plot, "seen_on": seen_on},
     **{"HEAT_LEGEND": HEAT_LEGEND, "PAPER_BUDGET": PAPER_BUDGET, "PAPER_NOTE": PAPER_NOTE},
-    **{"RESAMPLES": RESAMPLES, "SAVING_SCRIPT": SAVING_SCRIPT},
+    **{"words": study_results, "SAVING_SCRIPT": SAVING_SCRIPT},
 }

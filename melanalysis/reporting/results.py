@@ -96,7 +96,7 @@ def design_sentences(evaluation: Evaluation) -> str:
         how = f"Tested in {len(evaluation.splits)} random trials, split by {unit}"
     else:
         how = f"Tested by {len(evaluation.splits)}-fold cross-validation, stratified by diagnosis and split by {unit}"
-    frozen = "" if learns else " The model was finished beforehand, and was not trained again."
+    frozen = "" if learns else " The score is fixed: nothing of it was learned here."
     seen = f" Left out, as seen before: {evaluation.already_seen:,}." if evaluation.already_seen else ""
     return f"{how}: {evaluation.tested}{frozen}{seen}"
 

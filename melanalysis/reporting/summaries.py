@@ -7,8 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from melanalysis.evaluation.analyses import Analyses
+from melanalysis.evaluation.clinic import in_a_clinic
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
+from melanalysis.evaluation.lesion_scores import Paired
 from melanalysis.evaluation.selection import Selection
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, Trials
@@ -29,6 +32,7 @@ def cohort_summary(cohort: Cohort) -> dict[str, Any]:
         "synthetic": cohort.synthetic,
         "protocol": cohort.settings.protocol,
         "settings": asdict(cohort.settings) | {"against": cohort.settings.against or "benign"},
+        "left_out": [{"unless": x.reason, "lesions": x.lesions, "missing": x.missing} for x in cohort.exclusions],
         "skipped_files": [{"file": skip.file, "reason": skip.reason} for skip in skipped],
     }
 
@@ -41,6 +45,42 @@ def evaluation_summary(evaluation: Evaluation) -> dict[str, Any]:
         **cohort_summary(evaluation.tested),
         "set_aside_flagged": records(evaluation.set_aside()),
     }
+
+
+def analyses_summary(analyses: Analyses) -> dict[str, Any]:
+    """With added value, the figures at the top are of the score together with the columns."""
+    added, reader, risk, kinds = analyses.added, analyses.reader, analyses.risk, analyses.kinds
+    summary = evaluation_summary(added or analyses.evaluation) | {"runs_tried": analyses.tried}
+    if added:
+        summary |= _estimates(
+            {"score_auc": added.alone.auc, "baseline_auc": added.baseline.auc, "auc_gain": added.gain}
+        )
+        summary |= {"odds_ratios": records(added.odds_ratios()), "missing": added.missing()["missing"].to_dict()}
+    if analyses.subgroups:
+        summary["by"] = [row for own in analyses.subgroups for row in records(own.table)]
+        summary["by_p"] = {own.by: own.p for own in analyses.subgroups}
+    if reader:
+        names = ("sensitivity", "specificity", "score_sensitivity", "difference")
+        summary["reader"] = _estimates({name: getattr(reader, name) for name in names}) | {"p": reader.p}
+    if risk:
+        point = risk.evaluation.point
+        decision = risk.decision(point.threshold, point.sensitivity, point.specificity)
+        clinic = vars(in_a_clinic(risk.evaluation, point.rule, risk.prevalence))
+        summary["risk"] = {
+            "prevalence": risk.prevalence,
+            "risk_threshold": decision.risk,
+            "biopsy_all": decision.biopsy_all,
+            **_estimates({"net_benefit": decision.net_benefit}),
+            **_estimates({name: value for name, value in clinic.items() if isinstance(value, Estimate)}),
+            "calibration": records(risk.calibration()),
+            "decision_curve": records(risk.net_benefit()),
+        }
+    return summary | ({"kinds": paired_summary(kinds)} if kinds else {})
+
+
+def paired_summary(paired: Paired) -> dict[str, Any]:
+    estimates = {"first_auc": paired.aucs[0], "second_auc": paired.aucs[1], "difference": paired.difference}
+    return {"first": paired.titles[0], "second": paired.titles[1], **_estimates(estimates), "lesions": paired.lesions}
 
 
 def trials_summary(trials: Trials) -> dict[str, Any]:

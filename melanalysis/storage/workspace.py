@@ -109,6 +109,8 @@ def write_output(path: str | Path, content: bytes | Callable[[IO[bytes]], None],
 
 def _kind(start: bytes) -> bytes:
     """How our outputs begin: a zip's first entry, a PNG's first chunk after its header, a text's first three fields."""
+    if start[30:41] == b"[Content_Ty":  # an Office file may since have been edited, so none is of the same kind
+        return secrets.token_bytes()
     if start.startswith((b"PK", b"\x89PNG")):
         return start[30:41] if start.startswith(b"PK") else start[37:60]
     return b",".join(start.partition(b"\n")[0].split(b",")[:3])

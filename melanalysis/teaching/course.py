@@ -10,10 +10,10 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.diagnoses import NAMES, says_only_not_melanoma
+from melanalysis.datasets.variables import skin_type
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.subgroups import skin_type
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.percent_colour import train_map

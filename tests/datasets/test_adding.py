@@ -136,3 +136,43 @@ def test_tables_join_through_lesions_and_patients(tmp_path):
         ["melanoma", "P1", "61"],
         ["nevus", "P2", "34"],
     ]
+
+
+@pytest.mark.parametrize("name", ["labels", "february"])
+def test_a_row_that_has_not_changed_reverts_no_correction(first, tmp_path, name):
+    add(batch(tmp_path / "second", fix="a,1,melanoma"))
+    added = add(batch(tmp_path / "third", "d", **{name: "a,1,nevus b,2,nevus d,3,nevus"}))
+    assert (diagnoses()["a"], added.counts()["in conflict"]) == ("melanoma", 1)
+
+
+def test_a_sheet_can_take_its_own_correction_back(first, tmp_path):
+    for month, word in enumerate(("melanoma", "nevus")):
+        add(batch(tmp_path / str(month), labels=f"a,1,{word} z,{month},nevus"))
+        assert diagnoses()["a"] == word
+
+
+def test_lesion_numbers_that_start_again_stay_with_their_own_delivery(tmp_path):
+    for month, stems, words in (("jan", "ab", ("melanoma", "nevus")), ("feb", "cd", ("nevus", "pending"))):
+        folder = write_lesions(tmp_path / month, *stems)
+        (folder / f"{month}.csv").write_text("Photo,Lesion ID\n{},1\n{},2".format(*stems))
+        (folder / f"{month} histology.csv").write_text("Lesion ID,Histology\n1,{}\n2,{}".format(*words))
+    store.store(ma.load(tmp_path / "jan"), "set")
+    add(tmp_path / "feb")
+    assert diagnoses() == {"a": "melanoma", "b": "nevus", "c": "nevus", "d": None}
+
+
+def test_histology_that_comes_later_displaces_opinions_and_is_not_displaced(tmp_path):
+    (write_lesions(tmp_path / "in", *"ab") / "seen.csv").write_text("Photo,Clinical diagnosis\na,melanoma\nb,melanoma")
+    store.store(ma.load(tmp_path / "in"), "set")
+    (tmp_path / "lab.csv").write_text("Photo,Histology\na,nevus\nb,pending")
+    (tmp_path / "fix.csv").write_text("Photo,Diagnosis\na,melanoma")
+    add(tmp_path / "lab.csv")
+    assert add(tmp_path / "fix.csv").counts()["in conflict"] == 1
+    assert diagnoses() == {"a": "nevus", "b": None}
+
+
+def test_a_camera_name_that_is_used_again_is_told_apart_by_its_patient(first, tmp_path):
+    add(batch(tmp_path / "second", "a", labels="a,8,nevus"))
+    add(batch(tmp_path / "third", fix="a,1,BCC"))
+    old, _, new = ma.load("set")
+    assert (old.diagnosis, new.diagnosis) == ("bcc", "nevus") and old.group != new.group

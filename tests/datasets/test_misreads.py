@@ -25,6 +25,9 @@ MELANOMA, NEVUS = "melanoma", "nevus"
         "benign / unknown",
         "not melanoma, no cancer",
         "malignant, other",
+        "No, melanoma",
+        "1 nevus, 1 MM",
+        "margin negative for malignancy",
     ],
 )
 def test_doubtful_words_give_no_diagnosis(text):
@@ -42,6 +45,8 @@ def test_doubtful_words_give_no_diagnosis(text):
         ("noninvasive melanoma", "in situ"),
         ("MM in situ", "in situ"),
         ("melanoma, 6 mm", ""),
+        ("melanoma in situ or invasive", ""),
+        ("Melanoma in situ, invasion 0 mm", "in situ"),
     ],
 )
 def test_stages_stay_apart(text, stage):
@@ -92,6 +97,10 @@ def test_a_stage_in_a_deeper_folder_is_kept():
             "image,choice\n/data/upload/1/0a1b2c3d-a.jpg,Melanoma\n/data/upload/1/9f8e7d6c-b.jpg,Nevus",
             [MELANOMA, NEVUS, None],
         ),
+        ("image,dx,Histology comment\na,NV,melanoma\nb,NV,no melanoma\nc,MEL,deep", ["disputed", NEVUS, MELANOMA]),
+        ("image,dx,Laudo\na,NV,SSM of 0.8 mm without mitoses\nb,NV,fine\nc,NV,fine", ["disputed", NEVUS, NEVUS]),
+        ("image,dx,Subtype\na,lentigo,maligna\nb,lentigo,solar\nc,NV,", ["disputed", "other", NEVUS]),
+        ("image,histology,notes,family history\na,NV,melanoma?,\nb,NV,,melanoma\nc,NV,,", [NEVUS] * 3),
         ("image,histology,age\na,yes,40\nb,no,50\nc,no,60", [None, None, None]),
         ("image,cancer diagnosis\na,1\nb,0\nc,0", [None, None, None]),
     ],
@@ -108,11 +117,33 @@ def test_the_user_says_which_of_two_columns_to_believe():
 
 
 @pytest.mark.parametrize(
-    "title", ["Study ID", "Patient ref", "anon_patient_id", "Patienten-ID", "ID do paciente", "N° patient", "MRN"]
+    "title",
+    [
+        "Study ID",
+        "Patient ref",
+        "anon_patient_id",
+        "Patienten-ID",
+        "ID do paciente",
+        "N° patient",
+        "MRN",
+        "IPP",
+        "Codice fiscale",
+    ],
 )
 def test_patient_columns(title):
     a, b, c = labelled_by(f"image,{title},dx\na,7,MEL\nb,7,NV\nc,8,NV".encode(), ["a.jpg", "b.jpg", "c.jpg"])
     assert (a.group == b.group != c.group) and a.patient == a.columns[title] == "7"
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"),
+    [("NHS number", ("943 476 5919", "943-476-5919", "9434765918")), ("Surname", ("Ng", "NG", "Li"))],
+)
+def test_one_patient_however_typed(title, cells):
+    a, b, c = labelled_by(
+        "image,{},dx\na,{},MEL\nb,{},NV\nc,{},NV".format(title, *cells).encode(), ["a.jpg", "b.jpg", "c.jpg"]
+    )
+    assert a.group == b.group != c.group
 
 
 def test_names_that_differ_in_kinds_of_space_match():

@@ -56,6 +56,10 @@ def proposal_screen(pending: Import, proposal: Proposal) -> None:
         st.dataframe(counts.set_axis(["Lesions", "Patients, at most"], axis=1).rename_axis("Diagnosis"))
         if automatic := sum(lesion.border_kind == "automatic" for lesion in dataset):
             st.caption(f"{counted(automatic, 'lesion')} without a mask will get an automatic border.")
+        if dataset.tables and not any(lesion.patient for lesion in dataset):
+            st.warning(
+                "No column is read as the patient. If one names them, choose it below: it keeps their lesions together."
+            )
     with right:
         st.subheader("Words", anchor=False)
         words_table(target)

@@ -18,6 +18,7 @@ function build(root) {
     slider: element("input", { type: "range", min: 0, step: 1 }),
     value: element("output"),
     detail: element("p", { className: "ma-detail" }),
+    risk: element("p", { className: "ma-risk" }),
     note: element("p", { className: "ma-note" }),
     warning: element("p", { className: "ma-warning" }),
     matrix: div("ma-matrix"),
@@ -37,7 +38,7 @@ function build(root) {
   root.append(
     div("ma-pair", ...parts.cards),
     parts.warning,
-    div("ma-control", div("ma-row", div("ma-kinds", ...parts.kinds), parts.slider, parts.value), parts.detail, parts.note),
+    div("ma-control", div("ma-row", div("ma-kinds", ...parts.kinds), parts.slider, parts.value), parts.risk, parts.detail, parts.note),
     div("ma-pair ma-uneven", parts.rocPanel, panel("Rates against the threshold", parts.rates)),
     div("ma-pair", panel("Scores", parts.scores), panel("Outcomes: choose one to see its lesions", parts.matrix)),
   );
@@ -77,7 +78,7 @@ function describe(root, row) {
   return {
     budget: `Set to flag ${percent(row.value)}% of the ${others} training lesions; on unseen ones it can land on either side. ${threshold}`,
     sensitivity: `Set to find ${percent(row.value)}% of the training melanomas; on unseen ones it can land on either side. ${threshold}`,
-    saved: `A score above ${short(row.value)} is flagged: the threshold that the model was saved with, on lesions that had no part in it.`,
+    saved: `A score above ${short(row.value)} is flagged: the threshold that it came with, on lesions that had no part in it.`,
     threshold: "Exploratory: a threshold picked while looking at these lesions will do worse on new ones.",
     "equal-rate": `The paper's rule: set where both classes do equally well in training. ${threshold}`,
   }[root.kind];
@@ -142,6 +143,7 @@ function show(root) {
   parts.slider.style.visibility = WITHOUT_SLIDER.includes(kind) ? "hidden" : "";
   parts.detail.textContent = describe(root, row);
   parts.detail.classList.toggle("ma-exploratory", kind === "threshold");
+  parts.risk.textContent = data.risks[kind][root.places[kind]];
   parts.note.textContent = row.note;
   parts.warning.textContent = data.warning;
   showMatrix(root, row);

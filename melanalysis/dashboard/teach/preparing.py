@@ -55,7 +55,7 @@ def cases(study: Study) -> None:
     if not (captions := _captions(study, course, among)):
         st.caption("You have not picked, vetoed or annotated any lesion yet.")
         return
-    opened = study.measured.get(st.session_state.get("case-opened", "")) or next(iter(captions))
+    opened = study.cohort.by_id.get(st.session_state.get("case-opened", "")) or next(iter(captions))
     left, right = st.columns([3, 2], gap="medium")
     with left:
         _tiles(captions, among)
@@ -71,14 +71,14 @@ def side_by_side(study: Study) -> None:
     overlay = st.pills("Overlay", OVERLAYS, required=True, format_func=OVERLAYS.__getitem__, **options)
     for start, (column, label) in enumerate(zip(st.columns(2), ("First lesion", "Second lesion"), strict=True)):
         with column:
-            lesion = study.measured[st.selectbox(label, names, start, format_func=names.__getitem__)]
+            lesion = study.cohort.by_id[st.selectbox(label, names, start, format_func=names.__getitem__)]
             illustration = course.illustration(lesion, 480)
             for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
                 half.image(illustration.picture(name), width="stretch")
             st.markdown(colours_sentence(colour_shares([lesion])[0]))
             _slide_button(course, lesion, overlay, f"slide-{start}")
     limits = f" The lists hold up to {_MOST_OFFERED} of each diagnosis, and none that is vetoed."
-    st.caption(CAPTIONS[overlay] + (limits if len(names) < len(study.measured) else ""))
+    st.caption(CAPTIONS[overlay] + (limits if len(names) < len(study.cohort.by_id) else ""))
 
 
 def _opening(course: Course, melanoma: bool) -> MeasuredLesion:
@@ -91,7 +91,7 @@ def _on_offer(study: Study, course: Course) -> dict[str, str]:
     first = [_opening(course, melanoma) for melanoma in (True, False)]
     asked, taught = {case.lesion for case in course.cases}, (example.case.lesion for example in course.pool)
     names, counts = {}, Counter[str]()
-    for lesion in filter(course.allows, dict.fromkeys(chain(first, taught, study.measured.values()))):
+    for lesion in filter(course.allows, dict.fromkeys(chain(first, taught, study.cohort.by_id.values()))):
         counts[diagnosis := diagnosis_of(lesion)] += 1
         if counts[diagnosis] <= _MOST_OFFERED:
             names[lesion.lesion.id] = f"{diagnosis} {counts[diagnosis]}{(' (in the quiz)' if lesion in asked else '')}"

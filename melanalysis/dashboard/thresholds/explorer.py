@@ -10,11 +10,13 @@ import streamlit as st
 from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import choose
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.thresholds.trust import risk_of
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule, RuleKind
 from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
 from melanalysis.reporting.results import rule_note, warning
+from melanalysis.reporting.study_results import decision_sentence
 from melanalysis.reporting.summaries import finite, records
 
 
@@ -41,9 +43,32 @@ def explorer(
             st.session_state.update({"looking-at": sent["selection"], "view-of-thresholds": "Lesions"})
 
     state = {"rule": asdict(rule), "selection": looking_at(), "stamp": st.session_state.get("explorer-stamp")}
-    data = prepared | state | {"identity": str(hash(shown)), "scoreKey": str(score)}
+    data = (
+        prepared
+        | state
+        | {"risks": _risks(study, evaluation, prepared["rules"])}
+        | {"identity": str(hash(shown)), "scoreKey": str(score)}
+    )
     components.mount("explorer", "explorer", data, changed=changed)
     return rule
+
+
+def _risks(study: Study, evaluation: Evaluation, rules: dict[str, list[dict[str, Any]]]) -> dict[str, list[str]]:
+    """For each position of each slider, what its threshold means at the user's prevalence."""
+    risk = risk_of(study, evaluation)
+
+    def sentence(row: dict[str, Any]) -> str:
+        rates = (
+            Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"]) for name in ("sensitivity", "specificity")
+        )
+        return (
+            ""
+            if row["threshold"] is None
+            else decision_sentence(risk.decision(row["threshold"], *rates), risk.prevalence)
+        )
+
+    key = "risks", evaluation, risk.prevalence, *rules
+    return study.analysis(key, lambda _: {kind: list(map(sentence, rows)) for kind, rows in rules.items()})
 
 
 def looking_at() -> dict[str, Any]:

@@ -7,20 +7,25 @@ import streamlit as st
 from PIL import Image
 
 from melanalysis import api
-from melanalysis.api import scores_by_part, ways_to_part
+from melanalysis.api import scores_by_part
 from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.components import plot
+from melanalysis.dashboard.filtering import arranged
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.gallery import Drawing, bordered, gallery, held_out_heat_map, plain_photograph
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.explorer import looking_at, sweeps
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation
+from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features import overlays
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND
+from melanalysis.reporting.figures.studies import forest_figure
+from melanalysis.reporting.study_results import subgroups_table
 
 _OVERLAYS = {"graded": "Heat map", "colour": "Melanoma colour, in yellow"}
 
@@ -37,7 +42,7 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
             "curves",
             study.dataset.synthetic,
         )
-    _show(study, evaluation, rows, "outcome-lesions")
+    scored_gallery(study, evaluation, rows, "outcome-lesions")
     aside = scores[scores["outcome"] == "set aside"].sort_values("score", ascending=False)
     if len(aside):
         flagged = aside.groupby("diagnosis")["above_threshold"].agg(["sum", "size"])
@@ -46,37 +51,43 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
         ]
         st.markdown(f"**Set aside**, and counted in none of the figures above: {'; '.join(parts)}.")
         if st.toggle("Show the lesions set aside"):
-            _show(study, evaluation, aside, "aside-lesions")
+            scored_gallery(study, evaluation, aside, "aside-lesions")
 
 
 def by_subgroup(study: Study, evaluation: Evaluation, rule: Rule) -> None:
-    ways = study.analysis(("ways", evaluation), lambda _: ways_to_part([x.lesion for x in evaluation.cohort.lesions]))
+    ways = evaluation.tested.variables.titles
     by = st.selectbox("Results by", ways, width=280, **kept("subgroup", ways[0], ways))
-    table = api.subgroups(evaluation, by, rule)
+    subgroups_section(study, evaluation, rule, by)
 
-    def rate(row: pd.Series, name: str, total: str) -> str:
-        if not row[total]:
-            return "none"
-        share = f"{row[name] / row[total]:.0%} ({100 * row[f'{name}_low']:.0f} to {100 * row[f'{name}_high']:.0f})"
-        return (
-            f"{row[name]:,.0f} of {row[total]:,.0f}: {share}{', too few to judge' if row[total] < FEW_GROUPS else ''}"
+
+def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str) -> None:
+    """The sentence, the forest plot, and a table whose rows open their lesions."""
+    subgroups = study.analysis(("subgroups", evaluation, rule, by), lambda _: api.by_subgroup(evaluation, by, rule))
+    table = subgroups.table
+    st.markdown(plain(subgroups))
+    plot(forest_figure(subgroups), f"forest-{by}")
+    st.caption("In brackets, melanomas / other lesions. Held out, with 95% intervals that take the threshold as fixed.")
+    with st.expander("The figures. Tick a row for its lesions"):
+        picked = st.dataframe(
+            subgroups_table(subgroups),
+            hide_index=True,
+            on_select="rerun",
+            selection_mode="single-row",
+            key=f"parts-{by}",
         )
-
-    rows = [(part, rate(row, "found", "melanomas"), rate(row, "flagged", "others")) for part, row in table.iterrows()]
-    shown = pd.DataFrame(rows, columns=["Part", "Sensitivity (melanomas found)", "False positives (others flagged)"])
-    picked = st.dataframe(shown, hide_index=True, on_select="rerun", selection_mode="single-row", key=f"parts-{by}")
-    st.caption(
-        "Held out, with 95% intervals that take the threshold as fixed. "
-        "Tick a row for its lesions. Skin type is only ever what a table records."
-    )
-    download("These results", lambda: table, "subgroups", study.dataset.synthetic)
+        download(
+            "These results",
+            lambda: table,
+            f"subgroups-{evaluation.tested.variables.titles.index(by)}",
+            study.dataset.synthetic,
+        )
     for row in picked["selection"]["rows"][: len(table)]:
         scores = scores_by_part(evaluation, by, rule)
-        _show(
+        scored_gallery(
             study,
             evaluation,
             scores[scores["part"] == table.index[min(row, len(table) - 1)]].sort_values("score"),
-            "part-lesions",
+            f"part-lesions-{by}",
         )
 
 
@@ -95,28 +106,30 @@ def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.Dat
     return f"{'Melanomas' if melanoma else others} scoring {low:.3g} to {high:.3g}", rows.sort_values("score")
 
 
-def _show(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
-    name = evaluation.splits[0].scorer.name
-    st.caption("Each score against its threshold." if len(rows) else "None, at this threshold.")
-    draw: Drawing = bordered
-    if len(rows) and name in _OVERLAYS:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            if not st.toggle(
-                _OVERLAYS[name], help="By a map that never saw the lesion.", **kept(f"{key}-marked", True)
-            ):
-                draw = plain_photograph
-            elif name == "graded":
-                draw = held_out_heat_map(evaluation)
-                st.html(HEAT_LEGEND)
-            else:
-                draw = partial(_in_yellow, evaluation)
-    rows = rows.set_index("id")
+def scored_gallery(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
+    if rows.empty:
+        st.caption("None, at this threshold.")
+        return
+    name, rows = evaluation.splits[0].scorer.name, rows.set_index("id")
+    drawings: dict[str, Drawing] = {"graded": held_out_heat_map(evaluation), "colour": partial(_in_yellow, evaluation)}
+    with st.container(horizontal=True, vertical_alignment="center"):
+        lesions = arranged(
+            study, [study.dataset.by_id[own] for own in rows.index.tolist()], key, rows["score"].to_dict()
+        )
+        about = "By a map that never saw the lesion." if name in drawings else None
+        marked = st.toggle(_OVERLAYS.get(name, "Border"), help=about, **kept(f"{key}-marked", False))
+        if marked and name == "graded":
+            st.html(HEAT_LEGEND)
+    st.caption(
+        f"Each score against its threshold.{f' The filter keeps {len(lesions):,}.' if len(lesions) < len(rows) else ''}"
+    )
+    draw = drawings.get(name, bordered) if marked else plain_photograph
 
     def caption(lesion: Lesion) -> str:
         row = rows.loc[lesion.id]
         return f"{row['score']:.3g}, {'above' if row['above_threshold'] else 'not above'} {row['threshold']:.3g}"
 
-    gallery(study, [study.dataset.by_id[lesion_id] for lesion_id in rows.index.tolist()], key, caption, draw)
+    gallery(study, lesions, key, caption, draw)
 
 
 def _in_yellow(evaluation: Evaluation, picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:

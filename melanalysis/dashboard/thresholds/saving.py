@@ -33,7 +33,7 @@ def saving(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:
     except MelanalysisError as error:
         st.info(plain(error))
         return
-    title = plain(score_titles()[name])
+    title = plain(score_titles(study)[name])
     st.markdown(f"**{title}, with a threshold of {trained.threshold:.3g}.** {plain(trained.threshold_note)}")
     if not rule.is_fixed:
         st.markdown(

@@ -9,28 +9,51 @@ from melanalysis.api import default_model
 from melanalysis.dashboard.choices import Choices, bound, choose, chosen, remember, remembered
 from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
+from melanalysis.datasets.variables import Variables
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
+from melanalysis.models.column import PREFIX, holds_calls, is_score
 from melanalysis.models.registry import MODELS, title_of
 from melanalysis.models.thresholds import Rule
+from melanalysis.progress import Progress
 
 
 def tree_features(name: str) -> tuple[str, ...] | None:
     return (tuple(chosen().features) or NINETEEN) if name == "tree" else None
 
 
-def score_titles() -> dict[str, str]:
+def score_titles(study: Study) -> dict[str, str]:
     """By the name or key that ``evaluate`` takes."""
     titles = {name: title_of(name) for name in MODELS} | finished_models() | {code: title_of(code) for code in FEATURES}
     if (picked := tree_features("tree")) and picked != NINETEEN:
         titles["tree"] += f", on the {len(picked)} features of the Selection page"
+    for column, is_call in score_columns(study).items():
+        titles[f"{PREFIX}{column}"] = f"Column {column}: {'yes' if is_call else 'higher'} means melanoma"
+        titles[f"{PREFIX}-{column}"] = f"Column {column}: {'no' if is_call else 'lower'} means melanoma"
     return titles
 
 
-def chosen_score() -> str:
-    return chosen().score if chosen().score in score_titles() else default_model(chosen().settings)
+def score_columns(study: Study) -> dict[str, bool]:
+    """Those that can be a score, less the diagnosis itself and ids; and whether each holds calls."""
+    dataset = study.dataset
+
+    def find(_: Progress) -> dict[str, bool]:
+        variables, truth = (
+            Variables(dataset.lesions),
+            {title for own in dataset.columns().values() for title in own.diagnosis},
+        )
+        usable = (title for title in variables.titles if title.removesuffix(" (table)") not in truth)
+        return {
+            x: holds_calls(variables, x) for x in usable if is_score(variables, x) and not variables.may_identify(x)
+        }
+
+    return study.for_any_settings.analysis("score columns", find)
+
+
+def chosen_score(study: Study) -> str:
+    return chosen().score if chosen().score in score_titles(study) else default_model(chosen().settings)
 
 
 def require_weights(name: str) -> None:
@@ -46,10 +69,16 @@ def evaluation_of(study: Study, name: str, saved: bool = False) -> Evaluation:
 
 def at_saved_threshold(study: Study, name: str) -> Evaluation | None:
     """None if the score has no saved threshold, or these lesions cannot test it."""
-    if name in finished_models() and opened_model(name).threshold is not None:
+    if has_own_threshold(study, name):
         with suppress(MelanalysisError):
             return evaluation_of(study, name, saved=True)
     return None
+
+
+def has_own_threshold(study: Study, name: str) -> bool:
+    if name.startswith(PREFIX):
+        return score_columns(study)[name.removeprefix(PREFIX).removeprefix("-")]
+    return name in finished_models() and opened_model(name).threshold is not None
 
 
 def chosen_evaluation(study: Study, name: str) -> tuple[Evaluation, Rule]:
@@ -61,22 +90,31 @@ def chosen_evaluation(study: Study, name: str) -> tuple[Evaluation, Rule]:
     return evaluation_of(study, name), Choices.rule
 
 
-def score_picker() -> list[str]:
-    """The chosen score, then those whose curves are overlaid."""
-    titles, score = score_titles(), chosen_score()
+def score_box(study: Study) -> str:
+    titles, score = score_titles(study), chosen_score(study)
 
     def change(name: str) -> None:
         # A threshold, or a range of scores, means nothing on another score's scale.
         rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
-        choose(score=name, rule=Rule("saved") if name.startswith("#") else rule)
+        choose(
+            score=name,
+            rule=Rule("saved") if name.startswith(("#", PREFIX)) and has_own_threshold(study, name) else rule,
+        )
         st.session_state.pop("looking-at", None)
 
-    left, right = st.columns(2)
     about = (
         "The graded score uses colour alone, and the ABCD score adds shape and texture. "
-        "Percent melanoma colour and the tree are the papers' own."
+        "Percent melanoma colour and the tree are the papers' own. Any column of numbers or calls can be a score too."
     )
-    left.selectbox("Score", titles, format_func=titles.__getitem__, help=about, **bound("score", score, change))
+    st.selectbox("Score", titles, format_func=titles.__getitem__, help=about, **bound("score", score, change))
+    return score
+
+
+def score_picker(study: Study) -> list[str]:
+    """The chosen score, then those whose curves are overlaid."""
+    titles, (left, right) = score_titles(study), st.columns(2)
+    with left:
+        score = score_box(study)
     overlaid = [name for name in remembered("rivals", []) if name in titles]
     right.multiselect(
         "Overlay on the ROC curve",

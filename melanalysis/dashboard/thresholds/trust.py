@@ -1,12 +1,12 @@
 """How far a threshold can be trusted: in a clinic, against other models, and on another data set."""
 
-import math
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.models import finished_models
@@ -17,33 +17,47 @@ from melanalysis.datasets import store
 from melanalysis.evaluation.clinic import DERMATOLOGISTS
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
+from melanalysis.evaluation.risk import Risk
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.figures.decisions import clinic_figure
+from melanalysis.reporting.figures.studies import calibration_figure, decision_figure
 from melanalysis.reporting.results import design_sentences, synthetic_mark, threshold_note
+from melanalysis.reporting.study_results import clinic_lines, decision_sentence
 
 
-def clinic(evaluation: Evaluation, rule: Rule) -> None:
+def prevalence() -> float:
+    return remembered("prevalence", 2.0) / 100
+
+
+def risk_of(study: Study, evaluation: Evaluation) -> Risk:
+    lines = study.analysis(("risk", evaluation), lambda _: api.risk(evaluation, 0.5))
+    return replace(lines, prevalence=prevalence())
+
+
+def clinic(study: Study, evaluation: Evaluation, rule: Rule) -> None:
+    about = "Among the lesions that you would photograph. A data set holds far more melanomas than a clinic."
+    label = "Prevalence: melanomas, in percent of the lesions seen"
+    st.number_input(label, 0.1, 90.0, step=0.5, format="%.1f", help=about, width=360, **kept("prevalence", 2.0))
+    risk, point = risk_of(study, evaluation), evaluation.at(rule)
+    result, decision = (
+        api.in_a_clinic(evaluation, rule, risk.prevalence),
+        risk.decision(point.threshold, point.sensitivity, point.specificity),
+    )
+    st.markdown(decision_sentence(decision, risk.prevalence))
+    left, right = st.columns(2, gap="medium")
+    with left:
+        plot(decision_figure(risk, decision), "decision")
+        st.caption("Decision curve: melanomas found, less needless biopsies weighed by the risk that you would accept.")
+    with right:
+        plot(calibration_figure(risk), "calibration")
+        st.caption("Calibration: held-out lesions in bands of predicted risk, with 95% intervals.")
     left, right = st.columns([2, 3], gap="medium")
     with left:
-        about = "Among the lesions that you would photograph. A data set holds far more melanomas than a clinic."
-        label = "Prevalence: melanomas, in percent of the lesions seen"
-        percent = st.number_input(label, 0.1, 90.0, step=0.5, format="%.1f", help=about, **kept("prevalence", 2.0))
-        result = api.in_a_clinic(evaluation, rule, percent / 100)
         st.markdown(
             f"Of 1,000 lesions, **{result.found} melanomas are found and {result.missed} missed**, and "
             f"**{result.biopsied} others are biopsied**, if every flagged lesion is."
         )
-        lines = []
-        if cost := result.biopsies_per_melanoma:
-            high = f"{cost.high:.0f}" if math.isfinite(cost.high) else "any number"
-            lines.append(f"Biopsies per melanoma found: **{cost.value:.0f}** ({cost.low:.0f} to {high})")
-        for value, name in (
-            (result.melanoma_if_flagged, "Positive predictive value (flagged lesions that are melanomas)"),
-            (result.clear_if_not_flagged, "Negative predictive value (unflagged lesions that are not)"),
-        ):
-            if value:
-                lines.append(f"{name}: **{value.value:.2%}** ({100 * value.low:.2f} to {100 * value.high:.2f})")
-        st.markdown("\n".join(f"- {line}" for line in lines))
+        st.markdown("\n".join(f"- {name}: **{value}**" for name, value in clinic_lines(result)))
         st.caption(f"{DERMATOLOGISTS} Those were other lesions, so this is context, not a contest.")
     with right:
         plot(clinic_figure(result), "clinic")
@@ -132,4 +146,7 @@ def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> No
     if note := threshold_note(result, result.at(rule)):
         st.warning(note)
     kind = f"Those are {other.dataset.kind} photographs." if other.dataset.kind not in ("", study.dataset.kind) else ""
-    st.caption(f"{plain(score_titles()[name])}, at {rule}. {design_sentences(result)} {synthetic_mark(target)} {kind}")
+    st.caption(
+        f"{plain(score_titles(study)[name])}, at {rule}. {plain(design_sentences(result))} "
+        f"{synthetic_mark(target)} {kind}"
+    )

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from melanalysis.datasets import titles
-from melanalysis.datasets.diagnoses import is_unknown, meaning_of
+from melanalysis.datasets.diagnoses import hints_at_melanoma, is_unknown, meaning_of
 from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
 from melanalysis.datasets.vocabulary import words
@@ -22,7 +22,10 @@ def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
     lesion = next(filter(titles.names_lesion, [*ids, *images]), None)
     diagnosis = _diagnosis_columns({t: own for t, own in others.items() if t not in (*patients, lesion)}, rows)
     further = patients[1:] if patients else [t for t in ids if t not in (*diagnosis, lesion) and _may_group(t, ids[t])]
-    return Columns(images, tuple(diagnosis), next(iter(patients), None), lesion, tuple(further))
+    remarks = [
+        title for title, own in others.items() if title not in (*diagnosis, *patients) and _remarks_on(title, own)
+    ]
+    return Columns(images, tuple(diagnosis), next(iter(patients), None), lesion, tuple(further), tuple(remarks))
 
 
 def without_opinions(tables: Mapping[str, Table]) -> dict[str, Table]:
@@ -36,8 +39,20 @@ def without_opinions(tables: Mapping[str, Table]) -> dict[str, Table]:
     return {name: replace(table, columns=better(table.columns)) for name, table in tables.items()}
 
 
+def _remarks_on(title: str, cells: list[str]) -> bool:
+    """Such as a pathologist's comment. A family history, or an opinion, is about something else."""
+    if titles.says(
+        title, "earlier or in others", "opinion", "id", "name", "surname", "photograph", "institution"
+    ) or marked_by(title):
+        return False
+    said = [cell for cell in set(cells) if (not cell[-1].isdigit() or " " in cell) and hints_at_melanoma(cell)]
+    return any(not titles.says(cell, "institution") for cell in said)  # as in "Melanoma Institute"
+
+
 def _may_group(title: str, cells: list[str]) -> bool:
     """An id of something unknown, which some rows share. Keeping those together can do no harm."""
+    if titles.says(title, "surname"):
+        return True
     return (
         titles.says(title, "id")
         and not titles.says(title, "photograph")

@@ -23,10 +23,14 @@ def linked(tables: Mapping[str, Table], photographs: Sequence[Photograph]) -> tu
         by_name[image].append(own)
     index, waiting = NameIndex(list(by_name)), {}
     for name, table in tables.items():
-        tables[name], waiting[name], unclear = _by_name(table, index, by_name)
+        namesakes = table.columns.patient and len(by_name) < len(ids)
+        patients = _ids_of(photographs, list(tables.values()), "patient", "", from_names=False) if namesakes else {}
+        tables[name], waiting[name], unclear = _by_name(table, index, by_name, patients)
         for cell, fitting in unclear.items():
             problems.append(
-                Skipped(name, f"Its row for “{cell}” fits {' and '.join(fitting[:3])}. Add the folder to the name.")
+                Skipped(
+                    name, f"Its row for “{cell}” fits {' and '.join(fitting[:3])}. Give its folder, or its patient."
+                )
             )
     joining = [name for name, table in tables.items() if not table.columns.images]
     for name in joining * 2:  # a table of patients may hang on a table of lesions
@@ -34,7 +38,7 @@ def linked(tables: Mapping[str, Table], photographs: Sequence[Photograph]) -> tu
     # Rows without a file are usual. They matter only where there are also files without a row.
     unnamed = {p.id for p in photographs}.difference(*(table.links for table in tables.values()))
     for name, cells in waiting.items():
-        if not tables[name].links and photographs:
+        if not tables[name].links and photographs and all(problem.file != name for problem in problems):
             reason = f"None of its columns names a photograph, such as {photographs[0].image.rpartition('/')[2]}."
             problems.append(Skipped(name, f"{reason} Its rows are kept for photographs that come later."))
         elif cells and unnamed:
@@ -45,7 +49,7 @@ def linked(tables: Mapping[str, Table], photographs: Sequence[Photograph]) -> tu
 
 
 def _by_name(
-    table: Table, index: NameIndex, ids: Mapping[str, list[list[str]]]
+    table: Table, index: NameIndex, ids: Mapping[str, list[list[str]]], patients: Mapping[str, str]
 ) -> tuple[Table, list[str], dict[str, list[str]]]:
     """Also the cells that name no photograph, and those that fit several."""
     beside = table.file[: table.file.rfind("/") + 1]
@@ -61,6 +65,8 @@ def _by_name(
             waiting += [] if each or taken[number] else [cell]
             for images in each:
                 fitting = [own for image in images for own in ids[image]]
+                if len(fitting) > 1 and (patient := identity(row.get(table.columns.patient or "", ""))):
+                    fitting = [own for own in fitting if patients.get(own[0]) == patient] or fitting
                 if len(fitting) > 1 and not taken[number]:
                     unclear[cell] = images * (2 if len(images) == 1 else 1)
                 for photograph in fitting[0] if len(fitting) == 1 else ():

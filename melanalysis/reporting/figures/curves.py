@@ -1,5 +1,6 @@
 """What a threshold costs: the ROC curve, the paper's two rate curves, and the scores themselves."""
 
+import html
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.reporting.figures.style import ACCENT, MELANOMA, NEUTRAL, OTHERS, figure, heading
+from melanalysis.reporting.figures.style import ACCENT, MELANOMA, NEUTRAL, OTHERS, figure, heading, whiskers
 
 BUDGETS = np.arange(101) / 100
 
@@ -31,18 +32,15 @@ def roc_figure(evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> go.
             y=rates[0],
             mode="lines",
             line=line,
-            name=f"{scored.title}: {scored.auc.value:.2f}",
+            name=f"{html.escape(scored.title)}: {scored.auc.value:.2f}",
             hovertemplate=hover,
         )
-
-    def whiskers(above: float, below: float) -> dict[str, Any]:
-        return {"array": [100 * above], "arrayminus": [100 * below], "color": ACCENT, "thickness": 1.2, "width": 3}
 
     marker = go.Scatter(
         x=[100 - 100 * cleared.value],
         y=[100 * found.value],
-        error_x=whiskers(cleared.value - cleared.low, cleared.high - cleared.value),
-        error_y=whiskers(found.high - found.value, found.value - found.low),
+        error_x=whiskers([100 * (cleared.value - cleared.low)], [100 * (cleared.high - cleared.value)], ACCENT),
+        error_y=whiskers([100 * (found.high - found.value)], [100 * (found.value - found.low)], ACCENT),
         mode="markers",
         marker={"size": 12, "color": ACCENT, "line": {"color": "white", "width": 2}},
         name="Chosen",
@@ -129,7 +127,7 @@ def scores_figure(evaluation: Evaluation) -> go.Figure:
         evaluation.cohort.synthetic,
         barmode="overlay",
         bargap=0.08,
-        xaxis={"title": f"{evaluation.title}, held out", "range": [edges[0], edges[-1]]},
+        xaxis={"title": f"{html.escape(evaluation.title)}, held out", "range": [edges[0], edges[-1]]},
         yaxis={"title": "Share of the class", "tickvals": ticks, "ticktext": [f"{abs(tick)}%" for tick in ticks]},
         shapes=_threshold_lines(evaluation, "x"),
         height=300,

@@ -54,6 +54,11 @@ def heading(text: str, x: float, y: float = 1) -> dict[str, Any]:
     }
 
 
+def whiskers(above: list[float], below: list[float], colour: str) -> dict[str, Any]:
+    """Error bars, by how far they reach."""
+    return {"array": above, "arrayminus": below, "color": colour, "thickness": 1.2, "width": 3}
+
+
 def rgb(colour: str) -> tuple[int, int, int]:
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return red, green, blue

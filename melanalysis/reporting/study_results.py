@@ -1,0 +1,205 @@
+"""A study's own analyses in words and tables: added value, risk, subgroups, readers and paired results."""
+
+import math
+
+import numpy as np
+import pandas as pd
+from markupsafe import Markup
+
+from melanalysis.display import as_html, as_text
+from melanalysis.evaluation.added_value import AddedValue
+from melanalysis.evaluation.clinic import Clinic
+from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.intervals import Estimate, p_value
+from melanalysis.evaluation.lesion_scores import Paired
+from melanalysis.evaluation.readers import Reader
+from melanalysis.evaluation.risk import Decision, Risk
+from melanalysis.evaluation.subgroups import MEASURES, Subgroups
+from melanalysis.reporting.results import summary, synthetic_mark
+
+MEASURE_NAMES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
+
+
+def p_text(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}" if p < 0.1 else f"p = {p:.2f}"
+
+
+def change_text(change: Estimate) -> str:
+    return f"{change.value:+.3f} ({change.low:+.3f} to {change.high:+.3f}; {p_text(p_value(change))})"
+
+
+def risk_text(risk: float) -> str:
+    return "100%" if risk >= 0.995 else f"{100 * risk:.2g}%" if risk >= 1e-4 else "0%"
+
+
+def separation_sentence(evaluation: Evaluation) -> str:
+    auc, others = evaluation.auc, evaluation.tested.others
+    verb = "separates" if auc.low > 0.5 else "wrongly orders" if auc.high < 0.5 else "is not shown to separate"
+    return f"{evaluation.title} {verb} melanomas and {others} lesions: held-out AUC {auc}."
+
+
+def added_sentence(added: AddedValue) -> str:
+    gain, columns = added.gain, _listed([covariate.title for covariate in added.covariates])
+    verdict = "adds to" if gain.low > 0 else "does worse with" if gain.high < 0 else "is not shown to add to"
+    return (
+        f"The score {verdict} {columns}: AUC {added.baseline.auc} without it and {added.auc} with it, "
+        f"a gain of {change_text(gain)}."
+    )
+
+
+def missing_note(added: AddedValue) -> str:
+    missing = added.missing().query("missing > 0")
+    if missing.empty:
+        return ""
+    counts = _listed([f"{title} for {count:,}" for title, count in missing["missing"].items()])
+    telling = _listed(missing.index[missing["telling"]].tolist())
+    warning = f" Gaps in {telling} are far commoner in one class, and give the diagnosis away." if telling else ""
+    return f"Not recorded, and kept in as such: {counts}.{warning}"
+
+
+def odds_ratio_table(added: AddedValue, to_pass_on: bool = False) -> pd.DataFrame:
+    """``to_pass_on`` puts a number in place of any level that could identify a patient."""
+    table, variables, rows = added.odds_ratios(), added.tested.variables, []
+    for row in table.itertuples():
+        public = variables.public_names(row.variable) if to_pass_on and row.against else {}
+        level, against = (public.get(name, name) for name in (row.level, row.against))
+        ratio = f"{row.odds_ratio:.2f} ({row.low:.2f} to {row.high:.2f})"
+        estimate = ("cannot be estimated", "") if np.isnan(row.odds_ratio) else (ratio, p_text(row.p).lstrip("p= "))
+        rows.append(
+            (row.variable if row.Index else "The score", f"{level}, against {against}" if against else level, *estimate)
+        )
+    return pd.DataFrame(rows, columns=["Variable", "Level", "Adjusted odds ratio (95% interval)", "p"])
+
+
+@as_text.register
+def _added_text(added: AddedValue) -> str:
+    return " ".join(filter(None, (summary(added), added_sentence(added), missing_note(added))))
+
+
+@as_html.register
+def _added_html(added: AddedValue) -> str:
+    return _bold(added) + odds_ratio_table(added).to_html(index=False)
+
+
+@as_text.register
+def subgroups_sentence(subgroups: Subgroups) -> str:
+    table, sentences = subgroups.table, []
+    for measure, (worst, best) in subgroups.worse.items():
+        low, high = (_figure(table.loc[level], measure) for level in (worst, best))
+        sentences.append(
+            f"{MEASURE_NAMES[measure]} is clearly worse where {subgroups.by} is {worst}: {low}, against {high} where "
+            f"it is {best} ({p_text(subgroups.p[measure])})."
+        )
+    tested = {measure: p for measure, p in subgroups.p.items() if not math.isnan(p)}
+    if not tested:
+        sentences.append(f"Too few lesions have different levels of {subgroups.by} to test for a difference.")
+    elif alike := [
+        f"{_lower(measure)} ({p_text(p)})" for measure, p in tested.items() if measure not in subgroups.worse
+    ]:
+        sentences.append(f"By {subgroups.by}, no difference is shown in {_listed(alike, 'or')}.")
+    return " ".join(["Synthetic data.", *sentences] if subgroups.synthetic else sentences)
+
+
+def subgroups_table(subgroups: Subgroups) -> pd.DataFrame:
+    rows = [
+        (level, int(row["melanomas"]), int(row["others"]), *(_figure(row, measure) for measure in MEASURES))
+        for level, row in subgroups.table.iterrows()
+    ]
+    return pd.DataFrame(rows, columns=[subgroups.by, "Melanomas", "Others", *MEASURE_NAMES.values()])
+
+
+@as_html.register
+def _subgroups_html(subgroups: Subgroups) -> str:
+    return _bold(subgroups) + subgroups_table(subgroups).to_html(index=False)
+
+
+@as_text.register
+def paired_sentence(paired: Paired) -> str:
+    (first, second), change = paired.titles, paired.difference
+    verdict = "clearly higher" if change.low > 0 else "clearly lower" if change.high < 0 else "not shown to differ"
+    unpaired = f" Left out, as only one of the two has them: {paired.unpaired:,}." if paired.unpaired else ""
+    return (
+        f"{'Synthetic data. ' if paired.synthetic else ''}{first}: AUC {paired.aucs[0]}. {second}: {paired.aucs[1]}. "
+        f"On the same {paired.lesions:,} lesions the second is {verdict}: {change_text(change)}.{unpaired}"
+    )
+
+
+@as_text.register
+def reader_sentence(reader: Reader) -> str:
+    change = reader.difference
+    verdict = "clearly higher" if change.low > 0 else "clearly lower" if change.high < 0 else "not shown to differ"
+    missing = f" Left out, for want of a call: {reader.missing:,}." if reader.missing else ""
+    return (
+        f"{synthetic_mark(reader.evaluation.tested)} The reader ({reader.column}) has a sensitivity of "
+        f"{reader.sensitivity.percent()} at a specificity of {reader.specificity.percent()}. At that specificity the "
+        f"score's sensitivity is {reader.score_sensitivity.percent()}, which is {verdict}: {100 * change.value:+.0f} "
+        f"points ({100 * change.low:+.0f} to {100 * change.high:+.0f}; {p_text(reader.p)}).{missing}"
+    ).strip()
+
+
+@as_text.register
+def risk_sentence(risk: Risk) -> str:
+    point = risk.evaluation.point
+    decision = risk.decision(point.threshold, point.sensitivity, point.specificity)
+    return f"{synthetic_mark(risk.evaluation.tested)} {decision_sentence(decision, risk.prevalence)}".strip()
+
+
+def decision_sentence(decision: Decision, prevalence: float) -> str:
+    benefit, best_without = decision.net_benefit, max(decision.biopsy_all, 0)
+    simple = "biopsying everything" if decision.biopsy_all >= 0 else "biopsying nothing"
+    verdict = (
+        "better"
+        if benefit.low > best_without
+        else "not clearly better"
+        if benefit.value > best_without
+        else "no better"
+    )
+    return (
+        f"Where {100 * prevalence:g}% of lesions are melanomas, this threshold means: biopsy above a "
+        f"{risk_text(decision.risk)} risk. That is {verdict} than {simple}, with a net benefit of "
+        f"{1000 * benefit.value:.1f} melanomas for 1,000 lesions ({1000 * benefit.low:.1f} to "
+        f"{1000 * benefit.high:.1f}) against {1000 * best_without:.1f}."
+    )
+
+
+def clinic_lines(clinic: Clinic) -> list[tuple[str, str]]:
+    """Each figure's name, with a gloss, and its value."""
+
+    def plain(value: Estimate, digits: int) -> str:
+        high = f"{value.high:.{digits}f}" if math.isfinite(value.high) else "any number"
+        return f"{value.value:.{digits}f} ({value.low:.{digits}f} to {high})"
+
+    def share(value: Estimate, digits: int) -> str:
+        return f"{value.value:.{digits}%} ({100 * value.low:.{digits}f} to {100 * value.high:.{digits}f})"
+
+    figures = (
+        ("Biopsies per melanoma found", clinic.biopsies_per_melanoma, plain, 0),
+        ("Positive predictive value (flagged lesions that are melanomas)", clinic.melanoma_if_flagged, share, 2),
+        ("Negative predictive value (unflagged lesions that are not)", clinic.clear_if_not_flagged, share, 2),
+        ("Positive likelihood ratio (a flag multiplies the odds by)", clinic.positive_likelihood_ratio, plain, 1),
+        ("Negative likelihood ratio (no flag multiplies them by)", clinic.negative_likelihood_ratio, plain, 2),
+    )
+    return [
+        (name, form(value, digits)) for name, value, form, digits in figures if value and math.isfinite(value.value)
+    ]
+
+
+def tried_sentence(tried: int) -> str:
+    return f"{tried:,} runs have been tried on these lesions, and the best of many is flattered." if tried > 1 else ""
+
+
+def _figure(row: pd.Series, measure: str) -> str:
+    estimate = Estimate(*(row[measure + end] for end in ("", "_low", "_high")))
+    return "" if math.isnan(estimate.value) else str(estimate) if measure == "auc" else estimate.percent()
+
+
+def _lower(measure: str) -> str:
+    return "AUC" if measure == "auc" else measure
+
+
+def _listed(items: list[str], last: str = "and") -> str:
+    return f" {last} ".join(filter(None, (", ".join(items[:-1]), *items[-1:])))
+
+
+def _bold(result: object) -> str:
+    return str(Markup("<p><b>{}</b></p>").format(repr(result)))
