@@ -3,6 +3,7 @@
 import io
 import json
 import re
+from dataclasses import replace
 
 import docx
 import pytest
@@ -11,6 +12,7 @@ from typer.testing import CliRunner
 import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.datasets import edits, store
+from melanalysis.datasets.variables import Variables, numbers_in
 from melanalysis.features import measuring
 from melanalysis.teaching.clearing import delete_with_notes
 
@@ -85,3 +87,40 @@ def test_the_report_names_nobody_and_its_word_file_says_the_same(clinic, tmp_pat
     assert b"Quill" not in ma.train_model(clinic, "graded", where=where).state()[0].__repr__().encode()
     command("report clinic --no-appendix --out", str(tmp_path / "short.docx"))
     assert "Appendix" not in "".join(p.text for p in docx.Document(tmp_path / "short.docx").paragraphs)
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["1,250", "870"], [1250, 870]),
+        (["1,250", "2"], [1.25, 2]),
+        (["45%", "0.3"], [0.45, 0.3]),
+        (["45%", "30"], [45, 30]),
+        (["85+", "40", "60"], [85, 40, 60]),
+        ([">0.9", "0.2", "0.9"], [0.9, 0.2, 0.9]),
+    ],
+)
+def test_numbers_are_read_as_their_column_shows(cells, expected):
+    assert list(numbers_in(cells).values()) == pytest.approx(expected)
+
+
+def test_long_numbers_and_sentences_are_not_passed_on(practice):
+    lesions = [
+        replace(x, columns={"chart": str(412345 + n), "year": str(2010 + n % 3), "story": "wife of Dr Quill"})
+        for n, x in enumerate(practice)
+    ]
+    variables = Variables(lesions)
+    assert [variables.may_identify(title) for title in ("chart", "year")] == [True, False]
+    assert list(variables.public_names("story").values()) == ["level 1"]
+
+
+def test_two_budgets_are_two_runs(clinic):
+    for budget, name in (("0.1", "strict"), ("0.4", "loose")):
+        command(f"evaluate clinic --model column:rival --budget {budget} --run {name}")
+    assert ma.runs(clinic)["name"].tolist() == ["strict", "loose"]
+
+
+def test_lesions_that_are_set_aside_have_no_specificity(practice):
+    table = ma.subgroups(ma.evaluate(practice, against="nevus"), "diagnosis")
+    assert table["specificity"].dropna().index.tolist() == ["Nevus"]
+    assert table["others"].sum() > table.loc["Nevus", "others"]

@@ -60,6 +60,8 @@ def evaluate(
         )
     own_answers = TreeErrors(result) if result.splits[0].scorer.name == "tree" and not (test_on or cautious) else None
     found = analyses(result, with_, by or (), reader, prevalence, kinds)
+    if found.added:
+        melanalysis.keep_run(result)
     melanalysis.keep_run(found.added or result, run)
     found = replace(found, tried=len(melanalysis.runs(result.tested)))
     if as_json:
@@ -88,7 +90,7 @@ def runs(
         return print_json({"runs": records(table)} | (paired_summary(paired) if paired else {}))
     if table.empty:
         return say("Nothing has been tried on these lesions yet.")
-    show_table(table[["name", "score", "choices", "lesions", "auc", "auc_low", "auc_high"]])
+    show_table(table[["name", "score", "choices", "rule", "lesions", "auc", "auc_low", "auc_high"]])
     return say(" ".join(filter(None, (repr(paired) if paired else "", tried_sentence(len(table))))))
 
 
@@ -186,6 +188,8 @@ def _show_analyses(found: "Analyses") -> None:
     if found.added:
         say(f"\n{found.added!r}", "bold")
         show_table(words.odds_ratio_table(found.added))
+        if found.subgroups or found.kinds or found.reader or found.risk:
+            say(f"\nThe rest is about the score alone: {found.evaluation.title}.")
     for subgroups in found.subgroups:
         say(f"\n{subgroups!r}", "bold")
         show_table(words.subgroups_table(subgroups))

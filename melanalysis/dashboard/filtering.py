@@ -112,6 +112,6 @@ def _asked(variables: Variables, title: str, key: str) -> list[str]:
                 sign: st.number_input(label, value=None, format="%g", key=f"{key}{sign}", width=140)
                 for sign, label in ((">=", "At least"), ("<=", "At most"))
             }
-        return [written(title, sign, [f"{limit:g}"]) for sign, limit in limits.items() if limit is not None]
+        return [written(title, sign, [f"{limit:.15g}"]) for sign, limit in limits.items() if limit is not None]
     chosen = st.multiselect("Levels", in_order(levels), key=f"{key}-levels", width=300)
     return [written(title, "=", chosen)] if chosen else []

@@ -75,7 +75,7 @@ def _compared(
     if np.isnan(limit := number_in(value)):
         raise MelanalysisError(f"“{value}” is not a number to compare “{title}” with.")
     numbers = variables.numbers(title).to_numpy()
-    return _ORDER[sign](numbers, limit), np.isnan(numbers), [f"{limit:g}"]
+    return _ORDER[sign](numbers, limit), np.isnan(numbers), [f"{limit:.15g}"]
 
 
 def _listed(variables: Variables, title: str, sign: str, value: str) -> tuple[np.ndarray, np.ndarray, list[str | None]]:

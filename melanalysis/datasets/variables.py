@@ -1,7 +1,7 @@
 """Lesions' columns as a study's variables: numbers, categories or text, with what is missing counted."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Literal
 
@@ -21,6 +21,9 @@ _MOST_CATEGORIES = 50
 _FEWEST_TO_NAME = 5
 """A level is printed in what is passed on only if this many patients share it."""
 _LONGEST_LEVEL = 40
+_MOST_WORDS = 3
+_YEARS = 1900, 2100
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?")
 
 
@@ -46,6 +49,24 @@ def number_in(cell: str) -> float:
     """NaN unless the whole cell is one. A decimal comma and a percent sign are allowed."""
     text = cell.strip().casefold().replace("−", "-").replace(",", ".").removesuffix("%").strip()
     return float(text) if _NUMBER.fullmatch(text) else np.nan
+
+
+def numbers_in(cells: Collection[str]) -> dict[str, float]:
+    """A column's numbers, by cell. Its other cells show what "1,250", "45%" and "85+" mean."""
+    numbers = {cell: number_in(cell) for cell in cells}
+    bare = [number for cell, number in numbers.items() if not np.isnan(number) and not {",", "%"} & set(cell)]
+    commas = [cell for cell in cells if "," in cell]
+    if all(map(_THOUSANDS.fullmatch, commas)) and max(bare, default=0) >= 100:
+        numbers |= {cell: number_in(cell.replace(",", "")) for cell in commas}
+    plain = [number for cell, number in numbers.items() if not np.isnan(number) and "%" not in cell]
+    if 0 < max(plain, default=0) <= 1:
+        numbers |= {cell: numbers[cell] / 100 for cell in cells if "%" in cell}
+    limits = {cell: number_in(cell.lstrip("<>≤≥=").removesuffix("+")) for cell in cells if np.isnan(numbers[cell])}
+    if np.isfinite(list(limits.values())).sum() < len(plain):
+        beyond = {"<": -np.inf, ">": np.inf}
+        for cell, limit in limits.items():
+            numbers[cell] = limit if "=" in cell else float(np.nextafter(limit, beyond.get(cell[:1], limit)))
+    return numbers
 
 
 class Variables:
@@ -85,13 +106,13 @@ class Variables:
             own = title.removesuffix(" (table)")
             read = BUILT_IN.get(title) or (lambda lesion: lesion.columns.get(own, ""))
             cells = [read(lesion) for lesion in self.lesions]
-            missing = set(filter(is_unknown, set(cells)))
+            missing = {cell for cell in set(cells) if is_unknown(cell) and words(cell) != "none"}
             self._cells[title] = pd.Series(["" if cell in missing else cell for cell in cells], dtype=object)
         return self._cells[title]
 
     def numbers(self, title: str) -> pd.Series:
         cells = self.cells(title)
-        return cells.map({cell: number_in(cell) for cell in cells.unique()}).astype(float)
+        return cells.map(numbers_in(list(cells.unique()))).astype(float)
 
     def categories(self, title: str) -> pd.Series:
         """With "Male" and "male", or "3" and "3.0", as one: under the commoner spelling."""
@@ -113,7 +134,9 @@ class Variables:
         if known.nunique() > MOST_LEVELS and self.kind(title) == "number":
             numbers = self.numbers(title).dropna()
             quarters = numbers.groupby(pd.qcut(numbers, 4, labels=False, duplicates="drop").fillna(0))
-            known = quarters.transform("min").map("{:g} to ".format) + quarters.transform("max").map("{:g}".format)
+            known = quarters.transform("min").map("{:.10g} to ".format) + quarters.transform("max").map(
+                "{:.10g}".format
+            )
         elif known.nunique() > MOST_LEVELS:
             known = known.where(known.isin(known.value_counts().index[: MOST_LEVELS - 1]), POOLED)
         return known.reindex(cells.index, fill_value=NOT_RECORDED)
@@ -126,7 +149,10 @@ class Variables:
             titles.says(title, "id", "name", "free text") or titles.names_patient(title) or titles.names_lesion(title)
         )
         patients = (self.cells(title) == [lesion.patient or None for lesion in self.lesions]).any()
-        return bool(named or patients or self.kind(title) == "text")
+        numbers = self.numbers(title).dropna()
+        # Long whole numbers, unless they are years, may be chart numbers or dates.
+        serial = (numbers % 1 == 0).all() and numbers.max() >= 1000 and not numbers.between(*_YEARS).all()
+        return bool(named or patients or serial or self.kind(title) == "text")
 
     def public_names(self, title: str, levels: pd.Series | None = None) -> dict[str, str]:
         """What a report may call each level: itself if it is short and many patients share it, or else a number."""
@@ -136,7 +162,8 @@ class Variables:
         safe = ours or (not private and self.kind(title) == "number")
 
         def is_public(level: str) -> bool:
-            common = not private and patients[level] >= _FEWEST_TO_NAME and len(level) <= _LONGEST_LEVEL
+            short = len(level) <= _LONGEST_LEVEL and len(level.split()) <= _MOST_WORDS
+            common = not private and short and patients[level] >= _FEWEST_TO_NAME
             return safe or common or level in (NOT_RECORDED, POOLED)
 
         return {level: level if is_public(level) else f"level {n}" for n, level in enumerate(patients.index, start=1)}

@@ -41,7 +41,7 @@ class Run:
 
 
 def keep_run(evaluation: Evaluation, name: str = "") -> None:
-    """Keep a result across restarts, to list with ``runs`` and to compare. The same scores are kept once.
+    """Keep a result across restarts, to list with ``runs`` and to compare. A repeated result is kept once.
 
     Parameters
     ----------
@@ -56,9 +56,8 @@ def keep_run(evaluation: Evaluation, name: str = "") -> None:
     """
     scores, cohort, name = evaluation.by_lesion, evaluation.tested, " ".join(name.split())
     order = np.argsort(scores.ids)
-    key = digest(
-        scores.ids[order].tobytes() + scores.melanoma[order].tobytes() + scores.scores[order].round(6).tobytes()
-    )[:16]
+    figures_from = (scores.ids[order], scores.melanoma[order], scores.scores[order].round(6))
+    key = digest(b"".join(array.tobytes() for array in figures_from) + str(evaluation.rule).encode())[:16]
     if not name and key in {run.key for run in _all_runs()}:
         return
     changed = {name: value for name, value in evaluation.cohort.settings.changed().items() if name != "where"}

@@ -91,6 +91,8 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
     for part in in_order(scores["part"][melanoma].unique() if title == "stage" else scores["part"].unique()):
         own = scores[(scores["part"] == part) | (~melanoma if title == "stage" else False)]
         rows[part] = _rates(own)
+        if (own["outcome"] == "set aside").all():  # a cancer that is not flagged is no true negative
+            rows[part] |= dict.fromkeys(("specificity", "specificity_low", "specificity_high"), np.nan)
         within = scored[np.isin(scored.ids, own["id"])]
         if 0 < within.melanoma.sum() < len(within.ids):
             auc = replace(within, folds=np.zeros_like(within.folds)).auc(learned)

@@ -43,10 +43,15 @@ class ColumnScorer(Scorer):
         self.saved_threshold = 0.5 * sign if is_call else None
 
     def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
+        if not cohort.lesions:
+            cohort.require(1)
         variables = cohort.all_variables
         title = variables.title_for(self.column)
         if not is_score(variables, title):
-            raise MelanalysisError(f"“{title}” cannot be a score: that takes numbers, yes and no, or diagnoses.")
+            raise MelanalysisError(
+                f"“{title}” cannot be a score: that takes numbers, yes and no, or diagnoses. "
+                "Merge its levels into yes and no."
+            )
         scorer = ColumnScorer(self.settings, title, self.sign, holds_calls(variables, title))
         known = ~np.isnan(scorer.values_in(variables))
         if known.all():

@@ -89,7 +89,7 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
     press(page, "Compare models", "tab")
     expect(page.get_by_role("row", name="ABCD score")).to_contain_text("within noise")
     press(page, "By subgroup", "tab")
-    expect(main).to_contain_text("8 of 8: 100% (63 to 100), too few to judge")
+    expect(chart(page, "forest-diagnosis")).to_contain_text("Melanoma (8 / 0)")
     press(page, "On another data set", "tab")
     select(page, "Test on", "practice")
     expect(page.get_by_role("row", name="On practice")).to_be_visible()

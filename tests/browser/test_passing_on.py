@@ -123,7 +123,7 @@ def test_report_model_and_lesson_name_nobody_and_the_report_works_offline(page, 
     expect(page.locator("img.on-paper")).to_have_count(3)
     expect(page.locator("figure .plot-container")).to_have_count(page.locator("figure > div.chart").count())
     expect(page.locator(".lead")).to_have_text(str(ma.evaluate(clinic, folds=2)))
-    expect(page.get_by_role("cell", name="No diagnosis, or conflicting ones 1")).to_be_visible()
+    expect(page.get_by_role("cell", name="No diagnosis, or conflicting ones (n = 1)")).to_be_visible()
     expect(page.get_by_text(f"Fingerprint of the data: {clinic.fingerprint}")).to_be_visible()
     expect(page.get_by_text("Tested by 2-fold cross-validation").last).to_be_visible()
     assert page.locator(".pictures img").count() == 0

@@ -44,6 +44,7 @@ def clinic(study: Study, evaluation: Evaluation, rule: Rule) -> None:
         risk.decision(point.threshold, point.sensitivity, point.specificity),
     )
     st.markdown(decision_sentence(decision, risk.prevalence))
+    st.caption(plain(f"{evaluation.title}, at {rule}."))
     left, right = st.columns(2, gap="medium")
     with left:
         plot(decision_figure(risk, decision), "decision")
