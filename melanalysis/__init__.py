@@ -37,6 +37,7 @@ __all__ = [  # noqa: F405
     "catalogue",
     "check",
     "cluster",
+    "colours",
     "combined",
     "compare",
     "compare_kinds",

@@ -91,7 +91,8 @@ from melanalysis.reporting.lesson.pack import Pack, build_pack
 from melanalysis.reporting.report import Report, build_report
 from melanalysis.settings import Settings
 from melanalysis.teaching.course import Course, find, require_teachable
-from melanalysis.teaching.lesson_text import LessonText, read_text
+from melanalysis.teaching.lesson_text import LessonText, text_for
+from melanalysis.teaching.named_colours import colours_table
 from melanalysis.teaching.picks import saved_picks
 
 Source = Dataset | str | Path
@@ -643,6 +644,7 @@ def teach(
     difficulty: str = Course.difficulty,
     credit: str = "",
     text: LessonText | None = None,
+    show: Sequence[str] | str = (),
     progress: Progress = silent,
     **changes: Any,
 ) -> Course:
@@ -658,6 +660,8 @@ def teach(
         Whose photographs they are. By default, the data set's own credit.
     text
         The lesson's words, in place of the saved ones.
+    show
+        What each case also shows: any of "age", "sex", "site", "thickness" and "both-kinds".
 
     Examples
     --------
@@ -670,11 +674,30 @@ def teach(
     require_teachable(cohort)
     findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
     credit = credit or (data.credit if isinstance(data, Dataset) else "")
-    return Course(findings, credit, cases, difficulty, saved_picks(), text or read_text())
+    details = tuple(filter(None, show.casefold().replace(",", " ").split())) if isinstance(show, str) else tuple(show)
+    return Course(findings, credit, cases, difficulty, saved_picks(), text or text_for(cohort.kind), details)
+
+
+def colours(
+    data: Data, settings: Settings | None = None, *, progress: Progress = silent, **changes: Any
+) -> pd.DataFrame:
+    """The six colours in each lesion, diagnosed or not: their shares of it, and whether it shows them.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+
+    Examples
+    --------
+    >>> ma.colours("practice").columns[:3].tolist()
+    ['image', 'white', 'red']
+    """
+    return colours_table(list(measure(data, settings, progress=progress, **changes).by_id.values()), progress)
 
 
 def lesson(course: Course | Data, progress: Progress = silent) -> Pack:
-    """The class as one offline file, to ``save``.
+    """The class as one offline file, to ``save``; or under a name that ends in ``.pptx``, as a PowerPoint deck.
 
     Parameters
     ----------

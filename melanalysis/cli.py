@@ -29,7 +29,7 @@ _COMMANDS: dict[str, list[Any]] = {
     ],
     "The papers": [papers.trials, papers.features, papers.select, papers.report],
     "Models": [models.evaluate, models.train, models.predict, models.runs],
-    "Teaching": [teaching.lesson],
+    "Teaching": [teaching.colours, teaching.lesson],
 }
 
 app = typer.Typer(

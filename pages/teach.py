@@ -9,8 +9,10 @@ from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import page, tabbed
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.preparing import cases, hand_out, side_by_side
-from melanalysis.dashboard.teach.showing import quiz_choices, show_part
+from melanalysis.dashboard.teach.handing_out import hand_out
+from melanalysis.dashboard.teach.preparing import cases, side_by_side
+from melanalysis.dashboard.teach.results import class_results
+from melanalysis.dashboard.teach.showing import details_for, quiz_choices, show_part
 from melanalysis.reporting.lesson.pack import PARTS, SYNTHETIC
 from melanalysis.reporting.notebooks import teaching_cells
 
@@ -19,6 +21,7 @@ VIEWS: dict[str, Callable[[Study], None]] = {
     "Side by side": side_by_side,
     "Choose cases": cases,
     "Hand out": hand_out,
+    "Class results": class_results,
 }
 
 with page("Teach") as study:
@@ -27,4 +30,4 @@ with page("Teach") as study:
             st.markdown(f"**{SYNTHETIC}** Teach from real photographs.")
             offers()
     tabbed(study, VIEWS, "view-of-teaching")
-    notebook_button(study, "Teach", teaching_cells(*quiz_choices()))
+    notebook_button(study, "Teach", teaching_cells(*quiz_choices(), details_for(study)))

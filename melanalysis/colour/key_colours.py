@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from melanalysis.colour import graded_bins
 from melanalysis.colour.bins import Histogram
 from melanalysis.colour.graded_bins import CORE, RIM
-from melanalysis.colour.names import Appearance
+from melanalysis.colour.names import plain_names
 from melanalysis.colour.standard_skin import seen_on
 
 _WHERE = {(RIM,): "at the rim", (CORE,): "in the core", (RIM, CORE): "at the rim and in the core"}
@@ -82,7 +82,7 @@ class KeyColour:
 def names_of(bins: ArrayLike, skin: ArrayLike) -> np.ndarray:
     """Each bin's plain name on this skin. A bin of variegation is named by how it differs from the lesion's mean."""
     colours = graded_bins.colours_of(bins).reshape(-1, 3)
-    named = Appearance.of(seen_on(colours, skin).astype(float), skin).plain_names()
+    named = plain_names(seen_on(colours, skin).astype(float), skin)
     axis = np.abs(colours / graded_bins.WIDTHS[-1]).argmax(axis=1)
     step = colours[np.arange(len(colours)), axis]
     varied = np.where(

@@ -1,4 +1,4 @@
-"""The command that makes a class to hand out."""
+"""The commands that name colours, and make a class to hand out."""
 
 from pathlib import Path
 from typing import Annotated
@@ -10,6 +10,23 @@ from melanalysis.commands.options import Analysis, Json, Out
 from melanalysis.commands.terminal import print_json, progress_bars, say
 
 
+def colours(analysis: Analysis, out: Out, as_json: Json = False) -> None:
+    """Write the six colours of each lesion as CSV: their shares of it, and whether it shows them."""
+    from melanalysis.reporting.spreadsheets import csv_bytes
+    from melanalysis.reporting.summaries import cohort_summary
+    from melanalysis.storage.workspace import write_output
+
+    cohort = analysis.cohort(undiagnosed_count=True)
+    if not cohort.by_id:
+        raise melanalysis.MelanalysisError("No lesion could be measured, so there are no colours to name.")
+    with progress_bars() as progress:
+        table = melanalysis.colours(cohort, progress=progress)
+    write_output(out, csv_bytes(table))
+    if as_json:
+        return print_json(cohort_summary(cohort) | {"lesions": len(table)})
+    return say(f"Named the colours of {len(table):,} {'synthetic ' if cohort.synthetic else ''}lesions. Saved as {out}")
+
+
 def lesson(
     analysis: Analysis,
     out: Out,
@@ -17,20 +34,21 @@ def lesson(
     difficulty: Annotated[str, Option(help="mixed, easy, medium or hard.")] = "mixed",
     text: Annotated[Path | None, Option(help="Your edited copy of the lesson's text.", dir_okay=False)] = None,
     credit: Annotated[str | None, Option(help="Whom to credit for the photographs.")] = None,
+    show: Annotated[str, Option(help="What cases also show: any of age,sex,site,thickness,both-kinds.")] = "",
     as_json: Json = False,
 ) -> None:
-    """Write an atlas, a lesson and a quiz as one HTML file that works offline."""
+    """Write an atlas, a lesson and a quiz as one HTML file that works offline, or as a .pptx deck."""
     from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
     from melanalysis.reporting.summaries import evaluation_summary
     from melanalysis.teaching.cases import require_choices
     from melanalysis.teaching.lesson_text import read_text
 
     require_choices(cases, difficulty)
-    words, dataset = read_text(text), analysis.load()
-    cohort = analysis.cohort(dataset)
+    words, dataset = read_text(text) if text else None, analysis.load()
+    cohort, credit = analysis.cohort(dataset), credit or dataset.credit
     with progress_bars() as progress:
         course = melanalysis.teach(
-            cohort, cases=cases, difficulty=difficulty, credit=credit or dataset.credit, text=words, progress=progress
+            cohort, cases=cases, difficulty=difficulty, credit=credit, text=words, show=show, progress=progress
         )
         melanalysis.lesson(course, progress).save(out)
     findings = course.findings

@@ -1,8 +1,8 @@
 """The measured lesions that an analysis compares: melanomas against the chosen diagnoses."""
 
 from collections import Counter
-from collections.abc import Container, Hashable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Container, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import compress
 
@@ -54,6 +54,8 @@ class Cohort(Displayed):
     """Photographs that look like one lesion. They share a group, until the user says that they are two."""
     exclusions: Sequence[Exclusion] = ()
     """What each condition left out, and then each column that an analysis needed."""
+    group_of: Mapping[str, str] = field(default_factory=dict)
+    """By id, the group of every lesion in the data set: left out or not, and in either kind of photograph."""
 
     @cached_property
     def variables(self) -> Variables:
@@ -175,6 +177,7 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
     undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
     waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion)) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]
+    joined = {dataset.by_id[lesion.lesion.id].group: lesion.lesion.group for lesion in measured}
     whole = Cohort(
         replace(settings, where=()),
         [lesion for lesion in measured if lesion.lesion.diagnosis in compared],
@@ -183,6 +186,7 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         [*unmeasured, *waiting, *excluded, *dataset.skipped],
         dataset.kind,
         matches,
+        group_of={key: joined.get(lesion.group, lesion.group) for key, lesion in dataset.of_either_kind.items()},
     )
     return whole.where(settings.where)
 

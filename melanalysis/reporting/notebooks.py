@@ -123,11 +123,12 @@ def selection_cells(features: Sequence[str], eliminated: bool) -> list[Cell]:
     ]
 
 
-def teaching_cells(cases: int, difficulty: str) -> list[Cell]:
+def teaching_cells(cases: int, difficulty: str, show: Sequence[str]) -> list[Cell]:
     return [
         (
             "The class. It heeds the vetoes, notes and text that are saved on this computer.",
-            f"course = ma.teach(lesions, cases={cases}, difficulty={difficulty!r}, credit=data.credit)\ncourse",
+            f"course = ma.teach(lesions, cases={cases}, difficulty={difficulty!r}, "
+            f"show={show!r}, credit=data.credit)\ncourse",
         ),
         ("The percent of lesions that show each colour, with 95% intervals.", "course.findings.table().round()"),
         ("The palette. It is empty if no colour stands out.", "course.findings.palette.table().round(3)"),

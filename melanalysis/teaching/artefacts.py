@@ -1,53 +1,71 @@
 """What lies on a lesion and is no colour of its own: glare, hair and ink. Widths are for the standard size."""
 
+import cv2
 import numpy as np
-from scipy import ndimage
+
+from melanalysis.colour.names import Appearance
 
 _HAIR_LENGTH = 15
+_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
-def glare(rgb: np.ndarray, lightness: np.ndarray, chroma: np.ndarray) -> np.ndarray:
-    """Spots that are both lighter and paler than what is around them, with their haloes; and burnt-out white.
-
-    Here and below, ``lightness`` is a share of the skin's, and the result is (h, w) bool.
-    """
-    around = ndimage.uniform_filter(np.minimum(lightness, ndimage.uniform_filter(lightness, 9)), 9)
-    raised = np.minimum(lightness - around, lightness - ndimage.grey_opening(lightness, 9))
-    paler = chroma < np.maximum(0.9 * ndimage.uniform_filter(chroma, 9), 10)
-    return ndimage.binary_dilation(((raised > 0.2) & paler) | (rgb.min(axis=-1) > 245))
+def glare(rgb: np.ndarray, look: Appearance) -> np.ndarray:
+    """(h, w) bool: spots both lighter and paler than what is around them, with their haloes; and burnt-out white."""
+    lightness, chroma = look.lightness.astype(np.float32), look.chroma
+    around = _mean(np.minimum(lightness, _mean(lightness, 9)), 9)
+    opened = cv2.morphologyEx(lightness, cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
+    raised = lightness - np.maximum(around, opened)
+    paler = chroma < np.maximum(0.9 * _mean(chroma, 9), 10)
+    return _grown(((raised > 0.2) & paler) | (rgb.min(axis=-1) > 245), 1)
 
 
 def sheen(highlights: np.ndarray) -> np.ndarray:
     """Beside highlights, and where they crowd. There black looks blue-grey, and any pale colour white."""
-    crowded = ndimage.uniform_filter(highlights.astype(np.float32), 15) > 0.1
-    return crowded | ndimage.binary_dilation(highlights, iterations=2)
+    return (_mean(highlights, 15) > 0.1) | _grown(highlights, 2)
 
 
-def hair(lightness: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def lamp_light(look: Appearance, inside: np.ndarray) -> np.ndarray:
+    """Pale patches, lighter than the skin, that lie mostly on it."""
+    paler = look.chroma < 0.7 * np.hypot(look.skin_a, look.skin_b)
+    return _mostly_on_skin((look.lightness > 1.12) & paler, inside)
+
+
+def hair(look: Appearance, inside: np.ndarray) -> np.ndarray:
     """Long thin dark lines that run on over the skin. A lesion's own network and streaks end at its border."""
-    thin = ndimage.grey_closing(lightness, 5) - lightness > 0.1
-    lines = np.any([ndimage.binary_opening(thin, _line(turn)) for turn in np.arange(12) * np.pi / 12], axis=0)
-    labels, count = ndimage.label(lines, np.ones((3, 3)))
-    on_skin = np.bincount(labels[~inside], minlength=count + 1) >= _HAIR_LENGTH / 2
-    return ndimage.binary_dilation(on_skin[labels] & lines)
+    darker = cv2.morphologyEx(look.lightness.astype(np.float32), cv2.MORPH_BLACKHAT, np.ones((5, 5), np.uint8))
+    thin = (darker > 0.1).view(np.uint8)
+    lines = np.any([cv2.morphologyEx(thin, cv2.MORPH_OPEN, line, borderValue=0) for line in _LINES], axis=0)
+    count, labels = cv2.connectedComponents(lines.view(np.uint8))
+    on_skin = np.bincount(labels[~inside], minlength=count) >= _HAIR_LENGTH / 2
+    return _grown(on_skin.take(labels.astype(int)) & lines, 1)
 
 
-def ink(chroma: np.ndarray, hue: np.ndarray, inside: np.ndarray) -> np.ndarray:
+def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
     """Strong violet, blue or green, and any cool patch that lies mostly on the skin, as a pen's mark does."""
-    cool = ((hue < -25) | (hue > 130)) & (chroma > 5)
-    return ndimage.binary_dilation(mostly_on_skin(cool, inside) | (cool & (chroma > 28)), iterations=2)
+    cool = ((look.hue < -25) | (look.hue > 130)) & (look.chroma > 5)
+    return _grown(_mostly_on_skin(cool, inside) | (cool & (look.chroma > 28)), 2)
 
 
-def mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    """Those of the patches that lie more outside the border than within, as a pen's mark or a lamp's light does."""
-    labels, count = ndimage.label(patches)
-    outside = np.bincount(labels[~inside], minlength=count + 1) > np.bincount(labels[inside], minlength=count + 1)
+def _mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
+    count, labels = cv2.connectedComponents(patches.view(np.uint8), connectivity=4)
+    outside = np.bincount(labels[~inside], minlength=count) > np.bincount(labels[inside], minlength=count)
     return patches & outside[labels]
+
+
+def _mean(values: np.ndarray, width: int) -> np.ndarray:
+    return cv2.blur(values.astype(np.float32), (width, width))
+
+
+def _grown(region: np.ndarray, steps: int) -> np.ndarray:
+    return cv2.dilate(region.view(np.uint8), _CROSS, iterations=steps) > 0
 
 
 def _line(turn: float) -> np.ndarray:
     reach = _HAIR_LENGTH // 2
     rows, columns = np.rint(np.outer([np.sin(turn), np.cos(turn)], np.arange(-reach, reach + 1))).astype(int) + reach
-    line = np.zeros((_HAIR_LENGTH, _HAIR_LENGTH), bool)
-    line[rows, columns] = True
+    line = np.zeros((_HAIR_LENGTH, _HAIR_LENGTH), np.uint8)
+    line[rows, columns] = 1
     return line
+
+
+_LINES = [_line(turn) for turn in np.arange(12) * np.pi / 12]

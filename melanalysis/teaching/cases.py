@@ -1,7 +1,7 @@
 """Which lesions the quiz asks about. No patient comes twice, and the two tests are alike in difficulty."""
 
 import hashlib
-from collections.abc import Mapping
+from collections.abc import Container, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import cycle, islice
 
@@ -64,11 +64,22 @@ def require_choices(count: int, difficulty: str) -> None:
         raise MelanalysisError(f"A quiz has from {FEWEST_CASES} to {MOST_CASES} cases, not {count}.")
 
 
-def draw_cases(cases: list[Case], count: int, difficulty: str, picks: Mapping[str, Pick], seed: int) -> list[Case]:
-    """Up to ``count`` of them, with their parts, shuffled. A third of each class's groups is left for the atlas."""
+def draw_cases(
+    cases: list[Case], clear: Container[str], count: int, difficulty: str, picks: Mapping[str, Pick], seed: int
+) -> list[Case]:
+    """Up to ``count`` of them, with their parts, shuffled. A third of each class's groups is left for the atlas.
+
+    Those whose ids are in ``clear`` come first. A swap changes no other case.
+    """
     require_choices(count, difficulty)
     drawn = [replace(case, part="practice") for case in cases if picks.get(case.id, Pick()).use == "always"]
     used, order = {case.group for case in drawn}, sorted(cases, key=lambda case: lot(seed, "draw", case.id))
+
+    def nearest(candidates: Iterable[Case], level: str) -> Case | None:
+        free = (case for case in candidates if case.group not in used)
+        place = LEVELS.index(level)
+        return min(free, key=lambda x: (x.id not in clear, abs(LEVELS.index(x.level) - place)), default=None)
+
     # Never a fixed half, or the last answers could be had by counting.
     melanomas = round(count * (0.4 + 0.2 * lot(seed, "share")))
     for melanoma, wanted in ((True, melanomas), (False, count - melanomas)):
@@ -76,15 +87,23 @@ def draw_cases(cases: list[Case], count: int, difficulty: str, picks: Mapping[st
         picked = sum(case.melanoma == melanoma for case in drawn)
         room = min(wanted - picked, 2 * len({case.group for case in own} - used) // 3)
         for part, level in _places(max(room, 0), difficulty):
-            free = [case for case in own if case.group not in used]
-            case = min(free, key=lambda case: abs(LEVELS.index(case.level) - LEVELS.index(level)))
-            used.add(case.group)
-            drawn.append(replace(case, part=part))
+            if case := nearest(own, level):
+                used.add(case.group)
+                drawn.append(replace(case, part=part))
+    drawn.sort(key=lambda case: lot(seed, "order", case.id))
+    swapped = {key for key, pick in picks.items() if pick.use in ("swapped", "example")}
+    for place, old in enumerate(drawn):
+        if old.id in swapped:
+            alike = (case for case in order if case.melanoma == old.melanoma and case.id not in swapped)
+            if case := nearest(alike, old.level):
+                used.add(case.group)
+                drawn[place] = replace(case, part=old.part)
+    drawn = [case for case in drawn if case.id not in swapped]
     if len({case.melanoma for case in drawn if case.part == "before"}) < 2:
         drawn = [replace(case, part="practice") for case in drawn]
     if len({case.melanoma for case in drawn}) < 2:
         raise MelanalysisError("Too few lesions are left for a quiz: it needs melanomas and others. Veto fewer.")
-    return sorted(drawn, key=lambda case: lot(seed, "order", case.id))
+    return drawn
 
 
 def _places(count: int, difficulty: str) -> list[tuple[str, str]]:

@@ -1,4 +1,4 @@
-"""Erasing lesions together with their runs, and what the teacher wrote about them."""
+"""Erasing lesions together with their runs and quizzes, and what the teacher wrote about them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,6 +8,7 @@ from melanalysis.datasets.dataset import Dataset
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.runs import erase_runs
 from melanalysis.storage.workspace import workspace
+from melanalysis.teaching.hand_ins import erase_quizzes
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 
 
@@ -30,8 +31,10 @@ def _notes_cleared(name: str) -> Iterator[None]:
     try:
         yield
     finally:
-        if any(workspace("runs").iterdir()):
-            erase_runs(own, set().union(*filter(None, map(_lesion_ids, store.stored_names()))))
+        if any(workspace("runs").iterdir()) or any(workspace("teaching", "quizzes").iterdir()):
+            kept = set().union(*filter(None, map(_lesion_ids, store.stored_names())))
+            erase_runs(own, kept)
+            erase_quizzes(own, kept)
         try:
             picks = saved_picks()
             gone = picks.keys() & own if own is not None else set(picks)  # which a damaged data set had is unknown

@@ -9,28 +9,31 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from melanalysis.datasets.diagnoses import NAMES, says_only_not_melanoma
 from melanalysis.datasets.variables import skin_type
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.models.percent_colour import train_map
 from melanalysis.progress import Progress, silent
+from melanalysis.storage.files import digest
 from melanalysis.teaching.cases import Case, draw_cases, graded, lot
-from melanalysis.teaching.evidence import Evidence, weigh_colours
+from melanalysis.teaching.evidence import Evidence, evidence_table, weigh_colours
 from melanalysis.teaching.examples import Example
-from melanalysis.teaching.feedback import colours_sentence, listed, model_sentence
+from melanalysis.teaching.feedback import description, listed, model_sentence
+from melanalysis.teaching.histories import Histories, broad_diagnosis, require_details
 from melanalysis.teaching.illustrations import Illustration
 from melanalysis.teaching.lesson_text import LessonText, read_text
-from melanalysis.teaching.named_colours import colour_shares
+from melanalysis.teaching.named_colours import colour_shares, sharpness_of
 from melanalysis.teaching.palette import Palette, learned_palette
 from melanalysis.teaching.picks import Pick
+from melanalysis.teaching.selection import Selection
 
 MOST_GROUPS = 1000
 """Of each class. Beyond that, colours are named and tested on a sample."""
 
+_MOST_UNCLEAR = 0.5
 _SKIN_TYPES = ("I", "II", "III", "IV", "V", "VI")
 
 
@@ -48,16 +51,11 @@ class Findings:
 
     def table(self) -> pd.DataFrame:
         """A row a colour: the percent of each class that show it, and their difference, each with its interval."""
-        rows = {
-            x.colour: {
-                f"{name}{end}": 100 * value
-                for name, rate in (("melanomas", x.in_melanomas), ("others", x.in_others), ("difference", x.difference))
-                for end, value in (("", rate.value), (" low", rate.low), (" high", rate.high))
-            }
-            | {"verdict": x.verdict}
-            for x in self.evidence.values()
-        }
-        return pd.DataFrame.from_dict(rows, orient="index")
+        return evidence_table(self.evidence)
+
+    @cached_property
+    def histories(self) -> Histories:
+        return Histories([lesion.lesion for lesion in self.evaluation.cohort.by_id.values()])
 
 
 def require_teachable(cohort: Cohort) -> None:
@@ -82,7 +80,7 @@ def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
     shares = colour_shares(sample.lesions, progress)
     progress("Testing the palette", 0, 1)
     palette = learned_palette(sample, train_map(cohort.lesions, cohort.melanoma, cohort.settings))
-    examples = [Example(case, own) for case, own in zip(sampled, shares, strict=True)]
+    examples = list(map(Example, sampled, shares, sharpness_of(sample.lesions)))
     return Findings(evaluation, sample, cases, examples, weigh_colours(sample, shares), palette)
 
 
@@ -109,6 +107,11 @@ class Course(Displayed):
     difficulty: str = "mixed"
     picks: Mapping[str, Pick] = field(default_factory=dict)
     text: LessonText = field(default_factory=read_text)
+    details: tuple[str, ...] = ()
+    """Which of ``histories.DETAILS`` the cases show."""
+
+    def __post_init__(self) -> None:
+        require_details(self.details)
 
     @property
     def cohort(self) -> Cohort:
@@ -116,23 +119,58 @@ class Course(Displayed):
 
     @cached_property
     def cases(self) -> list[Case]:
-        allowed = [case for case in self.findings.cases if self.allows(case.lesion)]
-        return draw_cases(allowed, self.count, self.difficulty, self.picks, self.cohort.settings.seed)
+        """Never one whose colours are mostly unnamed or hidden, unless the teacher asks for it."""
+        fit = [x.case for x in self._examples.values() if x.unclear < _MOST_UNCLEAR or x.pick.use == "always"]
+        # By the measured colours alone, so that overruling one does not draw the quiz again.
+        clear = {x.case.id for x in self.findings.examples if x.clear}
+        return draw_cases(fit, clear, self.count, self.difficulty, self.picks, self.cohort.settings.seed)
 
     @cached_property
     def pool(self) -> list[Example]:
         """What atlas and lesson may show: no patient who is in the quiz."""
         asked = {case.group for case in self.cases}
-        return [x for x in self.findings.examples if x.case.group not in asked and self.allows(x.case.lesion)]
+        return [x for x in self._examples.values() if x.case.group not in asked and x.pick.use != "swapped"]
+
+    @cached_property
+    def selection(self) -> Selection:
+        return Selection.of(self.pool, self.text.steps)
+
+    @cached_property
+    def key(self) -> str:
+        """Tells this quiz from any with other cases, or in another order."""
+        return digest(repr([(case.id, case.part, case.melanoma) for case in self.cases]).encode())[:5].upper()
 
     def pick(self, lesion: MeasuredLesion) -> Pick:
         return self.picks.get(lesion.lesion.id, Pick())
 
+    def example(self, lesion: MeasuredLesion) -> Example:
+        """Of any measured lesion, compared or not."""
+        case = self._cases.get(lesion.lesion.id) or Case(lesion, np.nan, "")
+        return Example(case, colour_shares([lesion])[0], sharpness_of([lesion])[0], self.pick(lesion))
+
     def illustration(self, lesion: MeasuredLesion, size: int) -> Illustration:
-        return Illustration(lesion, self.findings.evaluation.scorer_for(lesion).colour_map, size)
+        colour_map = self.findings.evaluation.scorer_for(lesion).colour_map
+        return Illustration(lesion, colour_map, size, tuple(self.example(lesion).colours))
+
+    def photographs(self, case: Case, size: int) -> dict[str, Illustration]:
+        """By title, as the clinic meets them: the clinical one, then dermoscopy."""
+        found = {self.cohort.kind: self.illustration(case.lesion, size)}
+        if other := self._other_photographs.get(case.id):
+            found["dermoscopic" if self.cohort.kind == "clinical" else "clinical"] = Illustration(other, None, size)
+        titles = {"clinical": "Clinical", "dermoscopic": "Dermoscopy"} if other else {}
+        return {titles.get(kind, "Photograph"): found[kind] for kind in sorted(found)}
+
+    def history(self, lesion: MeasuredLesion) -> str:
+        return self.findings.histories.history(lesion.lesion, self.details)
+
+    def diagnosis(self, lesion: MeasuredLesion) -> str:
+        return self.findings.histories.diagnosis(lesion.lesion, self.details)
 
     def sentences(self, case: Case) -> list[str]:
-        return [colours_sentence(colour_shares([case.lesion])[0]), model_sentence(case, self.findings.evaluation)]
+        where = {"clinical": "In the clinical photograph: ", "dermoscopic": "On dermoscopy: "}.get(self.cohort.kind)
+        seen = description(self.example(case.lesion))
+        both = where and case.id in self._other_photographs
+        return [f"{where}{seen[0].lower()}{seen[1:]}" if both else seen, model_sentence(case)]
 
     @cached_property
     def bundle(self) -> list[dict[str, Any]]:
@@ -141,7 +179,9 @@ class Course(Displayed):
             {
                 "part": case.part,
                 "melanoma": case.melanoma,
-                "kind": diagnosis_of(case.lesion),
+                "kind": broad_diagnosis(case.lesion.lesion),
+                "diagnosis": self.diagnosis(case.lesion),
+                "history": self.history(case.lesion),
                 "level": case.level,
                 "margin": float(np.float32(case.margin)),
                 "sentences": self.sentences(case),
@@ -168,17 +208,38 @@ class Course(Displayed):
         return " ".join([f"Fitzpatrick type is recorded for {counts.total():,} of {len(lesions):,} lesions.", *told])
 
     def allows(self, lesion: MeasuredLesion) -> bool:
-        return lesion.lesion.group not in self._vetoed
+        return lesion.lesion.group not in self._vetoed and lesion.lesion.id not in self._disputed
 
     @cached_property
     def _vetoed(self) -> set[str]:
         """Groups, so that no copy, second photograph or neighbouring lesion brings a vetoed patient back."""
-        return {x.lesion.group for x in self.cohort.by_id.values() if self.pick(x).use == "never"}
+        vetoed = [key for key, pick in self.picks.items() if pick.use == "never"]
+        groups = {**self.cohort.group_of, **{key: x.lesion.group for key, x in self.cohort.by_id.items()}}
+        return {groups[key] for key in vetoed if key in groups}
 
+    @cached_property
+    def _disputed(self) -> set[str]:
+        """Photographs that look like one lesion, and have two diagnoses."""
+        known = self.cohort.by_id
+        pairs = [match[:2] for match in self.cohort.matches if match.first in known and match.second in known]
+        return {key for pair in pairs if len({known[key].lesion.diagnosis for key in pair}) > 1 for key in pair}
 
-def diagnosis_of(lesion: MeasuredLesion) -> str:
-    """In our words, since the user's own may name somebody."""
-    own = lesion.lesion
-    if own.diagnosis == "other":
-        return "Not melanoma" if says_only_not_melanoma(own.label) else "Other, not melanoma"
-    return NAMES.get(own.diagnosis or "", "No diagnosis")
+    @cached_property
+    def _cases(self) -> dict[str, Case]:
+        return {case.id: case for case in self.findings.cases}
+
+    @cached_property
+    def _examples(self) -> dict[str, Example]:
+        """The sample's, and the teacher's own choices from beyond it."""
+        examples = {x.case.id: x for x in self.findings.examples}
+        examples |= {key: self.example(self._cases[key].lesion) for key in self.picks if key in self._cases}
+        return {key: example for key, example in examples.items() if self.allows(example.case.lesion)}
+
+    @cached_property
+    def _other_photographs(self) -> dict[str, MeasuredLesion]:
+        """By case id. They are measured so that they can be cropped: a whole photograph may show a face."""
+        paired = [case for case in self.cases if case.lesion.lesion.other_kind and "both-kinds" in self.details]
+        cases = {case.lesion.lesion.other_kind[0].id: case for case in paired}
+        others = [x for case in paired if not (x := case.lesion.lesion.other_kind[0]).excluded]
+        measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
+        return {cases[lesion.lesion.id].id: lesion for lesion in measured}

@@ -4,11 +4,11 @@ from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
-from melanalysis.colour.names import COLOURS
+from melanalysis.colour.names import COLOURS, PRESENT
 from melanalysis.evaluation.intervals import Estimate, estimate, limits, rate_limits, ratio, resampled
 from melanalysis.features.cohort import Cohort
-from melanalysis.teaching.named_colours import PRESENT
 
 MANY = "three or more colours"
 LEAST_GROUPS = 8
@@ -17,6 +17,13 @@ LEAST_GROUPS = 8
 _OTHER_CUTS = (0.03, 0.08)
 
 Verdict = Literal["commoner", "rarer", "fragile", "unclear", "too few"]
+VERDICTS = {
+    "commoner": "Commoner in melanomas",
+    "rarer": "Rarer in melanomas",
+    "fragile": "Depends on the definition",
+    "unclear": "No clear difference",
+    "too few": "Too few lesions to say",
+}
 
 
 @dataclass(frozen=True)
@@ -26,7 +33,7 @@ class Evidence:
     in_others: Estimate
     difference: Estimate
     verdict: Verdict
-    """``commoner`` or ``rarer`` in melanomas only if the interval leaves out 0 under every changed definition."""
+    """``commoner`` or ``rarer`` in melanomas only if the interval leaves out 0 under every naming and cut-off."""
 
 
 def shown(shares: np.ndarray, cut: float = PRESENT) -> np.ndarray:
@@ -63,3 +70,17 @@ def _verdict(low: np.ndarray, high: np.ndarray) -> Verdict:
     if (high < 0).all():
         return "rarer"
     return "fragile" if low[0] > 0 or high[0] < 0 else "unclear"
+
+
+def evidence_table(evidence: dict[str, Evidence]) -> pd.DataFrame:
+    """A row a colour, in percent."""
+    rows = {
+        x.colour: {
+            f"{name}{end}": 100 * value
+            for name, rate in (("melanomas", x.in_melanomas), ("others", x.in_others), ("difference", x.difference))
+            for end, value in (("", rate.value), (" low", rate.low), (" high", rate.high))
+        }
+        | {"verdict": x.verdict}
+        for x in evidence.values()
+    }
+    return pd.DataFrame.from_dict(rows, orient="index")

@@ -1,61 +1,129 @@
 """The lesions that best show each point of the atlas and the lesson."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+import math
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
-from melanalysis.colour.names import COLOURS, UNNAMED
+from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.evidence import MANY, shown
-from melanalysis.teaching.named_colours import PRESENT
+from melanalysis.teaching.picks import Pick
 
-_MOST_UNCLEAR = 0.45
+_MOST_UNCLEAR = 0.35
+_LEAST_SHARPNESS = 0.27
+_LEAST_WIDTH = 110
+"""Of the lesion, in the photograph's own pixels."""
+_TRACE = 0.005
 
 
 @dataclass(frozen=True, eq=False)
 class Example:
     case: Case
     shares: np.ndarray
-    """(nudges, 8), as ``Naming.shares``."""
+    """As ``Naming.shares``: by all the networks together, then by each."""
+    sharpness: float
+    pick: Pick = field(default_factory=Pick)
 
     def share(self, colour: str) -> float:
         return float(self.shares[0, COLOURS.index(colour)])
 
-    def surely(self, colour: str) -> float:
-        """The least that any of the changed definitions gives."""
-        return float(self.shares[:, COLOURS.index(colour)].min())
+    def surely_shows(self, colour: str) -> bool:
+        """By the teacher's word, or else by every network's."""
+        if self.pick.colours is not None:
+            return colour in self.pick.colours
+        return bool(self.shares[:, COLOURS.index(colour)].min() >= PRESENT)
+
+    def surely_lacks(self, colour: str) -> bool:
+        if self.pick.colours is not None:
+            return colour not in self.pick.colours
+        return bool(self.shares[:, COLOURS.index(colour)].max() < _TRACE and self.unclear < 0.2)
+
+    @property
+    def colours(self) -> list[str]:
+        """Those that it surely shows, the widest first."""
+        return sorted(filter(self.surely_shows, COLOURS), key=self.share, reverse=True)
+
+    @property
+    def doubtful(self) -> list[str]:
+        """Those that cover enough of it, though not by every network."""
+        found = (colour for colour in COLOURS if self.share(colour) >= PRESENT and self.pick.colours is None)
+        return [colour for colour in found if not self.surely_shows(colour)]
 
     @property
     def variety(self) -> float:
-        """The entropy of its named colours."""
-        named = self.shares[0, :UNNAMED]
-        return float(-(named * np.log(named + 1e-9)).sum())
+        """The entropy of the colours that it surely shows."""
+        shares = np.maximum([self.share(colour) for colour in self.colours], PRESENT)
+        return float(-(shares / shares.sum()) @ np.log(shares / shares.sum()))
+
+    @property
+    def unclear(self) -> float:
+        """The share of it that has no name, or is hidden."""
+        unnamed, hidden = self.shares[0, UNNAMED:]
+        return float(hidden + unnamed * (1 - hidden))
 
     @property
     def clear(self) -> bool:
-        """Whether it is fit to teach from: mostly named, little hidden, in one piece and with skin around it."""
-        measured = self.case.lesion.measurement
-        return self.shares[0, UNNAMED:].sum() < _MOST_UNCLEAR and measured.parts == 1 and measured.cover < 0.6
+        """Whether it is fit to teach from: large, sharp, mostly named, in one piece and with skin around it."""
+        lesion, measured = self.case.lesion.lesion, self.case.lesion.measurement
+        large = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size)) >= _LEAST_WIDTH
+        named = self.unclear < _MOST_UNCLEAR and bool(self.colours)
+        fit = large and named and self.sharpness >= _LEAST_SHARPNESS and measured.parts == 1 and measured.cover < 0.6
+        return fit or self.pick.use == "example"
 
     def feature(self, code: str) -> float:
         return float(self.case.lesion.measurement.features[MEASURED.index(code)])
 
 
-def best(pool: Sequence[Example], melanoma: bool, merit: Callable[[Example], float], count: int = 1) -> list[Example]:
-    """The highest in merit of one class, from different groups. Clear photographs come first."""
-    own = sorted((x for x in pool if x.case.melanoma == melanoma), key=lambda x: (not x.clear, -merit(x)))
-    firsts: dict[str, Example] = {}
-    for example in own:
-        firsts.setdefault(example.case.group, example)
-    return list(firsts.values())[:count]
+class Pool:
+    """Hands out clear examples, and no patient twice."""
 
+    def __init__(self, examples: Iterable[Example]) -> None:
+        self.left = [example for example in examples if example.clear]
 
-def showing(pool: Sequence[Example], colour: str, melanoma: bool, count: int) -> list[Example]:
-    """Lesions that show the colour under every changed definition, best where it has others beside it."""
-    holders = [example for example in pool if example.surely(colour) >= PRESENT]
-    return best(holders, melanoma, lambda example: -abs(example.surely(colour) - 0.5), count)
+    def take(
+        self,
+        melanoma: bool,
+        merit: Callable[[Example], float],
+        suits: Callable[[Example], bool] = lambda example: True,
+    ) -> list[Example]:
+        """The best of a class that suits, or nothing."""
+        own = [example for example in self.left if example.case.melanoma == melanoma and suits(example)]
+        chosen = [max(own, key=merit)] if own else []
+        self._remove(chosen)
+        return chosen
+
+    def showing(self, colour: str, melanoma: bool) -> list[Example]:
+        """The teacher's choice first; then where the colour is plain to see, with others beside it."""
+
+        def merit(example: Example) -> float:
+            least = example.shares[:, COLOURS.index(colour)].min()
+            return 2 * (example.pick.use == "example") - abs(least - 0.6) - example.unclear / 2
+
+        return self.take(melanoma, merit, lambda example: example.surely_shows(colour))
+
+    def lacking(self, colour: str) -> list[Example]:
+        """A melanoma without the colour: the most fully named, so that the colour cannot be hiding."""
+        return self.take(True, lambda example: -example.unclear, lambda example: example.surely_lacks(colour))
+
+    def look_alikes(self) -> list[Example]:
+        """The melanoma and the other lesion that are nearest in their named colours, lightness and mean colour."""
+        sides = [[example for example in self.left if example.case.melanoma == side] for side in (True, False)]
+        if not all(sides):
+            return []
+        distances = cdist(*([_place(example) for example in side] for side in sides), "cityblock")
+        distances[np.equal.outer(*([example.case.group for example in side] for side in sides))] = np.inf
+        first, second = np.unravel_index(distances.argmin(), distances.shape)
+        pair = [sides[0][first], sides[1][second]] if np.isfinite(distances.min()) else []
+        self._remove(pair)
+        return pair
+
+    def _remove(self, chosen: Sequence[Example]) -> None:
+        groups = {example.case.group for example in chosen}
+        self.left = [example for example in self.left if example.case.group not in groups]
 
 
 def holding(pool: Sequence[Example], colour: str, melanoma: bool) -> list[Example]:
@@ -63,34 +131,6 @@ def holding(pool: Sequence[Example], colour: str, melanoma: bool) -> list[Exampl
     place = (*COLOURS, MANY).index(colour)
     holders = [x for x in pool if x.case.melanoma == melanoma and shown(x.shares[0])[place]]
     return sorted(holders, key=lambda x: -(x.variety if colour == MANY else x.share(colour)))
-
-
-def lacking(pool: Sequence[Example], colour: str) -> list[Example]:
-    """A melanoma without the colour, if there is one: the most fully named, so that the colour cannot be hiding."""
-    place = COLOURS.index(colour)
-    return best([x for x in pool if x.shares[:, place].max() < 0.01], True, lambda x: -x.shares[0, UNNAMED:].sum())
-
-
-def look_alikes(pool: Sequence[Example], count: int = 3) -> list[tuple[Example, Example]]:
-    """Melanomas, each with the other lesion nearest to it in colour: the closest pairs, and no group twice.
-
-    The distance adds the share of the area that is named differently to the gap in mean lightness and colour.
-    """
-    melanomas, others = ([x for x in pool if x.case.melanoma == side] for side in (True, False))
-    melanomas = [example for example in melanomas if example.clear] or melanomas
-    if not melanomas or not others:
-        return []
-    places = np.array([_place(example) for example in others])
-    nearest = []
-    for melanoma in melanomas:
-        distances = np.abs(places - _place(melanoma)).sum(axis=1)
-        nearest.append((float(distances.min()), melanoma, others[int(distances.argmin())]))
-    pairs, used = [], set[str]()
-    for _, melanoma, other in sorted(nearest, key=lambda entry: entry[0]):
-        if not used & (groups := {melanoma.case.group, other.case.group}):
-            pairs.append((melanoma, other))
-            used |= groups
-    return pairs[:count]
 
 
 def _place(example: Example) -> np.ndarray:

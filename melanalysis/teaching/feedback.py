@@ -1,66 +1,76 @@
-"""The two sentences that follow an answer, from the lesion's own measurements."""
+"""A lesion in a dermatologist's words: its outline, its colours, and where each lies."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
+import cv2
 import numpy as np
 
-from melanalysis.colour.names import COLOURS, UNNAMED
-from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.features.catalogue import CLINICAL
+from melanalysis.colour.names import COLOURS
 from melanalysis.teaching.cases import Case
-from melanalysis.teaching.named_colours import PRESENT
+from melanalysis.teaching.examples import Example
+from melanalysis.teaching.named_colours import Naming, naming_of
 
-# Which way a feature is taught to point, and how to say that it is marked, and that it is slight.
-_SIGNS = {
-    "outline_asymmetry": (1, "its outline is more lopsided", "its outline is more symmetric"),
-    "lightness_asymmetry": (1, "its darkness is more one-sided", "its darkness is more evenly spread"),
-    "hue_asymmetry": (1, "its colours are more one-sided", "its colours are more evenly spread"),
-    "disorder": (1, "its colours are more disordered", "its colours lie more neatly in rings"),
-    "outline_irregularity": (1, "its border is more irregular", "its border is smoother"),
-    "edge_notches": (1, "its border is more notched", "its border is less notched"),
-    "colour_variety": (1, "it has more shades", "it has fewer shades"),
-    "patchiness": (1, "it is patchier", "it is less patchy"),
-    "hue_patchiness": (1, "its hue is patchier", "its hue is more uniform"),
-    "texture_coarse": (1, "it is blotchier", "it is less blotchy"),
-    "lightness_low": (-1, "its darkest part is darker", "its darkest part is lighter"),
-    "yellowness_low": (-1, "part of it is greyer or bluer", "it has less grey or blue"),
-}
-_MARKED = 0.6
+_SIDES = (
+    *("on the right", "at the lower right", "at the bottom", "at the lower left"),
+    *("on the left", "at the upper left", "at the top", "at the upper right"),
+)
+_ASYMMETRIC, _SYMMETRIC = 22, 7
+"""The percent of a lesion that fails to match when it is folded. Between these, nothing is said."""
+
+
+@dataclass(frozen=True)
+class Patch:
+    """Where one colour lies in a lesion."""
+
+    where: str
+    point: tuple[float, float]
+    """The heart of its broadest part: across and down, as fractions of the view."""
+
+    @classmethod
+    def of(cls, naming: Naming, colour: str) -> "Patch | None":
+        own = naming.names() == COLOURS.index(colour)
+        if not own.any():
+            return None
+        density = cv2.GaussianBlur(own.astype(np.float32), (0, 0), 4) * (own + 0.01 * naming.depth * own)
+        point = (np.array(np.unravel_index(density.argmax(), own.shape)) + 0.5) / own.shape
+        radius, depth = np.sqrt(naming.inside.sum() / np.pi), naming.depth
+        down, across = (np.argwhere(own).mean(axis=0) - np.argwhere(naming.inside).mean(axis=0)) / radius
+        if own.sum() > 0.6 * naming.inside.sum():
+            where = "over most of it"
+        elif np.hypot(down, across) > 0.3:
+            where = _SIDES[round(4 * np.arctan2(down, across) / np.pi) % 8]
+        elif depth[own].mean() < 0.7 * depth[naming.inside].mean():
+            where = "at the periphery"
+        else:
+            where = "centrally" if depth[own].mean() > 1.3 * depth[naming.inside].mean() else "in patches"
+        return cls(where, (float(point[1]), float(point[0])))
 
 
 def listed(words: Sequence[str], last: str = "and") -> str:
     return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
-def colours_sentence(shares: np.ndarray) -> str:
-    """From one lesion's ``colour_shares``."""
-    own, hidden = dict(zip(COLOURS, shares[0].tolist(), strict=False)), shares[0, -1]
-    seen = sorted((colour for colour in own if own[colour] >= PRESENT), key=own.__getitem__, reverse=True)
-    aside = f", leaving out {hidden:.0%} of it as glare, hair or ink" if hidden >= 0.1 else ""
-    aside += f"; {shares[0, UNNAMED]:.0%} of it fits none of them" if shares[0, UNNAMED] >= 0.3 else ""
-    if not seen:
-        return f"None of the six colours covers {PRESENT:.0%} of it{aside}."
-    count = ("one", "two", "three", "four", "five", "all")[len(seen) - 1]
-    return (
-        f"It shows {count} of the six colours: {listed([f'{colour} ({own[colour]:.0%})' for colour in seen])}{aside}."
-    )
+def placed(example: Example, colour: str) -> str:
+    """Such as "black at the upper left". A colour that only the teacher sees has no place."""
+    patch = Patch.of(naming_of(example.case.lesion), colour) if example.share(colour) >= 0.01 else None
+    return f"{colour} {patch.where}" if patch else colour
 
 
-def model_sentence(case: Case, evaluation: Evaluation) -> str:
-    """The call of the model that never saw the lesion's group, and the taught sign that pushed it most that way.
+def description(example: Example) -> str:
+    asymmetry = example.feature("F2")
+    outline = "An asymmetric" if asymmetry >= _ASYMMETRIC else "A symmetric" if asymmetry <= _SYMMETRIC else ""
+    sentences = [f"{outline} outline."] if outline and example.case.lesion.measurement.parts == 1 else []
+    if example.colours:
+        sentences.append(f"{listed([placed(example, colour) for colour in example.colours]).capitalize()}.")
+    if example.doubtful:
+        sentences.append(f"Perhaps {'also ' if example.colours else ''}{listed(example.doubtful)}.")
+    if not example.colours and not example.doubtful:
+        sentences.append("None of the six colours stands out.")
+    return " ".join(sentences)
 
-    A model also learns quirks of its data. Those are not passed on as reasons, lest a resident learn them too.
-    """
-    model, flagged = evaluation.scorer_for(case.lesion), case.margin > 0
-    table = model.explain(case.lesion).set_index("feature")
-    reasons = []
-    for code, (way, suspicious, calm) in _SIGNS.items():
-        rank, points = table.loc[CLINICAL[code].name, ["rank", "points"]]
-        share = rank if (way > 0) == flagged else 1 - rank
-        if share >= _MARKED and (points > 0) == flagged:
-            reasons.append((abs(points), f"{suspicious if flagged else calm} than in {min(share, 0.99):.0%}"))
-    verdict = "was right" if flagged == case.melanoma else "was wrong"
-    call = f"The model, which never saw this lesion, {verdict}: it said {'' if flagged else 'not '}melanoma"
-    if not reasons:
-        return f"{call}, but for no reason that matches a taught sign."
-    return f"{call}, partly because {max(reasons)[1]} of the lesions that it learned from."
+
+def model_sentence(case: Case) -> str:
+    flagged = case.margin > 0
+    verdict = "right" if flagged == case.melanoma else "wrong"
+    return f"The model, which never saw this lesion, was {verdict}: it said {'' if flagged else 'not '}melanoma."

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PIL import Image, ImageColor, ImageDraw, ImageEnhance, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from scipy import ndimage
 
 from melanalysis.colour.colour_map import ColourMap
@@ -15,15 +15,10 @@ from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.drawing import outlined
-from melanalysis.teaching.named_colours import OUTSIDE, Naming
+from melanalysis.teaching.feedback import Patch
+from melanalysis.teaching.named_colours import naming_of
 
-PAINTS = dict(
-    zip(
-        (*COLOURS, "unnamed", "glare, hair or ink"),
-        ("#ffffff", "#d9303e", "#d6a05c", "#70401c", "#6b93c4", "#111111", "#b4b4b4", "#19c2a0"),
-        strict=True,
-    )
-)
+PAINTS = dict(zip(COLOURS, ("#ffffff", "#d9303e", "#d6a05c", "#70401c", "#6b93c4", "#111111"), strict=True))
 OVERLAYS = {
     "colours": "Six colours",
     "map": "Melanoma colours",
@@ -32,9 +27,9 @@ OVERLAYS = {
     **{colour: colour.capitalize() for colour in COLOURS},
 }
 CAPTIONS = {
-    "colours": "Each pixel in the colour of its name. Grey is unnamed; green is left out as glare, hair or ink.",
-    "map": "Yellow: melanoma colours, by a map that never saw this lesion. A small patch may be chance.",
-    "fold": "Yellow: what does not match when it is folded along the line.",
+    "colours": "Each colour that it shows, pointed out where it is broadest.",
+    "map": "Ringed: melanoma colours, by a map that never saw this lesion. A small patch may be chance.",
+    "fold": "The outline in white, and in yellow its mirror image across the long axis.",
     "ellipse": "The border, against the smooth oval that fits it best.",
     **{colour: f"Ringed: patches of {colour}." for colour in COLOURS},
 }
@@ -49,6 +44,8 @@ class Illustration:
     colour_map: ColourMap | None
     """One that never saw the lesion."""
     size: int
+    colours: tuple[str, ...] = ()
+    """Those to point out."""
 
     @cached_property
     def view(self) -> View:
@@ -63,6 +60,8 @@ class Illustration:
 
     def picture(self, overlay: str = "") -> Image.Image:
         """The photograph, or one of ``OVERLAYS``."""
+        if overlay == "colours":
+            return self._pointed_out()
         return self.cropped(self._drawn(overlay) if overlay else self.square)
 
     def cropped(self, square: Image.Image) -> Image.Image:
@@ -83,35 +82,45 @@ class Illustration:
         start = np.clip([(span.start + span.stop) / 2 for span in spans] - sides / 2, 0, (width, height) - sides)
         return tuple((np.r_[start, start + sides] / ((width, height) * 2)).tolist())
 
-    @cached_property
-    def _names(self) -> np.ndarray:
-        return Naming.of(self.view, self.lesion.measurement.skin).names()
-
     def _drawn(self, overlay: str) -> Image.Image:
-        picture = self.square.copy()
+        """Lines only, so that the lesion stays to be seen."""
+        picture, shape = self.square.copy(), Shape(self.view.inside)
         if overlay == "map" and self.colour_map:
-            return overlays.with_melanoma_colour(picture, self.lesion, self.view, self.colour_map)
-        if overlay in ("fold", "ellipse"):
-            draw = feature_pictures.with_fold if overlay == "fold" else feature_pictures.with_ellipse
-            return draw(picture, Shape(self.view.inside))
-        if overlay == "colours":
-            paints = np.array([*map(ImageColor.getrgb, PAINTS.values()), (0, 0, 0)], np.uint8)
-            nearest = ndimage.distance_transform_edt(
-                self._names == OUTSIDE, return_distances=False, return_indices=True
-            )
-            painted = Image.fromarray(paints[self._names[tuple(nearest)]]).resize(
-                picture.size, Image.Resampling.BILINEAR
-            )
-            return overlays.with_border(Image.composite(painted, picture, self._soft(self.view.inside)), self.view)
+            return self._ringed(overlays.melanoma_pixels(self.lesion, self.view, self.colour_map))
+        if overlay == "fold":
+            return outlined(outlined(picture, shape.mirrored(shape.inside) >= 0.5, overlays.LIT), shape.inside)
+        if overlay == "ellipse":
+            return feature_pictures.with_ellipse(picture, shape)
         if overlay in COLOURS:
-            named = self._names == COLOURS.index(overlay)
-            # A ring round every speck would hide the colour that it points to.
-            patches = self._soft(ndimage.gaussian_filter(named.astype(float), 1.8) > 0.4)
-            dimmed = ImageEnhance.Contrast(picture).enhance(0.6)
-            return outlined(
-                Image.composite(picture, dimmed, self._soft(named)), np.asarray(patches) > 127, overlays.LIT
-            )
+            return self._ringed(naming_of(self.lesion).names() == COLOURS.index(overlay))
         raise MelanalysisError(f"There is no overlay “{overlay}”. Choose from: {', '.join(OVERLAYS)}.")
 
-    def _soft(self, region: np.ndarray) -> Image.Image:
-        return Image.fromarray(region).convert("L").resize(self.square.size, Image.Resampling.BILINEAR)
+    def _ringed(self, region: np.ndarray) -> Image.Image:
+        """A ring round every speck would hide the colour that it points to."""
+        soft = Image.fromarray(region).convert("L").resize(self.square.size, Image.Resampling.BILINEAR)
+        patches = np.asarray(soft.filter(ImageFilter.GaussianBlur(self.size / 60))) > 100
+        return outlined(self.square, patches, overlays.LIT)
+
+    def _pointed_out(self) -> Image.Image:
+        """Each colour's name along the top or the bottom, with a line to its patch."""
+        picture, (left, top, right, bottom) = self.picture(), self._window
+        patches = {colour: Patch.of(naming_of(self.lesion), colour) for colour in self.colours}
+        points = {
+            colour: np.subtract(patch.point, (left, top)) / (right - left, bottom - top) * picture.size
+            for colour, patch in patches.items()
+            if patch
+        }
+        draw, unit = ImageDraw.Draw(picture), picture.width / 100
+        font, downwards = ImageFont.load_default(5.2 * unit), sorted(points, key=lambda colour: points[colour][1])
+        upper = (len(points) + 1) // 2
+        for row, height in ((downwards[:upper], 6 * unit), (downwards[upper:], picture.height - 9 * unit)):
+            for place, colour in enumerate(sorted(row, key=lambda colour: points[colour][0])):
+                label, point = np.array([picture.width * (place + 0.5) / len(row), height]), points[colour]
+                tip = point + 2 * unit * (label - point) / max(1, np.linalg.norm(label - point))
+                for ink, width in (("black", round(0.8 * unit)), ("white", round(0.4 * unit))):
+                    draw.line([*label, *tip], ink, width)
+                    draw.circle(tuple(point), 2 * unit + width / 2, outline=ink, width=width)
+                box = np.add(draw.textbbox(tuple(label), colour, font, "mm"), np.multiply(unit, (-1, -1, 1, 1)))
+                draw.rounded_rectangle(box.tolist(), unit, "white")
+                draw.text(tuple(label), colour, "#1d2329", font, "mm")
+        return picture

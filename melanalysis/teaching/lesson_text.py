@@ -1,14 +1,16 @@
 """The words of the atlas and the lesson: data/lesson.toml, or a teacher's edited copy of it."""
 
 import tomllib
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
+
+import tomli_w
 
 from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError
 from melanalysis.resources import resource
-from melanalysis.storage.workspace import workspace
+from melanalysis.storage.workspace import workspace, write_atomically
 
 EXERCISES = ("light", "bins", "variegation", "shape", "failures", "unseen", "threshold", "")
 
@@ -37,18 +39,42 @@ class LessonText:
     steps: tuple[Step, ...]
     sources: tuple[str, ...]
 
+    def to_bytes(self) -> bytes:
+        """The TOML that ``read_text`` reads."""
+        table = asdict(self)
+        table["colours"] = dict(zip(COLOURS, table["colours"], strict=True))
+        return tomli_w.dumps(table, multiline_strings=True).encode()
 
-def own_copy() -> Path:
-    """Where an edited copy takes the place of the shipped text."""
-    return workspace("teaching") / "lesson.toml"
+
+def own_copy(kind: str = "") -> Path:
+    """Where the teacher's words for one kind of photograph are kept; or with no kind, for either."""
+    return workspace("teaching") / (f"lesson-{kind}.toml" if kind else "lesson.toml")
 
 
-def text_file() -> Path:
-    return own_copy() if own_copy().exists() else resource("data/lesson.toml")
+def own_copies(kind: str) -> list[Path]:
+    """Those that exist. The first is the one in use."""
+    return [path for path in (own_copy(kind or "clinical"), own_copy()) if path.exists()]
+
+
+def text_for(kind: str) -> LessonText:
+    """The teacher's words, or else ours, for ``clinical`` or ``dermoscopic`` photographs."""
+    if own := own_copies(kind):
+        return read_text(own[0])
+    table = tomllib.loads(resource("data/lesson.toml").read_text("utf-8"))
+    if kind == "dermoscopic":
+        table |= tomllib.loads(resource("data/lesson-dermoscopic.toml").read_text("utf-8"))
+    return read_text(tomli_w.dumps(table).encode())
+
+
+def save_text(text: LessonText, kind: str) -> None:
+    write_atomically(own_copy(kind or "clinical"), text.to_bytes())
 
 
 def read_text(source: str | Path | bytes | None = None) -> LessonText:
-    content = source if isinstance(source, bytes) else Path(source or text_file()).expanduser().read_bytes()
+    """From a TOML file or its content. By default, the words for clinical photographs."""
+    if source is None:
+        return text_for("clinical")
+    content = source if isinstance(source, bytes) else Path(source).expanduser().read_bytes()
     try:
         table = tomllib.loads(content.decode("utf-8-sig"))
         text = LessonText(

@@ -2,71 +2,135 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
+import cv2
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
 from PIL import Image
-from scipy import ndimage
 
-from melanalysis.colour.names import COLOURS, NUDGES, UNNAMED, Appearance, Nudge
+from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED, Appearance, namer
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import STANDARD_AREA
+from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
 from melanalysis.teaching import artefacts
 
 LEFT_OUT, OUTSIDE = UNNAMED + 1, UNNAMED + 2
-PRESENT = 0.05
-"""A lesion shows a colour that covers this share of it."""
+SHADES = 48
+"""A lesion is reduced to so many colours, as those were that the naming was fitted to."""
+NAMINGS = 6
+"""The networks together, and each of the five."""
+
+_MIMICKED_BY_SHEEN = COLOURS.index("white"), COLOURS.index("blue-grey")
 
 
 @dataclass(frozen=True, eq=False)
 class Naming:
-    """One lesion's pixels, on the grid of its view."""
+    """One lesion's pixels, on the grid of its view at the standard size."""
 
-    appearance: Appearance
+    rgb: np.ndarray
+    skin: ArrayLike
     inside: np.ndarray
-    left_out: np.ndarray
+    kept: np.ndarray
+    """The lesion, less glare, hair and ink."""
+    sheen: np.ndarray
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike) -> "Naming":
-        rgb, inside = _at_standard_size(view)
-        look = Appearance.of(ndimage.gaussian_filter(rgb, (0.6, 0.6, 0)), skin)
-        variance = ndimage.uniform_filter(look.lightness**2, 5) - ndimage.uniform_filter(look.lightness, 5) ** 2
-        look = replace(look, unevenness=np.sqrt(np.maximum(variance, 0)) / np.maximum(look.lightness, 1))
-        glare = artefacts.glare(rgb, look.lightness, look.chroma)
-        names = replace(look, unevenness=0).names()
-        white, blue_grey = (names == COLOURS.index(colour) for colour in ("white", "blue-grey"))
-        washed = (artefacts.sheen(glare) & (white | blue_grey)) | artefacts.mostly_on_skin(white, inside)
-        marks = artefacts.hair(look.lightness, inside) | artefacts.ink(look.chroma, look.hue, inside)
-        return cls(look, inside, glare | washed | marks)
+        sharp, inside = _at_standard_size(view)
+        rgb = cv2.GaussianBlur(sharp, (0, 0), 0.6)
+        look = Appearance.of(rgb, skin)
+        glare = artefacts.glare(sharp, look)
+        marks = artefacts.hair(look, inside) | artefacts.ink(look, inside) | artefacts.lamp_light(look, inside)
+        return cls(rgb, skin, inside, inside & ~glare & ~marks, artefacts.sheen(glare))
 
-    def names(self, nudge: Nudge = NUDGES[0]) -> np.ndarray:
+    @cached_property
+    def depth(self) -> np.ndarray:
+        """(h, w): 0 at the border, and 1 furthest in."""
+        depth = cv2.distanceTransform(np.pad(self.inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+        return depth / depth.max()
+
+    def shades(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Its ``SHADES`` colours, with each one's share and mean depth."""
+        counts = np.bincount(self._shade, minlength=SHADES)
+        columns = (*self.rgb[self.kept].T, self.depth[self.kept])
+        means = np.array([np.bincount(self._shade, column, SHADES) for column in columns]) / np.maximum(counts, 1)
+        return means[:3].T, counts / max(1, counts.sum()), means[3]
+
+    def names(self) -> np.ndarray:
         """(h, w): a place in ``COLOURS``, or ``UNNAMED``, ``LEFT_OUT`` or ``OUTSIDE``."""
-        return np.select([~self.inside, self.left_out], [OUTSIDE, LEFT_OUT], self.appearance.names(nudge))
+        names = np.where(self.inside, LEFT_OUT, OUTSIDE)
+        names[self.kept] = self._names[0]
+        return names
 
     def shares(self) -> np.ndarray:
-        """(nudges, 8): each colour's share of the pixels that count, the unnamed share, and the share left out."""
-        look, kept = self.appearance, self.inside & ~self.left_out
-        own = replace(look, **{name: getattr(look, name)[kept] for name in ("lightness", "a", "b", "unevenness")})
-        counts = np.array([np.bincount(own.names(nudge), minlength=LEFT_OUT) for nudge in NUDGES])
-        return np.c_[counts / max(1, kept.sum()), np.full(len(NUDGES), 1 - kept.sum() / self.inside.sum())]
+        """(NAMINGS, 8): each colour's share of the pixels that count, the unnamed share, and the share left out."""
+        counts = np.array([np.bincount(names, minlength=OUTSIDE)[:LEFT_OUT] for names in self._names])
+        counted = counts.sum(axis=1, keepdims=True)
+        return np.c_[counts / np.maximum(counted, 1), 1 - counted / self.inside.sum()]
+
+    def sharpness(self) -> float:
+        """Its finest detail, as a share of the next finest. Blur lowers it, and contrast does not change it."""
+        grey = self.rgb.mean(axis=-1)
+        fine, medium, coarse = (cv2.GaussianBlur(grey, (0, 0), blur)[self.inside] for blur in (0.6, 1.2, 2.4))
+        return float(np.abs(grey[self.inside] - fine).mean() / (np.abs(medium - coarse).mean() + 0.01))
+
+    @cached_property
+    def _shade(self) -> np.ndarray:
+        if not self.kept.any():
+            return np.zeros(0, int)
+        pixels = Image.fromarray(np.rint(self.rgb[self.kept][None]).astype(np.uint8))
+        return np.asarray(pixels.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=pixels.width // 20))[0]
+
+    @cached_property
+    def _names(self) -> np.ndarray:
+        rgb, shares, depth = self.shades()
+        names = namer().names(rgb, self.skin, shares, depth)[:, self._shade]
+        return np.where(np.isin(names, _MIMICKED_BY_SHEEN) & self.sheen[self.kept], LEFT_OUT, names)
 
 
-def _shares(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
-    pairs = zip(lesions, views, strict=True)
-    return np.array([Naming.of(view, lesion.measurement.skin).shares().ravel() for lesion, view in pairs])
+@lru_cache(maxsize=64)
+def naming_of(lesion: MeasuredLesion) -> Naming:
+    return Naming.of(lesion.view(), lesion.measurement.skin)
 
 
-_COLUMNS = tuple(f"{name} {nudge}" for nudge in range(len(NUDGES)) for name in (*COLOURS, "unnamed", "left out"))
-_SHARES = FeatureSet("named colours", 4, _COLUMNS, "Naming colours", _shares)
+def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
+    def row(place: int) -> np.ndarray:
+        naming = Naming.of(views[place], lesions[place].measurement.skin)
+        return np.append(naming.shares(), naming.sharpness())
+
+    return np.array(list(in_parallel(row, range(len(lesions)), "", silent)))
+
+
+_COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
+_NAMED = FeatureSet("named colours", 13, (*_COLUMNS, "sharpness"), "Naming colours", _rows, batch=128)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
-    """(n, nudges, 8), as ``Naming.shares``. Each lesion is measured once."""
-    return _SHARES.of(lesions, progress).reshape(len(lesions), len(NUDGES), -1)
+    """(n, NAMINGS, 8), as ``Naming.shares``. Each lesion is measured once."""
+    return _NAMED.of(lesions, progress)[:, :-1].reshape(len(lesions), NAMINGS, OUTSIDE)
+
+
+def sharpness_of(lesions: Sequence[MeasuredLesion]) -> np.ndarray:
+    return _NAMED.of(lesions)[:, -1]
+
+
+def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> pd.DataFrame:
+    """A row a lesion: each colour's share, and whether the lesion shows it."""
+    shares = colour_shares(lesions, progress)[:, 0].astype(float)
+    titles = [colour.replace(" ", "_").replace("-", "_") for colour in COLOURS]
+    table = pd.DataFrame({"image": [lesion.lesion.image for lesion in lesions]})
+    table[titles] = np.floor(1e4 * shares[:, :UNNAMED]) / 1e4
+    table[[f"shows_{title}" for title in titles]] = shares[:, :UNNAMED] >= PRESENT
+    table[["unnamed", "left_out"]] = shares[:, UNNAMED:].round(4)
+    table["lesion"] = [lesion.lesion.number for lesion in lesions]
+    table["diagnosis"] = [lesion.lesion.diagnosis or "" for lesion in lesions]
+    return table.assign(synthetic=True) if any(lesion.synthetic for lesion in lesions) else table
 
 
 def _at_standard_size(view: View) -> tuple[np.ndarray, np.ndarray]:

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import asdict, dataclass
-from typing import Literal
+from typing import Any, Literal
 
 from filelock import FileLock
 
@@ -12,12 +12,19 @@ from melanalysis.storage.workspace import workspace, write_atomically
 
 @dataclass(frozen=True)
 class Pick:
-    use: Literal["auto", "always", "never"] = "auto"
-    """``always`` puts it in the practice round; ``never`` keeps it out of the whole class."""
+    use: Literal["auto", "always", "example", "swapped", "never"] = "auto"
+    """``always`` puts it in the practice round, and ``example`` in the atlas. Another lesion takes the place of one
+    that is ``swapped``. ``never`` keeps its patient out of the whole class."""
     note: str = ""
     """Shown with the answer."""
-    overlays: tuple[str, ...] = ("colours", "map")
+    overlays: tuple[str, ...] = ("colours",)
     """Keys of ``illustrations.OVERLAYS``, shown with the answer."""
+    colours: tuple[str, ...] | None = None
+    """The colours that the teacher sees in it, which overrule those that were found."""
+
+    @classmethod
+    def from_saved(cls, saved: dict[str, Any]) -> "Pick":
+        return cls(**saved | {name: tuple(value) for name, value in saved.items() if isinstance(value, list)})
 
 
 def saved_picks() -> dict[str, Pick]:
@@ -25,7 +32,7 @@ def saved_picks() -> dict[str, Pick]:
     path = workspace("teaching") / "picks.json"
     try:
         saved = json.loads(path.read_bytes()) if path.exists() else {}
-        return {key: Pick(**(pick | {"overlays": tuple(pick["overlays"])})) for key, pick in saved.items()}
+        return {key: Pick.from_saved(pick) for key, pick in saved.items()}
     except (ValueError, LookupError, TypeError, AttributeError) as error:
         # Going on without it would hand out the very photographs that the teacher has vetoed.
         raise MelanalysisError(f"The choices of cases in {path} cannot be read. Delete it to start again.") from error

@@ -6,7 +6,7 @@ from itertools import combinations, count
 import numpy as np
 from numpy.typing import ArrayLike
 
-from melanalysis.colour.names import Appearance
+from melanalysis.colour.names import Appearance, plain_names
 
 _COMPARISONS = (("darker", "lighter"), ("duller", "redder"), ("cooler", "warmer"))
 """Less, and more, of L*, a* and b*."""
@@ -21,7 +21,7 @@ def distinct_names(colours: Sequence[tuple[ArrayLike, ArrayLike]]) -> list[str]:
     """
     looks = [Appearance.of(np.asarray(colour, float), skin) for colour, skin in colours]
     places = np.array([(_SKIN_LIGHTNESS * look.lightness, look.a, look.b) for look in looks])
-    plain = [_plain_name(look) for look in looks]
+    plain = [_plain_name(*pair, look) for pair, look in zip(colours, looks, strict=True)]
     names: list[str] = []
     for name, place in zip(plain, places, strict=True):
         namesakes = places[[other == name for other in plain]]
@@ -40,6 +40,6 @@ def _qualified(name: str, gap: np.ndarray) -> Iterator[str]:
     yield from (f"{name}, {words[axes[0]]} ({number})" for number in count(2))
 
 
-def _plain_name(look: Appearance) -> str:
-    name = str(look.plain_names())
+def _plain_name(colour: ArrayLike, skin: ArrayLike, look: Appearance) -> str:
+    name = str(plain_names(np.array([colour], float), skin)[0])
     return name.replace(" brown", " grey-brown") if look.chroma < 16 else name

@@ -19,7 +19,8 @@ def expected_counts(evaluation):
 def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_data, tmp_path):
     visit(page, f"{server.url}/data")
     upload(page, shutil.make_archive(tmp_path / "skin", "zip", real_data / "waterloo"), "Waterloo")
-    expect(page.get_by_text("holds 206 lesions, from at most 167 patients")).to_be_visible()
+    patients = len(set(ma.measure(real_data / "waterloo").groups))
+    expect(page.get_by_text(f"holds 206 lesions, from at most {patients} patients")).to_be_visible()
     expect(page.locator(".ma-tile")).to_have_count(18)
     expect(page.get_by_text("Synthetic data")).to_have_count(0)
 

@@ -1,4 +1,4 @@
-"""The teacher's side: choosing cases, slides, and the file to hand out."""
+"""The teacher's side: choosing cases, and slides."""
 
 from collections import Counter
 from dataclasses import replace
@@ -9,29 +9,31 @@ from typing import Any
 
 import streamlit as st
 
+from melanalysis.colour.names import COLOURS
 from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import bound, kept
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of, quiz_choices
 from melanalysis.dashboard.text import plain
-from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.features.overlays import tile
 from melanalysis.imaging.drawing import data_url
-from melanalysis.reporting.lesson.pack import NO_CREDIT, PARTS, Pack
 from melanalysis.reporting.lesson.slides import slide
-from melanalysis.storage.workspace import write_atomically
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
-from melanalysis.teaching.course import Course, diagnosis_of
-from melanalysis.teaching.examples import best
-from melanalysis.teaching.feedback import colours_sentence
+from melanalysis.teaching.course import Course
+from melanalysis.teaching.feedback import description
+from melanalysis.teaching.histories import DETAILS, broad_diagnosis
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
-from melanalysis.teaching.lesson_text import own_copy, read_text, text_file
-from melanalysis.teaching.named_colours import colour_shares
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 
-_USES = {"auto": "If drawn", "always": "Always practise", "never": "Never show"}
+_USES = {
+    "auto": "If drawn",
+    "always": "Always practise",
+    "example": "In the atlas",
+    "swapped": "Swapped out",
+    "never": "Never show",
+}
 _PARTS = {"before": "Test before", "practice": "Practice", "spare": "After a miss", "after": "Test after"}
 _PAGE = 12
 _MOST_OFFERED = 200
@@ -39,7 +41,7 @@ _MOST_OFFERED = 200
 
 def cases(study: Study) -> None:
     course, (count, difficulty) = course_of(study), quiz_choices()
-    answer("For the teacher: this shows the answers. Click a lesion to pick, veto or annotate it.")
+    answer("For the teacher: this shows the answers. Click a lesion to swap, veto or annotate it.")
 
     with st.container(horizontal=True):
         among = st.selectbox("Show", ("Quiz", "Atlas and lesson", "Your choices", "All lesions"), width=200)
@@ -52,6 +54,11 @@ def cases(study: Study) -> None:
             width=160,
             **kept("case-difficulty", difficulty),
         )
+    if available := course.findings.histories.available():
+        with st.container(horizontal=True):
+            st.markdown("Cases also show:", width="content")
+            for name in available:
+                st.checkbox(DETAILS[name], **kept(f"show-{name}-{study.dataset.key}", False))
     if not (captions := _captions(study, course, among)):
         st.caption("You have not picked, vetoed or annotated any lesion yet.")
         return
@@ -75,14 +82,14 @@ def side_by_side(study: Study) -> None:
             illustration = course.illustration(lesion, 480)
             for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
                 half.image(illustration.picture(name), width="stretch")
-            st.markdown(colours_sentence(colour_shares([lesion])[0]))
+            st.markdown(description(course.example(lesion)))
             _slide_button(course, lesion, overlay, f"slide-{start}")
     limits = f" The lists hold up to {_MOST_OFFERED} of each diagnosis, and none that is vetoed."
     st.caption(CAPTIONS[overlay] + (limits if len(names) < len(study.cohort.by_id) else ""))
 
 
 def _opening(course: Course, melanoma: bool) -> MeasuredLesion:
-    clearest = [example.case.lesion for example in best(course.pool, melanoma, lambda example: example.variety)]
+    clearest = [x.case.lesion for x in sorted(course.pool, key=lambda x: (not x.clear, -x.variety))]
     return next(x for x in chain(clearest, (case.lesion for case in course.cases)) if x.lesion.melanoma == melanoma)
 
 
@@ -92,62 +99,10 @@ def _on_offer(study: Study, course: Course) -> dict[str, str]:
     asked, taught = {case.lesion for case in course.cases}, (example.case.lesion for example in course.pool)
     names, counts = {}, Counter[str]()
     for lesion in filter(course.allows, dict.fromkeys(chain(first, taught, study.cohort.by_id.values()))):
-        counts[diagnosis := diagnosis_of(lesion)] += 1
+        counts[diagnosis := broad_diagnosis(lesion.lesion)] += 1
         if counts[diagnosis] <= _MOST_OFFERED:
             names[lesion.lesion.id] = f"{diagnosis} {counts[diagnosis]}{(' (in the quiz)' if lesion in asked else '')}"
     return names
-
-
-def hand_out(study: Study) -> None:
-    answer("One file holds the atlas, the lesson and the quiz. It works offline, on a projector and on a phone.")
-    left, right = st.columns(2, gap="large")
-    with right:
-        _own_text()
-    with left:
-        course = course_of(study)
-        credit = st.session_state.get(f"credit-{study.name}", course.credit)
-        if credit.strip():
-            st.markdown(f"**Credit:** {plain(credit)}")
-        elif not study.dataset.synthetic:
-            st.warning(NO_CREDIT, icon=":material/info:")
-        if st.button("Change the credit", icon=":material/edit:"):
-            _change_credit(f"credit-{study.name}", credit)
-        pack = Pack(replace(course, credit=credit), {name: part_of(study, course, name) for name in PARTS})
-        content, shown = pack.to_bytes(), {lesion for part in pack.parts.values() for lesion in part.lesions}
-        icon = ":material/download:"
-        st.download_button("Download the class", content, "lesson.html", on_click="ignore", type="primary", icon=icon)
-        st.caption(
-            f"{len(content) / 1e6:.1f} MB, with {len(course.cases)} quiz cases and cropped pictures of {len(shown)} "
-            "lesions. It holds no file names, patient ids or metadata, but a picture can still show a face or a "
-            "tattoo: look through them under Choose cases."
-        )
-
-
-@st.dialog("Credit for the photographs")
-def _change_credit(key: str, credit: str) -> None:
-    """In a dialog, since a download that is pressed while words are being typed would go without them."""
-    with st.form("credit", border=False):
-        typed = st.text_area("Whose they are, and their licence", credit)
-        if st.form_submit_button("Use this credit", type="primary"):
-            st.session_state[key] = typed
-            st.rerun()
-
-
-def _own_text() -> None:
-    st.markdown("**Use your own words.** Download the text, edit it in Notepad, and give it back here.")
-    st.download_button("Download the text", text_file().read_bytes(), "lesson.toml", on_click="ignore")
-    turn = st.session_state.setdefault("text-uploads", 0)
-    if upload := st.file_uploader("Edited text", ["toml", "txt"], key=f"text-upload-{turn}", max_upload_size=1):
-        try:
-            read_text(upload.getvalue())
-        except MelanalysisError as error:
-            st.error(plain(error))
-        else:
-            write_atomically(own_copy(), upload.getvalue())
-            st.session_state["text-uploads"] += 1
-            st.rerun()
-    if own_copy().exists():
-        st.button("Discard my text, and use the original", on_click=partial(own_copy().unlink, missing_ok=True))
 
 
 def _captions(study: Study, course: Course, among: str) -> dict[MeasuredLesion, str]:
@@ -169,7 +124,7 @@ def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
         {
             "id": x.lesion.id,
             "picture": data_url(tile(view)),
-            "title": diagnosis_of(x),
+            "title": broad_diagnosis(x.lesion),
             "kind": "melanoma" if x.lesion.melanoma else "other",
             "caption": captions[x],
             "name": x.lesion.name,
@@ -192,7 +147,15 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
     illustration, overlay = course.illustration(lesion, 480), next(iter(pick.overlays), "colours")
     for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
         half.image(illustration.picture(name), width="stretch")
-    st.caption(f"{diagnosis_of(lesion)}: {plain(lesion.lesion.name)}")
+    example = course.example(lesion)
+    st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)}")
+    st.caption(plain(f"{course.history(lesion)} {lesion.lesion.name}"))
+    if pick.use != "swapped":
+        st.button("Swap for another", icon=":material/swap_horiz:", on_click=_swap, args=(course, lesion))
+    seen = bound(f"colours-{key}", example.colours, lambda new: _change(key, "colours", tuple(new)))
+    st.pills("Colours that it shows", COLOURS, selection_mode="multi", help="Click one to overrule it.", **seen)
+    if pick.colours is not None:
+        st.button("Go back to the colours found", type="tertiary", on_click=_change, args=(key, "colours", None))
     st.radio(
         "Use this lesion",
         _USES,
@@ -209,6 +172,17 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
 def _change(key: str, name: str, value: Any) -> None:
     save_pick(key, replace(saved_picks().get(key, Pick()), **{name: value}))
     st.session_state["case-opened"] = key
+
+
+def _swap(course: Course, lesion: MeasuredLesion) -> None:
+    """Then open the lesion that has taken its place."""
+    _change(lesion.lesion.id, "use", "swapped")
+    before, after = _in_use(course), _in_use(replace(course, picks=saved_picks()))
+    st.session_state["case-opened"] = next((key for key in after if key not in before), "")
+
+
+def _in_use(course: Course) -> list[str]:
+    return [case.id for case in course.cases] + [example.case.id for example in course.selection.examples()]
 
 
 def _slide_button(course: Course, lesion: MeasuredLesion, overlay: str, key: str) -> None:

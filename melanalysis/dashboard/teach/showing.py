@@ -16,7 +16,9 @@ from melanalysis.reporting.lesson import pack
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.examples import holding
-from melanalysis.teaching.lesson_text import read_text
+from melanalysis.teaching.hand_ins import record_quiz
+from melanalysis.teaching.histories import DETAILS
+from melanalysis.teaching.lesson_text import text_for
 from melanalysis.teaching.picks import saved_picks
 
 _PAGE = 8
@@ -28,12 +30,22 @@ def quiz_choices() -> tuple[int, str]:
     return count, remembered("case-difficulty", Course.difficulty, DIFFICULTIES)
 
 
+def credit_for(study: Study) -> str:
+    return remembered(f"credit-{study.dataset.key}", study.dataset.credit)
+
+
+def details_for(study: Study) -> tuple[str, ...]:
+    return tuple(name for name in DETAILS if remembered(f"show-{name}-{study.dataset.key}", False))
+
+
 def course_of(study: Study) -> Course:
     cohort = study.cohort
     findings = study.analysis("teaching", lambda report: api.teach(cohort, progress=report).findings)
-    picks = {key: pick for key, pick in saved_picks().items() if key in study.measured}
-    course = Course(findings, study.dataset.credit, *quiz_choices(), picks, read_text())
-    return study.analysis(_key("course", course), lambda _: course)  # the same one again has its cases drawn already
+    picks = {key: pick for key, pick in saved_picks().items() if key in study.dataset.of_either_kind}
+    course = Course(findings, credit_for(study), *quiz_choices(), picks, text_for(cohort.kind), details_for(study))
+    return study.analysis(
+        (_key("course", course), course.credit), lambda _: course
+    )  # the same one again has its cases drawn already
 
 
 def part_of(study: Study, course: Course, name: str) -> pack.Part:
@@ -41,12 +53,14 @@ def part_of(study: Study, course: Course, name: str) -> pack.Part:
 
 
 def _key(name: str, course: Course) -> Hashable:
-    return name, course.count, course.difficulty, frozenset(course.picks.items()), course.text
+    return name, course.count, course.difficulty, frozenset(course.picks.items()), course.text, course.details
 
 
 def show_part(study: Study, name: str) -> None:
     course = course_of(study)
     html = part_of(study, course, name).html + pack.footer(course)
+    if name == "quiz":
+        record_quiz(course)
     if bar := _mount(f"teach-{name}", html):
         _behind_bar(course, bar["colour"], bar["melanoma"])
 

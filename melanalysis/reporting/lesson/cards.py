@@ -3,6 +3,7 @@
 import base64
 import json
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import count
 
 from markupsafe import Markup
@@ -13,10 +14,12 @@ from melanalysis.imaging.drawing import data_url
 from melanalysis.progress import Progress, silent
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.examples import Example
 from melanalysis.teaching.illustrations import Illustration
 
 _USUAL_LESIONS = {"atlas": 30, "lesson": 10}
+_SIDE = 520
+_QUIZ_PICTURES = 110
+"""So many fit in the pack at their full allowance."""
 
 
 @dataclass(frozen=True)
@@ -31,14 +34,22 @@ class Cards:
         total = _USUAL_LESIONS.get(self.part) or len(self.course.cases)
         self.progress(f"Drawing the {self.part}", min(len(self.shown), total), total)
         self.shown.append(lesion)
-        return self.course.illustration(lesion, 360 if small else 520)
+        return self.course.illustration(lesion, 360 if small else _SIDE)
 
-    def quiz_illustrations(self) -> dict[Case, Illustration]:
-        return {case: self.illustration(case.lesion) for case in self.course.cases}
+    def photographs(self, case: Case) -> dict[str, Illustration]:
+        self.illustration(case.lesion)
+        return self.course.photographs(case, _SIDE)
 
-    def not_shown(self) -> list[Example]:
-        """Or all that may be shown, once each has been."""
-        return [x for x in self.course.pool if x.case.lesion not in self.shown] or self.course.pool
+    def image(self, picture: Image.Image, words: str = "A skin lesion", allowance: float = 0.2) -> Markup:
+        """A long quiz has less room for each picture."""
+        if self.part == "quiz":
+            allowance *= min(1, _QUIZ_PICTURES / self._quiz_pictures)
+        return image(picture, words, allowance)
+
+    @cached_property
+    def _quiz_pictures(self) -> int:
+        course = self.course
+        return sum(1 + ("both-kinds" in course.details) + len(course.pick(x.lesion).overlays) for x in course.cases)
 
     def unique_name(self) -> str:
         return f"{self.part}-{next(self._numbers)}"
@@ -50,7 +61,7 @@ class Cards:
 
 def image(picture: Image.Image, words: str = "A skin lesion", allowance: float = 0.2) -> Markup:
     """At the best quality that takes no more than ``allowance`` letters a pixel, so that a pack's size is bounded."""
-    for quality in (86, 78, 68, 56, 44, 30):
+    for quality in (86, 78, 68, 56, 44, 30, 18):
         if len(address := data_url(picture, quality)) <= allowance * max(picture.size) ** 2:
             break
     return Markup('<img src="{}" alt="{}" width="{}" height="{}">').format(address, words, *picture.size)

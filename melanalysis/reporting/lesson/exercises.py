@@ -12,7 +12,7 @@ from melanalysis.features import overlays
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.results import CAVEAT, threshold_note, warning
-from melanalysis.teaching.examples import Example, best
+from melanalysis.teaching.examples import Example
 from melanalysis.teaching.illustrations import CAPTIONS
 
 LIGHTS = {"As taken": (1, 1, 1), "Dim": (0.7, 0.7, 0.7), "Warm lamp": (1, 0.88, 0.68), "Cool shade": (0.78, 0.9, 1)}
@@ -21,18 +21,8 @@ CLINICS = {"1 in 100": 0.01, "1 in 20": 0.05, "1 in 5": 0.2}
 BUDGETS = (0.1, 0.2, 0.4)
 
 
-def _one(cards: Cards, melanoma: bool, merit: Callable[[Example], float]) -> Example:
-    """The best that the lesson has not shown yet."""
-    return (best(cards.not_shown(), melanoma, merit) or best(cards.course.pool, melanoma, merit))[0]
-
-
-def _extremes(cards: Cards, merit: Callable[[Example], float]) -> list[Example]:
-    """The melanoma with most of something, and the other lesion with least."""
-    return [_one(cards, True, merit), _one(cards, False, lambda example: -merit(example))]
-
-
-def _light(cards: Cards) -> dict[str, Any]:
-    lesion = _one(cards, False, lambda example: example.share("light brown") * example.share("dark brown")).case.lesion
+def _light(cards: Cards, examples: list[Example]) -> dict[str, Any]:
+    lesion = examples[0].case.lesion
     drawn, skin, width = cards.illustration(lesion), np.array(lesion.measurement.skin), lesion.settings.bin_width
     colours = relative_colour(bin_coordinates(lesion.histogram.bins, width), width)
     relative, frames = np.average(colours, axis=0, weights=lesion.histogram.counts), {}
@@ -46,8 +36,8 @@ def _light(cards: Cards) -> dict[str, Any]:
     return frames
 
 
-def _bins(cards: Cards) -> dict[str, tuple[Image.Image, str]]:
-    lesion = _one(cards, True, lambda example: example.variety).case.lesion
+def _bins(cards: Cards, examples: list[Example]) -> dict[str, tuple[Image.Image, str]]:
+    lesion = examples[0].case.lesion
     drawn, skin = cards.illustration(lesion), lesion.measurement.skin
     flat = drawn.cropped(overlays.in_relative_colour(drawn.square.size, lesion, drawn.view, skin))
     filled = len(lesion.histogram.populated(lesion.settings.populated_percent))
@@ -60,14 +50,13 @@ def _bins(cards: Cards) -> dict[str, tuple[Image.Image, str]]:
     }
 
 
-def _threshold(cards: Cards) -> dict[str, Any]:
+def _threshold(cards: Cards, examples: list[Example]) -> dict[str, Any]:
     evaluation = cards.course.findings.evaluation
-    example = _one(cards, True, lambda example: -abs(example.case.margin))
+    example = examples[0]
     points = [evaluation.at(Rule("budget", budget)) for budget in BUDGETS]
     fit = evaluation.fit_for(example.case.lesion)
     score = example.case.margin + fit.threshold(Rule())
     return {
-        "example": example,
         "first_found": next((point.rule.value for point in points if score > fit.threshold(point.rule)), None),
         "clinics": {
             name: [(point, in_a_clinic(evaluation, point.rule, prevalence)) for point in points]
@@ -77,12 +66,5 @@ def _threshold(cards: Cards) -> dict[str, Any]:
     }
 
 
-EXERCISES: dict[str, Callable[[Cards], Any]] = {
-    "light": _light,
-    "bins": _bins,
-    "variegation": lambda cards: _extremes(cards, lambda example: example.variety),
-    "shape": lambda cards: _extremes(cards, lambda example: example.feature("F2")),
-    "failures": lambda cards: _extremes(cards, lambda example: -example.case.margin)[::-1],
-    "unseen": lambda cards: [min(cards.course.pool, key=lambda x: (not x.clear, abs(x.case.margin)))],
-    "threshold": _threshold,
-}
+EXERCISES: dict[str, Callable[[Cards, list[Example]], Any]] = {"light": _light, "bins": _bins, "threshold": _threshold}
+"""Those that need more than their lesions."""

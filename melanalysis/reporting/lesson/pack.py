@@ -10,32 +10,24 @@ from typing import Any
 from markupsafe import Markup
 
 from melanalysis.colour.bins import on_skin
-from melanalysis.colour.names import COLOURS, DEFINITIONS
+from melanalysis.colour.names import COLOURS, PRESENT
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.skin import SKIN_TONES
 from melanalysis.progress import Progress, silent
-from melanalysis.reporting.lesson.cards import Cards, image
+from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
 from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
-from melanalysis.teaching import examples
-from melanalysis.teaching.course import Course, Findings, diagnosis_of
-from melanalysis.teaching.evidence import MANY
-from melanalysis.teaching.feedback import colours_sentence, listed
+from melanalysis.teaching.course import Course, Findings
+from melanalysis.teaching.evidence import MANY, VERDICTS
+from melanalysis.teaching.feedback import description, listed, placed
+from melanalysis.teaching.hand_ins import LETTERS, UNANSWERED, record_quiz
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS, PAINTS
-from melanalysis.teaching.named_colours import PRESENT
 from melanalysis.teaching.palette import HOLDS
 
 PARTS = ("atlas", "lesson", "quiz")
 NO_CREDIT = "No credit or licence came with these photographs. Ask their owner before passing them on."
 SYNTHETIC = "These pictures are synthetic: drawn by a program, and no guide to how real lesions look."
-VERDICTS = {
-    "commoner": "Commoner in melanomas",
-    "rarer": "Rarer in melanomas",
-    "fragile": "Depends on the definition",
-    "unclear": "No clear difference",
-    "too few": "Too few lesions to say",
-}
 
 
 @dataclass(frozen=True)
@@ -63,7 +55,14 @@ class Pack:
         ).encode()
 
     def save(self, path: str | Path) -> None:
-        write_output(path, self.to_bytes())
+        """The web page; or the deck, if the name ends in ``.pptx``."""
+        if str(path).casefold().endswith(".pptx"):
+            from melanalysis.reporting.lesson.deck import deck  # python-pptx is slow to import
+
+            write_output(path, deck(self.course))
+        else:
+            write_output(path, self.to_bytes())
+            record_quiz(self.course)
 
     def __repr__(self) -> str:
         return repr(self.course)
@@ -72,7 +71,15 @@ class Pack:
 def draw_part(course: Course, name: str, progress: Progress = silent, **more: Any) -> Part:
     """One of ``PARTS``; or "bar", for the ``holders`` of a ``colour``."""
     cards = Cards(course, name, progress)
-    html = render(f"lesson/{name}.html", course=course, others=course.cohort.others, cards=cards, **_SHARED, **more)
+    html = render(
+        f"lesson/{name}.html",
+        course=course,
+        others=course.cohort.others,
+        cards=cards,
+        image=cards.image,
+        **_SHARED,
+        **more,
+    )
     return Part(html, tuple(dict.fromkeys(cards.shown)))
 
 
@@ -108,14 +115,14 @@ def asset(name: str) -> str:
 
 def teach_script() -> str:
     """The one module that both the pack and the dashboard run."""
-    return "\n".join(asset(f"{name}.js") for name in ("scoring", "results", "quiz", "teach"))
+    letters = f'const [LETTERS, UNANSWERED] = ["{LETTERS}", "{UNANSWERED}"];'
+    return "\n".join([letters, *(asset(f"{name}.js") for name in ("scoring", "results", "quiz", "teach"))])
 
 
 _SHARED: dict[str, Any] = {
-    **{helper.__name__: helper for helper in (colours_sentence, diagnosis_of, headline, image, on_skin)},
-    **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "DEFINITIONS": DEFINITIONS, "EXERCISES": EXERCISES, "HOLDS": HOLDS},
+    **{helper.__name__: helper for helper in (description, placed, headline, on_skin)},
+    **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "EXERCISES": EXERCISES, "HOLDS": HOLDS},
     **{"MANY": MANY, "OVERLAYS": OVERLAYS, "PAINTS": PAINTS, "PRESENT": PRESENT, "VERDICTS": VERDICTS},
     "TONES": {"As photographed": None} | {f"{name} skin": tone for name, tone in SKIN_TONES.items()},
-    "examples": examples,
     "overlay_titles": lambda overlays: ["Photograph", *(OVERLAYS[overlay] for overlay in overlays)],
 }

@@ -30,9 +30,29 @@ class Quiz {
     this.root = root;
     this.stage = root.querySelector(".quiz");
     this.cases = JSON.parse(atob(this.stage.dataset.bundle));
-    this.memory = memory("quiz", this.cases.map(({ part, margin }) => part + margin).join()); // a new note is no new quiz
-    this.state = this.memory.read() ?? { open: null, rounds: {} };
+    this.memory = memory("answers", this.stage.dataset.key);
+    this.state = Quiz.fresh();
+    this.catchUp();
+    addEventListener("storage", () => this.catchUp() && this.draw());
     this.draw();
+  }
+
+  static fresh() {
+    const resident = Array.from(crypto.getRandomValues(new Uint8Array(4)), (byte) => LETTERS[byte % LETTERS.length]).join("");
+    return { open: null, rounds: {}, name: "", resident };
+  }
+
+  // Takes over what another tab has saved, and says whether there was any.
+  catchUp() {
+    const saved = this.memory.read();
+    if (!saved || JSON.stringify(saved) === this.lastSaved) return false;
+    [this.state, this.lastSaved] = [saved, JSON.stringify(saved)];
+    return true;
+  }
+
+  save() {
+    this.memory.write(this.state);
+    this.lastSaved = JSON.stringify(this.memory.read());
   }
 
   get round() {
@@ -44,8 +64,8 @@ class Quiz {
   }
 
   change(work) {
-    work();
-    this.memory.write(this.state);
+    if (!this.catchUp()) work(); // otherwise it was meant for a question that has since been answered
+    this.save();
     this.draw();
     this.stage.focus({ preventScroll: true });
     if (this.stage.getBoundingClientRect().top < 0) this.stage.scrollIntoView();
@@ -86,18 +106,55 @@ class Quiz {
       const round = this.state.rounds[name];
       const verb = !round ? "Start" : round.place < round.queue.length ? "Continue" : "Results of";
       const start = this.action(".primary", `${verb} ${title.toLowerCase()}`, `${place + 1}`, () => {
-        this.state.rounds[name] ??= { queue: this.idsOf(name), answers: [], place: 0, said: null };
+        this.state.rounds[name] ??= { queue: this.idsOf(name), answers: [], place: 0, given: {} };
         this.state.open = name;
       });
       return make("div.round", {}, make("h3", {}, title), make("p", {}, `${this.idsOf(name).length} cases. ${words}`), start);
     });
-    const forget = () => confirm("Forget all your answers?") && (this.state.rounds = {});
+    const forget = () => confirm("Forget all your answers?") && (this.state = Quiz.fresh());
     return [
       make("p.lead", {}, "Melanoma or not? You answer first; then see how a model that never saw the lesion did."),
       make("div.three", {}, ...cards),
-      make("p.small", {}, `${names.includes("before") ? "" : "There are too few lesions for a test before and after. "}Your answers stay in this browser.`),
-      Object.keys(this.state.rounds).length ? this.action("", "Start afresh", "", forget) : "",
+      make("p.small", {}, `${names.includes("before") ? "" : "There are too few lesions for a test before and after. "}Your answers stay in this browser until you hand them in.`),
+      ...this.handIn(),
+      make("div.options", {}, Object.keys(this.state.rounds).length ? this.action("", "Start afresh", "", forget) : "", ...this.printing()),
     ];
+  }
+
+  handIn() {
+    const answers = Object.values(this.state.rounds).flatMap((round) => round.answers);
+    if (!answers.length) return [];
+    const code = handInCode(this.stage.dataset.key, this.state.resident, this.cases, answers);
+    const line = make("textarea.code", { readonly: "", rows: 3, "aria-label": "Your code", onfocus: () => line.select() });
+    const file = make("a.button", { download: `answers-${this.state.resident}.txt` }, "Save as a file");
+    const fill = () => {
+      line.value = this.state.name.trim() ? `${this.state.name.trim()}: ${code}` : code;
+      file.href = `data:text/plain;charset=utf-8,${encodeURIComponent(line.value.toWellFormed?.() ?? line.value)}%0A`;
+    };
+    const name = make("input", { type: "text", maxlength: 60, value: this.state.name, autocomplete: "off" });
+    name.oninput = () => {
+      this.catchUp();
+      this.state.name = name.value;
+      this.save();
+      fill();
+    };
+    const copy = button("", "Copy", "", () => {
+      line.select();
+      if (document.execCommand("copy")) copy.textContent = "Copied";
+    });
+    fill();
+    const parts = [make("label", {}, "Your name, or an alias", name), line, make("div.options", {}, copy, file)];
+    return [make("div.round.hand-in", {}, make("h3", {}, "Hand in"), make("p", {}, "Send this line, or the file, to your teacher."), ...parts)];
+  }
+
+  // Only the pack prints: the dashboard would print its own frame too.
+  printing() {
+    const onPaper = (words, answers) =>
+      button("", words, "", () => {
+        this.root.querySelector(".key").open = answers;
+        print();
+      });
+    return this.root === document.body ? [onPaper("Print", false), onPaper("Print with the answers", true)] : [];
   }
 
   question() {
@@ -105,7 +162,7 @@ class Quiz {
     const id = round.queue[round.place];
     const answer = round.answers[round.place];
     if (answer) {
-      const views = this.views(id, 1);
+      const views = this.views(id, this.photographs(id).length);
       const options = [...views.querySelectorAll("input")];
       this.keys.o = () => options[(options.findIndex((option) => option.checked) + 1) % options.length].click();
       const right = isRight(this.cases, answer);
@@ -113,24 +170,35 @@ class Quiz {
       const next = this.action(".primary", "Next", "Enter", () => (round.place += 1));
       return make("div.two.case", {}, views, make("div", {}, mark, ...this.explanation(answer), next, make("p.small.keys", {}, "O changes the overlay.")));
     }
-    const call = (melanoma, words, key) => {
-      const node = this.action("", words, key, () => (round.said = melanoma));
-      node.setAttribute("aria-pressed", round.said === melanoma);
+    const [{ given }, photographs, { history }] = [round, this.photographs(id), this.cases[id]];
+    const ask = (question, choices) => [make("p.lead", {}, question), make("div.choices", {}, ...choices)];
+    const choice = (name, value, words, key) => {
+      const node = this.action("", words, key, () => (given[name] = value));
+      node.setAttribute("aria-pressed", given[name] === value);
       return node;
     };
-    const asked = [make("p.lead", {}, "Is this a melanoma?"), make("div.choices", {}, call(true, "Melanoma", "M"), call(false, "Not melanoma", "N"))];
-    if (round.said !== null) {
-      const levels = SURENESS.map((words, sure) => this.action("", words, `${sure + 1}`, () => this.answer(id, sure)));
-      asked.push(make("p.lead", {}, "How sure are you?"), make("div.choices", {}, ...levels));
+    const asked = history ? [make("p.history", {}, history)] : [];
+    const waiting = photographs.length > 1 && !given.dermoscopy;
+    if (waiting) {
+      asked.push(...ask("What do you think, so far?", [choice("dermoscopy", true, "Show dermoscopy", "D")]));
+    } else {
+      asked.push(...ask("Is this a melanoma?", [choice("melanoma", true, "Melanoma", "M"), choice("melanoma", false, "Not melanoma", "N")]));
     }
-    return make("div.two.case", {}, this.picture(id), make("div", {}, ...asked));
+    if ("melanoma" in given) {
+      asked.push(...ask("How sure are you?", SURENESS.map((words, sure) => choice("sure", sure, words, `${sure + 1}`))));
+    }
+    if ("sure" in given) {
+      asked.push(...ask("What would you do?", ACTIONS.map((words, action) => this.action("", words, "RWB"[action], () => this.answer(id, action)))));
+    }
+    const shown = waiting || photographs.length === 1 ? photographs[0] : this.switched(id, photographs, 1);
+    return make("div.two.case", {}, shown, make("div", {}, ...asked));
   }
 
-  answer(id, sure) {
+  answer(id, action) {
     const { round } = this;
-    const answer = { id, melanoma: round.said, sure };
+    const answer = { id, melanoma: round.given.melanoma, sure: round.given.sure, action };
     round.answers.push(answer);
-    round.said = null;
+    round.given = {};
     if (this.state.open !== "practice") round.place += 1;
     else if (!isRight(this.cases, answer)) bringBack(this.cases, round.queue, round.place);
   }
@@ -139,29 +207,33 @@ class Quiz {
     const { open, rounds } = this.state;
     const earlier = open === "after" && rounds.before?.answers.length ? rounds.before.answers : null;
     const review = (answer) => make("figure.card", {}, this.views(answer.id, 0), ...this.explanation(answer));
-    return resultsOf(this.cases, counted(this.cases, open, this.round.answers), earlier, review);
+    const results = resultsOf(this.cases, counted(this.cases, open, this.round.answers), earlier, review);
+    return open === "after" ? [...results.slice(0, 2), ...this.handIn(), ...results.slice(2)] : results;
   }
 
-  explanation({ id, melanoma: said, sure }) {
-    const { melanoma, kind, sentences, note } = this.cases[id];
-    const yours = ` You said ${said ? "" : "not "}melanoma (${SURENESS[sure].toLowerCase()}).`;
+  explanation({ id, melanoma: said, sure, action }) {
+    const { melanoma, diagnosis, sentences, note } = this.cases[id];
+    const yours = ` You said ${said ? "" : "not "}melanoma (${SURENESS[sure].toLowerCase()}), and would ${ACTIONS[action].toLowerCase()}.`;
     return [
-      make("p", {}, make(melanoma ? "b.melanoma" : "b.other", {}, `${kind}.`), yours),
+      make("p", {}, make(melanoma ? "b.melanoma" : "b.other", {}, `${diagnosis}.`), yours),
       ...sentences.map((sentence) => make("p", {}, sentence)),
       note ? make("p.note", {}, `Teacher's note: ${note}`) : "",
     ];
   }
 
-  picture(id) {
-    return this.root.querySelector(`[data-case="${id}"] img`).cloneNode();
+  photographs(id) {
+    return [...this.root.querySelectorAll(`[data-case="${id}"] > div`)].map((frame) => frame.cloneNode(true));
   }
 
   views(id, first) {
     const overlays = [...this.root.querySelector(`[data-overlays="${id}"]`).children].map((x) => x.cloneNode(true));
-    const frames = [make("div", { "data-label": "Photograph" }, this.picture(id)), ...overlays];
+    return this.switched(id, [...this.photographs(id), ...overlays], first);
+  }
+
+  switched(id, frames, first) {
     const options = frames.map((frame, place) => {
       frame.className = "frame";
-      const checked = place === Math.min(first, overlays.length) ? { checked: "" } : {};
+      const checked = place === Math.min(first, frames.length - 1) ? { checked: "" } : {};
       return make("label", {}, make("input", { type: "radio", name: `case-${id}`, ...checked }), frame.dataset.label);
     });
     return make("div.switch", {}, make("div.options", {}, ...options), make("div.frames", {}, ...frames));

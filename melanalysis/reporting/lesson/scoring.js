@@ -1,6 +1,7 @@
-// The quiz's arithmetic. An answer is { id, melanoma, sure }, where id is a place in the bundle.
+// The quiz's arithmetic. An answer is { id, melanoma, sure, action }, where id is a place in the bundle.
 
 const SURENESS = ["Guessing", "Fairly sure", "Certain"];
+const ACTIONS = ["Reassure", "Monitor", "Biopsy"];
 
 const isRight = (cases, answer) => answer.melanoma === cases[answer.id].melanoma;
 
@@ -49,4 +50,21 @@ function bringBack(cases, queue, place) {
   );
   if (spare < 0 && queue.indexOf(missed) !== queue.lastIndexOf(missed)) return;
   queue.splice(place + 3 + Math.floor(Math.random() * 4), 0, spare < 0 ? missed : spare);
+}
+
+function crc32(text) {
+  let sum = -1;
+  for (const letter of text) {
+    sum ^= letter.charCodeAt(0);
+    for (let bit = 0; bit < 8; bit += 1) sum = (sum >>> 1) ^ (sum & 1 ? 0xedb88320 : 0);
+  }
+  return ~sum >>> 0;
+}
+
+// The first answer to each case, as teaching/hand_ins.py reads it.
+function handInCode(key, resident, cases, answers) {
+  const letterOf = (answer) => (answer ? LETTERS[9 * answer.melanoma + 3 * answer.sure + answer.action] : UNANSWERED);
+  const letters = cases.map((_, id) => letterOf(answers.find((answer) => answer.id === id))).join("");
+  const check = (crc32(key + resident + letters) % 16 ** 5).toString(16).toUpperCase().padStart(5, "0");
+  return ["MEL", key, resident, ...letters.match(/.{1,10}/g), check].join("-");
 }

@@ -8,8 +8,8 @@ from PIL import Image, ImageDraw, ImageFont, ImageOps
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.photographs import encode
 from melanalysis.reporting.lesson.pack import credit_of
-from melanalysis.teaching.course import Course, diagnosis_of
-from melanalysis.teaching.illustrations import CAPTIONS, PAINTS
+from melanalysis.teaching.course import Course
+from melanalysis.teaching.illustrations import CAPTIONS
 
 SIZE = (1920, 1080)
 _SIDE, _TOP, _LEFT = 800, 110, 140
@@ -27,13 +27,7 @@ def slide(course: Course, lesion: MeasuredLesion, overlay: str = "colours") -> b
         letters = "".join(x for x in unicodedata.normalize("NFKD", words) if not unicodedata.combining(x))
         draw.text((left, top), letters, colour, ImageFont.load_default(size))
 
-    write(_LEFT, 30, diagnosis_of(lesion) + (" (synthetic)" if lesion.synthetic else ""), 52)
-    if overlay == "colours":
-        for place, (name, paint) in enumerate(PAINTS.items()):
-            left = _LEFT + 208 * place
-            draw.rectangle((left, below, left + 30, below + 30), paint, "#555555")
-            write(left + 40, below, name, 28)
-    else:
-        write(_LEFT, below, CAPTIONS[overlay], 28)
+    write(_LEFT, 30, course.diagnosis(lesion) + (" (synthetic)" if lesion.synthetic else ""), 52)
+    write(_LEFT, below, CAPTIONS[overlay], 28)
     write(_LEFT, below + 56, textwrap.fill(" ".join(credit_of(course).split()), 180, max_lines=4), 18, "#5a636c")
     return encode(page, "PNG")
