@@ -69,7 +69,13 @@ class Namer:
         # is uncertain, so each network gets a limit of its own.
         least_redness = np.r_[22, np.linspace(20, 30, len(scores))][:, None]
         blood = (look.lightness < 0.33) & (look.a >= least_redness) & (look.hue < 39)
-        return np.where(blood, COLOURS.index("red"), names)
+        # Nor do they hold dark skin, on which a patch without pigment is as pink as pale skin.
+        depigmented = (look.lightness > 1.15) & (look.a < look.skin_a + 3) & (look.b < look.skin_b)
+        # Nor vivid blue or yellow, of which the networks would say anything.
+        blue = (look.b < -10) & (look.a < -look.b) & (look.lightness > 0.25) & (look.lightness < 0.66)
+        yellow = (look.chroma > 45) & (look.hue > 85)
+        ruled = [*map(COLOURS.index, ("red", "white", "blue-grey")), UNNAMED]
+        return np.select([blood, depigmented, blue, yellow], ruled, names)
 
 
 @cache

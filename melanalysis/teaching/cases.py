@@ -69,7 +69,7 @@ def draw_cases(
 ) -> list[Case]:
     """Up to ``count`` of them, with their parts, shuffled. A third of each class's groups is left for the atlas.
 
-    Those whose ids are in ``clear`` come first. A swap changes no other case.
+    Within a level, those whose ids are in ``clear`` come first. A swap changes no other case.
     """
     require_choices(count, difficulty)
     drawn = [replace(case, part="practice") for case in cases if picks.get(case.id, Pick()).use == "always"]
@@ -78,7 +78,7 @@ def draw_cases(
     def nearest(candidates: Iterable[Case], level: str) -> Case | None:
         free = (case for case in candidates if case.group not in used)
         place = LEVELS.index(level)
-        return min(free, key=lambda x: (x.id not in clear, abs(LEVELS.index(x.level) - place)), default=None)
+        return min(free, key=lambda x: (abs(LEVELS.index(x.level) - place), x.id not in clear), default=None)
 
     # Never a fixed half, or the last answers could be had by counting.
     melanomas = round(count * (0.4 + 0.2 * lot(seed, "share")))

@@ -123,7 +123,8 @@ class Course(Displayed):
         fit = [x.case for x in self._examples.values() if x.unclear < _MOST_UNCLEAR or x.pick.use == "always"]
         # By the measured colours alone, so that overruling one does not draw the quiz again.
         clear = {x.case.id for x in self.findings.examples if x.clear}
-        return draw_cases(fit, clear, self.count, self.difficulty, self.picks, self.cohort.settings.seed)
+        for_atlas = {x.case.id for x in Selection.of(self.findings.examples, self.text.steps).examples()}
+        return draw_cases(fit, clear - for_atlas, self.count, self.difficulty, self.picks, self.cohort.settings.seed)
 
     @cached_property
     def pool(self) -> list[Example]:

@@ -15,9 +15,10 @@ from melanalysis.teaching.picks import Pick
 
 _MOST_UNCLEAR = 0.35
 _LEAST_SHARPNESS = 0.27
-_LEAST_WIDTH = 110
+_LEAST_WIDTH = 100
 """Of the lesion, in the photograph's own pixels."""
 _TRACE = 0.005
+_MOST_GLARE = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +36,20 @@ class Example:
         """By the teacher's word, or else by every network's."""
         if self.pick.colours is not None:
             return colour in self.pick.colours
+        if colour == "white" and self._may_be_sheen:
+            return False
         return bool(self.shares[:, COLOURS.index(colour)].min() >= PRESENT)
 
     def surely_lacks(self, colour: str) -> bool:
         if self.pick.colours is not None:
             return colour not in self.pick.colours
         return bool(self.shares[:, COLOURS.index(colour)].max() < _TRACE and self.unclear < 0.2)
+
+    @property
+    def _may_be_sheen(self) -> bool:
+        """White is certain where it is most of a lesion, or where there is little glare and dark pigment beside it."""
+        beside = self.share("dark brown") + self.share("blue-grey") + self.share("black")
+        return self.share("white") < 0.5 and (self.shares[0, -1] > _MOST_GLARE or beside < 0.25)
 
     @property
     def colours(self) -> list[str]:
@@ -69,10 +78,12 @@ class Example:
     def clear(self) -> bool:
         """Whether it is fit to teach from: large, sharp, mostly named, in one piece and with skin around it."""
         lesion, measured = self.case.lesion.lesion, self.case.lesion.measurement
-        large = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size)) >= _LEAST_WIDTH
+        width = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size))
+        crisp = self.case.lesion.synthetic or (width >= _LEAST_WIDTH and self.sharpness >= _LEAST_SHARPNESS)
         named = self.unclear < _MOST_UNCLEAR and bool(self.colours)
-        fit = large and named and self.sharpness >= _LEAST_SHARPNESS and measured.parts == 1 and measured.cover < 0.6
-        return fit or self.pick.use == "example"
+        fit = crisp and named and measured.parts == 1 and measured.cover < 0.6
+        astray = lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
+        return (fit and not astray) or self.pick.use == "example"
 
     def feature(self, code: str) -> float:
         return float(self.case.lesion.measurement.features[MEASURED.index(code)])
@@ -97,11 +108,12 @@ class Pool:
         return chosen
 
     def showing(self, colour: str, melanoma: bool) -> list[Example]:
-        """The teacher's choice first; then where the colour is plain to see, with others beside it."""
+        """The teacher's choice first; then where the networks agree, it is broad, and no sheen could mimic it."""
 
         def merit(example: Example) -> float:
-            least = example.shares[:, COLOURS.index(colour)].min()
-            return 2 * (example.pick.use == "example") - abs(least - 0.6) - example.unclear / 2
+            shares, hidden = example.shares[:, COLOURS.index(colour)], example.shares[0, -1]
+            agreement = shares.min() / max(shares.max(), PRESENT)
+            return 9 * (example.pick.use == "example") + agreement + min(shares.min(), 0.5) - 3 * hidden
 
         return self.take(melanoma, merit, lambda example: example.surely_shows(colour))
 

@@ -15,8 +15,9 @@ _SIDES = (
     *("on the right", "at the lower right", "at the bottom", "at the lower left"),
     *("on the left", "at the upper left", "at the top", "at the upper right"),
 )
-_ASYMMETRIC, _SYMMETRIC = 22, 7
-"""The percent of a lesion that fails to match when it is folded. Between these, nothing is said."""
+_ASYMMETRIC = 22
+"""The percent of a lesion that fails to match when it is folded. A border smooths much away, so none is called
+symmetric."""
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Patch:
     """Where one colour lies in a lesion."""
 
     where: str
+    """Empty if it is scattered."""
     point: tuple[float, float]
     """The heart of its broadest part: across and down, as fractions of the view."""
 
@@ -36,14 +38,14 @@ class Patch:
         point = (np.array(np.unravel_index(density.argmax(), own.shape)) + 0.5) / own.shape
         radius, depth = np.sqrt(naming.inside.sum() / np.pi), naming.depth
         down, across = (np.argwhere(own).mean(axis=0) - np.argwhere(naming.inside).mean(axis=0)) / radius
-        if own.sum() > 0.6 * naming.inside.sum():
+        if own.sum() > 0.5 * naming.inside.sum():
             where = "over most of it"
         elif np.hypot(down, across) > 0.3:
             where = _SIDES[round(4 * np.arctan2(down, across) / np.pi) % 8]
         elif depth[own].mean() < 0.7 * depth[naming.inside].mean():
             where = "at the periphery"
         else:
-            where = "centrally" if depth[own].mean() > 1.3 * depth[naming.inside].mean() else "in patches"
+            where = "centrally" if depth[own].mean() > 1.3 * depth[naming.inside].mean() else ""
         return cls(where, (float(point[1]), float(point[0])))
 
 
@@ -54,15 +56,14 @@ def listed(words: Sequence[str], last: str = "and") -> str:
 def placed(example: Example, colour: str) -> str:
     """Such as "black at the upper left". A colour that only the teacher sees has no place."""
     patch = Patch.of(naming_of(example.case.lesion), colour) if example.share(colour) >= 0.01 else None
-    return f"{colour} {patch.where}" if patch else colour
+    return f"{colour} {patch.where}".strip() if patch else colour
 
 
 def description(example: Example) -> str:
-    asymmetry = example.feature("F2")
-    outline = "An asymmetric" if asymmetry >= _ASYMMETRIC else "A symmetric" if asymmetry <= _SYMMETRIC else ""
-    sentences = [f"{outline} outline."] if outline and example.case.lesion.measurement.parts == 1 else []
+    asymmetric = example.feature("F2") >= _ASYMMETRIC and example.case.lesion.measurement.parts == 1
+    sentences = ["An asymmetric outline."] if asymmetric else []
     if example.colours:
-        sentences.append(f"{listed([placed(example, colour) for colour in example.colours]).capitalize()}.")
+        sentences.append("; ".join(placed(example, colour) for colour in example.colours).capitalize() + ".")
     if example.doubtful:
         sentences.append(f"Perhaps {'also ' if example.colours else ''}{listed(example.doubtful)}.")
     if not example.colours and not example.doubtful:

@@ -108,7 +108,7 @@ def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarra
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 13, (*_COLUMNS, "sharpness"), "Naming colours", _rows, batch=128)
+_NAMED = FeatureSet("named colours", 15, (*_COLUMNS, "sharpness"), "Naming colours", _rows, batch=128)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:

@@ -3,6 +3,7 @@ import json
 import re
 from dataclasses import asdict
 
+import pptx
 import pytest
 from playwright.sync_api import expect
 
@@ -46,7 +47,7 @@ def take_test(page, name, reload):
         if place == 2:
             reload()
         expect(page.locator(".quiz h3")).to_contain_text(f"case {place + 1} of 4")
-        for key in "n3" if place == truths.index(True) else "m2" if melanoma else "n2":
+        for key in "n3r" if place == truths.index(True) else "m2b" if melanoma else "n2w":
             page.keyboard.press(key)
     expect(page.locator(".scores tbody tr").first.locator("td")).to_have_text(
         ["You", "1 of 2: 50% (9 to 91)", "2 of 2: 100% (34 to 100)"]
@@ -68,8 +69,9 @@ def take_quiz(page, reload):
         asked.add(page.locator(".case").evaluate('x => x.outerHTML.replace(/(src|width|height)="[^"]+"/g, \'\')'))
         page.get_by_role("button", name="Not melanoma").click()
         page.get_by_role("button", name="Guessing").click()
+        page.get_by_role("button", name="Reassure").click()
         expect(page.locator(".case")).to_contain_text("never saw this lesion")
-        assert page.locator(".case img:visible").get_attribute("alt").startswith("Each pixel")
+        assert page.locator(".case img:visible").get_attribute("alt").startswith("Each colour")
         seen = page.locator(".quiz h3").inner_text()
         page.keyboard.press("Enter")
     melanomas = sum(case["melanoma"] for case in practice)
@@ -119,7 +121,7 @@ def open_a_bar(page, course):
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text(f"Dark brown: {counted} of {course.cohort.melanoma.sum()} melanomas.")
     expect(dialog).to_contain_text(f"Kept back for the quiz, or vetoed: {counted - free}.")
-    expect(dialog.locator("figcaption")).to_have_text([re.compile(r"Melanoma\. It is \d+% dark brown")] * 8)
+    expect(dialog.locator("figcaption")).to_have_text([re.compile(r"Melanoma\. Measured as \d+% dark brown")] * 8)
     press(page, "Close")
 
 
@@ -137,7 +139,7 @@ def notebooks_course(page):
     return course
 
 
-def test_a_class_in_the_dashboard(page, server, monkeypatch):
+def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))  # for the notebook
     (server.home / "choices.json").write_text(json.dumps(asdict(Choices(controls={"case-count": 16}))))
     visit(page, f"{server.url}/teach?data=practice")
@@ -161,9 +163,73 @@ def test_a_class_in_the_dashboard(page, server, monkeypatch):
     press(page, "Change the credit")
     page.get_by_role("dialog").get_by_role("textbox").fill("Lent by the skin clinic")
     press(page, "Use this credit")
-    press(page, "Quiz", "tab")
+    press(page, "Edit the words")
+    page.get_by_role("textbox", name="Title", exact=True).fill('The "ugly duckling"')
+    press(page, "Use these words")
+    server.restart()
+    visit(page, f"{server.url}/teach?data=practice&view=Quiz")
     expect(page.locator(".scores")).to_contain_text("You, before")
     press(page, "Hand out", "tab")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download the class").click()
-    assert all(words in saved.value.path().read_text("utf-8") for words in ("Mind the rim", "the skin clinic"))
+    assert all(
+        words in saved.value.path().read_text("utf-8")
+        for words in ("Mind the rim", "the skin clinic", "<h1>The &#34;ugly")
+    )
+    pack = saved.value.path().rename(server.home / "class.html")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="For PowerPoint").click()
+    slides = pptx.Presentation(saved.value.path()).slides
+    assert slides[0].shapes.title.text == 'The "ugly duckling"'
+    assert any("Mind the rim" in x.notes_slide.notes_text_frame.text for x in slides if x.has_notes_slide)
+    three_residents_hand_in(page, browser, pack)
+
+
+def three_residents_hand_in(page, browser, pack):
+    handed_in = []
+    for name in ("Ana", "Bø *b*", "Cy"):
+        phone = browser.new_page(viewport={"width": 360, "height": 740}, offline=True)
+        phone.goto(f"{pack.as_uri()}#quiz")
+        take_quiz(phone, lambda: None)
+        phone.get_by_label("Your name").fill(name)
+        handed_in.append(phone.get_by_label("Your code").input_value())
+        with phone.expect_download() as saved:
+            phone.get_by_text("Save as a file").click()
+        saved.value.save_as(pack.with_name("answers.txt"))
+        phone.close()
+    press(page, "Class results", "tab")
+    page.locator("input[type=file]").set_input_files(pack.with_name("answers.txt"))
+    expect(page.get_by_test_id("stFileChip")).to_be_visible()
+    expect(page.get_by_test_id("stFileChipIconSpinner")).to_have_count(0)
+    page.get_by_role("textbox", name="Paste the codes").fill("\n".join([*handed_in[:2], handed_in[0]]))
+    press(page, "Add them")
+    main = page.get_by_test_id("stMain")
+    for words in (
+        "given already, by Ana",
+        "From 75% right before to 75% after",
+        "3 residents",
+        "Missed by 3 of 3; 3 certain",
+    ):
+        expect(main).to_contain_text(words)
+    expect(page.get_by_role("row", name="Sensitivity")).to_contain_text("50.0%")
+    page.get_by_role("button", name=re.compile("Open$")).first.click()
+    page.get_by_text("Show the answer").click()
+    expect(page.get_by_role("dialog")).to_contain_text("Melanoma.")
+    press(page, "Close")
+    press(page, "Erase these results")
+    press(page, "Erase every name")
+    expect(main).to_contain_text("Nobody has handed in yet")
+
+
+def test_a_second_tab_erases_nothing_and_the_key_prints(browser, pack):
+    with browser.new_context() as context:
+        first, second = context.new_page(), context.new_page()
+        for tab in (first, second):
+            tab.goto(f"{pack.as_uri()}#quiz")
+        take_test(first, "before", lambda: None)
+        second.get_by_role("button", name="All rounds").click()
+        second.get_by_role("button", name="Print with the answers").click()
+        second.emulate_media(media="print")
+        expect(second.locator(".key li:visible")).to_have_count(16)
+        first.reload()
+        expect(first.get_by_role("button", name="Results of test before")).to_be_visible()

@@ -1,15 +1,18 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from PIL import Image
+from typer.testing import CliRunner
 
 import melanalysis as ma
-from melanalysis.colour.names import COLOURS, NUDGES, UNNAMED
+from melanalysis.cli import app
+from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.features.measurement import View
 from melanalysis.imaging.photographs import encode
 from melanalysis.teaching.evidence import weigh_colours
-from melanalysis.teaching.named_colours import LEFT_OUT, Naming
+from melanalysis.teaching.named_colours import LEFT_OUT, NAMINGS, Naming
 from melanalysis.teaching.palette import learned_palette
 from melanalysis.teaching.swatch_names import distinct_names
 from tests.samples import SKIN, cohort_from_numbers, disc, histogram, painted
@@ -36,7 +39,6 @@ def test_the_six_colours_keep_their_names_in_other_light(light):
         ((115, 100, 112), "blue-grey"),  # purple-grey
         ((70, 58, 92), "blue-grey"),  # violet
         ((40, 55, 75), "blue-grey"),  # slate, as dark as some black
-        ((205, 185, 190), "white"),  # a scar, hardly lighter than the skin
         ((105, 62, 55), "dark brown"),  # a ruddy nevus
         ((205, 105, 115), "red"),  # pink
     ],
@@ -78,12 +80,12 @@ def test_glare_hair_and_ink_are_left_out_and_are_not_blue_grey():
     assert (names_of(shiny) == COLOURS.index("blue-grey")).sum() < 0.01 * INSIDE.sum()
 
 
-def test_only_a_difference_that_survives_every_changed_definition_is_claimed():
+def test_only_a_difference_that_survives_every_naming_is_claimed():
     melanoma = np.arange(60) < 30
-    shares = np.zeros((60, len(NUDGES), 8))
+    shares = np.zeros((60, NAMINGS, 8))
     shares[:24, :, 0] = shares[30:33, :, 0] = 0.3
     shares[30:, :, 1] = 0.3
-    shares[:30, :-1, 2] = 0.3  # lost under one nudge
+    shares[:30, :-1, 2] = 0.3  # lost under one network
     shares[:30, :, 3] = 0.06  # lost if "shows" means a little more
     shares[::2, :, 4] = 0.3
     found = weigh_colours(cohort_from_numbers(range(60), melanoma), shares)
@@ -120,3 +122,26 @@ def test_a_colour_planted_in_the_melanomas_is_found_and_named():
     assert (swatch.name, swatch.melanoma, swatch.mapped) == ("blue-grey", True, 1)
     assert swatch.relative == pytest.approx((-121, -61, -21))
     assert (swatch.in_melanomas.value, swatch.in_others.value) == pytest.approx((2 / 3, 0))
+
+
+def test_blood_is_red_regression_is_white_and_the_command_says_so(real_data, tmp_path):
+    CliRunner().invoke(app, ["colours", str(real_data / "waterloo"), "--out", str(tmp_path / "six.csv")])
+    table = pd.read_csv(tmp_path / "six.csv", index_col="image")
+    assert table.columns[:7].tolist() == [
+        "white",
+        "red",
+        "light_brown",
+        "dark_brown",
+        "blue_grey",
+        "black",
+        "shows_white",
+    ]
+    assert ((table.iloc[:, :6] >= 0.05).to_numpy() == table.iloc[:, 6:12].to_numpy()).all()
+    shown = table.loc[[f"melanoma/dermquest/SSM{n}_orig.jpg" for n in (31, 19, 90)], ["shows_red", "shows_white"]]
+    assert shown.to_numpy().tolist() == [[True, False], [True, False], [False, True]]
+
+
+def test_a_patch_without_pigment_on_dark_skin_is_white():
+    skin = (150, 95, 60)
+    pixels = np.where(INSIDE[..., None], (205, 160, 135), skin).astype(np.uint8)
+    assert names_of(pixels, skin)[80, 80] == COLOURS.index("white")

@@ -6,6 +6,7 @@ from collections import Counter
 from dataclasses import replace
 
 import numpy as np
+import pptx
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
@@ -13,13 +14,14 @@ from typer.testing import CliRunner
 import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.reporting.lesson.cards import image
+from melanalysis.reporting.lesson.deck import deck
 from melanalysis.reporting.lesson.pack import build_pack, draw_part
 from melanalysis.reporting.lesson.slides import slide
 from melanalysis.resources import resource
 from melanalysis.teaching import course as courses
 from melanalysis.teaching.course import Course, find
 from melanalysis.teaching.examples import holding
-from melanalysis.teaching.lesson_text import own_copy, read_text
+from melanalysis.teaching.lesson_text import own_copy, read_text, save_text, text_for
 from melanalysis.teaching.palette import Palette
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.samples import write_class_folders
@@ -140,3 +142,43 @@ def test_broken_text_and_lost_vetoes_are_explained(fresh_home):
     own_copy().with_name("picks.json").write_text("{")
     with pytest.raises(ma.MelanalysisError, match="cannot be read"):
         saved_picks()
+
+
+def test_a_swap_changes_one_case_and_nobody_is_shown_twice(course):
+    old = next(case for case in course.cases if case.part == "after")
+    swapped = replace(course, picks={old.id: Pick("swapped")})
+    ((before, after),) = [pair for pair in zip(course.cases, swapped.cases, strict=True) if pair[0].id != pair[1].id]
+    assert (before, after.part, after.melanoma) == (old, "after", old.melanoma) and swapped.key != course.key
+    groups = [case.group for case in (*swapped.cases, *(x.case for x in swapped.selection.examples()))]
+    assert len(groups) == len(set(groups)) > 45 and old.group not in groups
+
+
+def test_the_teacher_overrules_a_colour_in_the_pack_and_the_deck(course):
+    case, noted = course.cases[0], course.selection.steps[0][0].case
+    picks = {case.id: Pick(colours=("white",)), noted.id: Pick(note="Note on step one")}
+    own = replace(course, picks=picks, credit="Lent by =SUM(A1) & co")
+    seen = own.bundle[0]["sentences"][0]
+    assert own.key == course.key and "White" in seen and "brown" not in seen and "black" not in seen
+    assert "Note on step one" in draw_part(own, "lesson").html
+    slides = pptx.Presentation(io.BytesIO(deck(own))).slides
+    notes = "\n".join(x.notes_slide.notes_text_frame.text for x in slides if x.has_notes_slide)
+    shown = "\n".join(shape.text for x in slides for shape in x.shapes if shape.has_text_frame)
+    assert seen in notes and "Note on step one" in notes and own.credit in shown
+    assert shown.count(": case ") == len(own.cases)
+
+
+def test_a_veto_holds_for_the_other_kind_and_a_disputed_lesion_is_not_shown(real_data):
+    clinical, dermoscopic = (ma.load(real_data / "milk10k", kind=kind) for kind in ("clinical", "dermoscopic"))
+    vetoed = dermoscopic.of_either_kind[clinical[0].other_kind[0].id]
+    cohort = ma.measure(clinical)
+    assert cohort.group_of[vetoed.id] == cohort.by_id[clinical[0].id].lesion.group
+    taught = ma.teach(real_data / "waterloo")
+    hidden = [x.lesion.image for x in taught.cohort.lesions if not taught.allows(x)]
+    assert {"SSM74_orig.jpg", "D53_2_orig.jpg"} <= {image.rpartition("/")[2] for image in hidden}
+
+
+def test_any_words_can_be_saved_and_dermoscopy_has_its_own(fresh_home):
+    assert "naked" not in repr(text_for("dermoscopic")) and "naked" in repr(text_for("clinical"))
+    mine = replace(text_for("clinical"), title='The "ugly duckling" \\ """')
+    save_text(mine, "clinical")
+    assert text_for("clinical") == mine != text_for("dermoscopic")

@@ -153,7 +153,9 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
     if pick.use != "swapped":
         st.button("Swap for another", icon=":material/swap_horiz:", on_click=_swap, args=(course, lesion))
     seen = bound(f"colours-{key}", example.colours, lambda new: _change(key, "colours", tuple(new)))
-    st.pills("Colours that it shows", COLOURS, selection_mode="multi", help="Click one to overrule it.", **seen)
+    st.pills(
+        "Colours that it shows", COLOURS, selection_mode="multi", wrap=True, help="Click one to overrule it.", **seen
+    )
     if pick.colours is not None:
         st.button("Go back to the colours found", type="tertiary", on_click=_change, args=(key, "colours", None))
     st.radio(

@@ -41,7 +41,7 @@ def deck(course: Course) -> bytes:
     _atlas(slides)
     for number, (step, examples) in enumerate(zip(course.text.steps, course.selection.steps, strict=True), start=1):
         _step(slides, f"{number}. {step.title}", step, examples)
-    _quiz(slides, "Practice", "practice")
+    _quiz(slides, "Practice", "practice", "spare")
     _quiz(slides, "Test after", "after")
     slides.add("Credits and sources", _lines(credit_of(course), *course.text.sources), size=13)
     slides.file.save(content := io.BytesIO())
@@ -63,7 +63,7 @@ class _Slides:
         heading = slide.shapes.title
         heading.left, heading.top, heading.width, heading.height = map(Inches, (_MARGIN, 0.25, _BODY, 0.8))
         _fill(heading.text_frame, title, 30)
-        lines = sum(len(line) * size // 1900 + 1 for line in text.splitlines())
+        lines = sum(len(line) * size // 1700 + 1 for line in text.splitlines())
         top = 1.15 + lines * size / 54
         _box(slide, text, size, _MARGIN, 1.05, _BODY, top - 1.05)
         column = min(_BODY / max(1, len(pictures)), 5.8)
@@ -80,7 +80,7 @@ class _Slides:
         return slide
 
     def table(self, title: str, text: str, rows: Sequence[Sequence[str]]) -> None:
-        frame = map(Inches, (_MARGIN, 2.4, _BODY, 0.5 * len(rows)))
+        frame = map(Inches, (_MARGIN, 2.2, _BODY, 0.45 * len(rows)))
         table = self.add(title, text).shapes.add_table(len(rows), len(rows[0]), *frame).table
         for down, row in enumerate(rows):
             for across, words in enumerate(row):
@@ -94,15 +94,15 @@ class _Slides:
         return _lines(f"{self.course.diagnosis(example.case.lesion)}. {words or description(example)}", note)
 
 
-def _quiz(slides: _Slides, title: str, part: str) -> None:
+def _quiz(slides: _Slides, title: str, *parts: str) -> None:
     course = slides.course
-    for number, case in enumerate((case for case in course.cases if case.part == part), start=1):
+    for number, case in enumerate((case for case in course.cases if case.part in parts), start=1):
         example = course.example(case.lesion)
         question = f"{course.history(case.lesion)} Melanoma or not? Reassure, monitor or biopsy?".strip()
         pictures = [(drawn.picture(), kind) for kind, drawn in course.photographs(case, _SIDE).items()]
         answer = slides.answer(example, " ".join(course.sentences(case)))
         slides.add(f"{title}: case {number}", question, pictures, answer)
-        if part == "practice":
+        if "practice" in parts:
             marked = [
                 (slides.picture(example, name), CAPTIONS[name]) for name in example.pick.overlays if name in OVERLAYS
             ]

@@ -69,6 +69,7 @@ class Quiz {
     this.draw();
     this.stage.focus({ preventScroll: true });
     if (this.stage.getBoundingClientRect().top < 0) this.stage.scrollIntoView();
+    [...this.stage.querySelectorAll(".choices")].slice(1).at(-1)?.scrollIntoView({ block: "nearest" });
   }
 
   press(event) {
@@ -177,7 +178,7 @@ class Quiz {
       node.setAttribute("aria-pressed", given[name] === value);
       return node;
     };
-    const asked = history ? [make("p.history", {}, history)] : [];
+    const asked = [];
     const waiting = photographs.length > 1 && !given.dermoscopy;
     if (waiting) {
       asked.push(...ask("What do you think, so far?", [choice("dermoscopy", true, "Show dermoscopy", "D")]));
@@ -191,7 +192,7 @@ class Quiz {
       asked.push(...ask("What would you do?", ACTIONS.map((words, action) => this.action("", words, "RWB"[action], () => this.answer(id, action)))));
     }
     const shown = waiting || photographs.length === 1 ? photographs[0] : this.switched(id, photographs, 1);
-    return make("div.two.case", {}, shown, make("div", {}, ...asked));
+    return make("div.two.case", {}, make("div", {}, history ? make("p", {}, history) : "", shown), make("div", {}, ...asked));
   }
 
   answer(id, action) {
