@@ -5,10 +5,12 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
+from functools import cache
 from importlib.metadata import version
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
+from threadpoolctl import ThreadpoolController
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, tracked
@@ -19,7 +21,7 @@ warnings.filterwarnings("ignore", r"\d+ tasks (have been successfully executed|w
 T = TypeVar("T")
 R = TypeVar("R")
 
-WORTH_PROCESSES = 400
+WORTH_PROCESSES = 250
 """From so many items, worker processes repay the seconds that they take to start."""
 
 _client: ContextVar[Any] = ContextVar("client", default=None)
@@ -27,8 +29,7 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], task: str, progress: Progress) -> Iterator[R]:
     """Results in the order of ``items``, as they come, from threads."""
-    results = Parallel(n_jobs=-1, backend="threading", return_as="generator")(delayed(work)(item) for item in items)
-    return tracked(results, len(items), task, progress)
+    return tracked(_on_cores("threading", work, items), len(items), task, progress)
 
 
 def on_workers(work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress) -> Iterator[R]:
@@ -38,9 +39,19 @@ def on_workers(work: Callable[[T], R], items: Iterable[T], total: int, task: str
     """
     if client := _client.get():
         return tracked(_on_cluster(client, work, items), total, task, progress)
-    backend = "loky" if total >= WORTH_PROCESSES else "threading"
-    pool = Parallel(n_jobs=-1, backend=backend, return_as="generator", max_nbytes=None)
-    return tracked(pool(delayed(work)(item) for item in items), total, task, progress)
+    return tracked(_on_cores("loky" if total >= WORTH_PROCESSES else "threading", work, items), total, task, progress)
+
+
+def _on_cores(backend: str, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Each core has an item of its own, so BLAS's threads would only wait for each other, at ten times the cost."""
+    with _thread_pools().limit(limits=1, user_api="blas"):
+        pool = Parallel(n_jobs=-1, backend=backend, return_as="generator", max_nbytes=None)
+        yield from pool(delayed(work)(item) for item in items)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 @contextmanager

@@ -17,7 +17,8 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.features.standardised import Standardised
 from melanalysis.features.structures import CLOSE_AREA, in_deviations, structures
-from melanalysis.parallel import WORTH_PROCESSES, on_workers
+from melanalysis.imaging.blurring import blurred
+from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 
 CHANNELS = ("lightness", "redness", "yellowness")
@@ -43,7 +44,7 @@ def _whole(lesion: Standardised) -> dict[str, float]:
     softened, lightness = lesion.softened, lesion.smooth[0]
     outline, within = lesion.within(0.5), lesion.within(0.8)
     skin = softened <= max(0.02, np.percentile(softened, 3))
-    mottling = np.abs(ndimage.gaussian_filter(lesion.lab, (0, 0.7, 0.7)) - lesion.smooth)[:, skin]
+    mottling = np.abs(blurred(lesion.lab, 0.7) - lesion.smooth)[:, skin]
     places = np.array(np.nonzero(within), float)
     places -= places.mean(axis=1, keepdims=True)
     slopes = np.array(np.gradient(lightness))[:, within]
@@ -102,8 +103,8 @@ def _extremes(lesion: Standardised) -> dict[str, float]:
     return {
         **dict(zip(("darkest_redness", "darkest_yellowness"), darkest, strict=True)),
         **dict(zip(("lightest_redness", "lightest_yellowness"), lightest, strict=True)),
-        "lightness_skew": (light**3).mean(),
-        "lightness_tails": math.log((light**4).mean() + 0.1),
+        "lightness_skew": (light * light**2).mean(),
+        "lightness_tails": math.log(np.square(light**2).mean() + 0.1),
         "red_with_light": (light * red).mean(),
         "yellow_with_light": (light * yellow).mean(),
         "yellow_with_red": (red * yellow).mean(),
@@ -155,9 +156,9 @@ def _pattern(lesion: Standardised, shape: Shape, depth: np.ndarray) -> dict[str,
 
 def _texture(lesion: Standardised, depth: np.ndarray) -> dict[str, float]:
     within = depth >= min(4, depth.max())
-    blurred = [ndimage.gaussian_filter(lesion.lab, (0, blur, blur))[:, within] for blur in (0.7, 1.5, 3, 6)]
+    scales = [blurred(lesion.lab, blur)[:, within] for blur in (0.7, 1.5, 3, 6)]
     values = {}
-    for name, fine, coarse in zip(("fine", "medium", "coarse"), blurred, blurred[1:], strict=False):
+    for name, fine, coarse in zip(("fine", "medium", "coarse"), scales, scales[1:], strict=False):
         detail = fine - coarse
         values[f"texture_{name}"] = math.log(detail[0].std() + 0.05)
         values[f"hue_texture_{name}"] = math.log(np.linalg.norm(detail[1:].std(axis=1)) + 0.05)
@@ -174,9 +175,7 @@ def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarra
     return np.array(list(on_workers(_row, items, len(lesions), "", silent)))
 
 
-CLINICAL_FEATURES = FeatureSet(
-    "clinical", 3, tuple(CLINICAL), "Measuring clinical features", _rows, batch=WORTH_PROCESSES
-)
+CLINICAL_FEATURES = FeatureSet("clinical", 3, tuple(CLINICAL), "Measuring clinical features", _rows, batch=1024)
 
 
 def broad_features(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:

@@ -81,6 +81,11 @@ class View:
         return self.layers >= _FIRST_BIN
 
     @property
+    def places(self) -> np.ndarray:
+        """(h, w): 0 outside the lesion, and within it 1 more than the pixel's place in the histogram."""
+        return np.maximum(self.layers, _SKIN) - _SKIN
+
+    @property
     def sample(self) -> np.ndarray:
         return self.layers == _SKIN
 

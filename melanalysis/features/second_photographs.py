@@ -9,7 +9,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from sklearn.neighbors import NearestNeighbors
 
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.registration import ANGLES, HARMONICS, centred_patch, colours, layout, shared_detail
@@ -19,6 +18,7 @@ from melanalysis.storage import cache
 
 _VERSION = 1
 _SHORTLIST = 40
+_AT_ONCE = 256
 _RIVALS = 5
 _WORTH_ALIGNING, _STANDS_OUT = 0.8, 0.62
 """The distance within a pair, over the mean distance of their rivals."""
@@ -82,10 +82,15 @@ def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Prog
 def _nearest(shades: np.ndarray, layouts: np.ndarray, groups: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """For each lesion: its nearest in another group, the turn between them, and its rising distances to a shortlist."""
     unturned = np.hstack([shades / 30, np.abs(layouts).reshape(len(layouts), -1)])
-    search = NearestNeighbors(n_neighbors=min(_SHORTLIST, len(groups) - 1), algorithm="brute").fit(unturned)
+    lengths, count = np.square(unturned).sum(axis=1), min(_SHORTLIST, len(groups) - 1)
+    shortlists = []
+    for start in range(0, len(groups), _AT_ONCE):
+        further = lengths - 2 * unturned[start : start + _AT_ONCE] @ unturned.T
+        np.fill_diagonal(further[:, start:], np.inf)
+        shortlists += list(further.argpartition(count - 1)[:, :count].copy())
     waves = np.exp(1j * np.arange(1, HARMONICS + 1)[:, None] * ANGLES).astype(np.complex64)
     nearest, turns, distances = [], [], []
-    for own, others in enumerate(search.kneighbors(return_distance=False)):
+    for own, others in enumerate(shortlists):
         alike = ((layouts[own] * layouts[others].conj()).sum(axis=2) @ waves).real
         apart = np.sqrt(
             (2 - 2 * alike.max(axis=1)).clip(1e-3) * (np.linalg.norm(shades[others] - shades[own], axis=1) + 0.1)

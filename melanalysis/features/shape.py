@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import gaussian_filter
 from skimage.filters import threshold_otsu
+
+from melanalysis.imaging.blurring import blurred
 
 LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 
@@ -61,7 +62,7 @@ class Shape:
         margin = math.ceil(3 * blur) + 1
         (left, top), (right, bottom) = self._places.min(axis=1).astype(int), self._places.max(axis=1).astype(int) + 1
         padded = np.pad(self.inside[top:bottom, left:right], margin).astype(np.float32)
-        return gaussian_filter(padded, blur, truncate=3), np.array([left, top]) - margin
+        return blurred(padded, blur, truncate=3), np.array([left, top]) - margin
 
     @property
     def perimeter(self) -> float:

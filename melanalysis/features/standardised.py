@@ -7,6 +7,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
@@ -15,6 +16,7 @@ from skimage.color import rgb2lab
 
 from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN
 from melanalysis.features.measurement import View
+from melanalysis.imaging.blurring import blurred
 
 STANDARD_AREA = 6400
 
@@ -52,7 +54,7 @@ class Standardised:
     @cached_property
     def grainless(self) -> np.ndarray:
         """(3, h, w): ``lab`` without its finest grain."""
-        return ndimage.gaussian_filter(self.lab, (0, 1, 1))
+        return blurred(self.lab, 1)
 
     @cached_property
     def contrast(self) -> np.ndarray:
@@ -62,17 +64,17 @@ class Standardised:
     @cached_property
     def smooth(self) -> np.ndarray:
         """(3, h, w): ``lab`` with only its patches left."""
-        return ndimage.gaussian_filter(self.lab, (0, 2, 2), truncate=3)
+        return blurred(self.lab, 2, truncate=3)
 
     @cached_property
     def softened(self) -> np.ndarray:
         """(h, w) from 0 to 1: the given border, blurred until nothing is left of how it was drawn."""
-        return ndimage.gaussian_filter(self.rough.astype(np.float32), 3, truncate=3)
+        return blurred(self.rough.astype(np.float32), 3, truncate=3)
 
     @cached_property
     def pigmented(self) -> np.ndarray:
         """(h, w) bool: near the rough border, what is nearer in colour to the lesion's margin than to the skin."""
-        depth = ndimage.gaussian_filter(self.rough.astype(np.float32), 6, mode="nearest")
+        depth = blurred(self.rough.astype(np.float32), 6, edge=cv2.BORDER_REPLICATE)
         outside = self.contrast[depth < 0.2]
         level = (np.median(self.contrast[self.rough]) + (np.median(outside) if len(outside) else 0)) / 2
         labels, _ = ndimage.label(((self.contrast > level) & (depth > 0.08)) | (depth > 0.97))

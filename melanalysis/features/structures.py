@@ -2,11 +2,11 @@
 
 import math
 
+import cv2
 import numpy as np
-from scipy import ndimage
-from skimage.feature import local_binary_pattern
 
 from melanalysis.features.standardised import Standardised
+from melanalysis.imaging.blurring import blurred
 
 CLOSE_AREA = 16_000
 """The finest patterns, such as a pigment network, are lost at the standard size."""
@@ -16,6 +16,10 @@ PATTERNS = (
     *("dark_corners", "dark_tips", "dark_ends", "pits", "broken"),
 )
 """A pixel with an unbroken arc of 0 to 8 lighter neighbours, or with several arcs."""
+_TURNS = 2 * np.pi * np.arange(8) / 8
+_BITS = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1)
+_PATTERN_OF = np.where((np.roll(_BITS, 1, axis=1) != _BITS).sum(axis=1) <= 2, _BITS.sum(axis=1, dtype=int), 9)
+"""By a pixel's eight bits, its place in ``PATTERNS``."""
 SCALES = ("fine", "medium", "coarse")
 _BLURS = (0.65, 1.3, 2.6)
 """In pixels of a standard lesion, which is 90 across."""
@@ -24,7 +28,7 @@ _BLURS = (0.65, 1.3, 2.6)
 def structures(lesion: Standardised, close: Standardised) -> dict[str, float]:
     """``close`` is the same lesion at ``CLOSE_AREA``."""
     inside, lightness = lesion.within(0.7), lesion.lab[0]
-    broad = ndimage.gaussian_filter(lightness, 5, truncate=2.5)[inside]
+    broad = blurred(lightness, 5, truncate=2.5)[inside]
     patterns = (
         local_patterns(close.lab[0], close.within(0.8), 1.5),
         local_patterns(lesion.grainless[0], inside, 2),
@@ -32,8 +36,8 @@ def structures(lesion: Standardised, close: Standardised) -> dict[str, float]:
     )
     values: dict[str, float] = {}
     for scale, blur, found in zip(SCALES, _BLURS, patterns, strict=True):
-        slopes = np.gradient(ndimage.gaussian_filter(lightness, blur))
-        texture = np.log(ndimage.gaussian_filter(np.hypot(*slopes), 5, truncate=2.5)[inside] + 0.03)
+        slopes = np.gradient(blurred(lightness, blur))
+        texture = np.log(blurred(np.hypot(*slopes), 5, truncate=2.5)[inside] + 0.03)
         found |= _bends(slopes, inside, blur)
         found |= {"uneven": texture.std(), "in_light": (in_deviations(texture) * in_deviations(broad)).mean()}
         values |= {f"{name}_{scale}": value for name, value in found.items()}
@@ -51,16 +55,41 @@ def _bends(slopes: tuple[np.ndarray, ...], inside: np.ndarray, blur: float) -> d
         "dark_dots": math.log(max(np.percentile(least, 98), 0) + 0.02),
         "light_dots": math.log(max(np.percentile(-most, 98), 0) + 0.02),
         "dark_on_light": total.clip(0).mean() / strength,
-        "darkest_marks": (relief**3).mean(),
-        "sparse_marks": math.log((relief**4).mean() + 0.1),
+        "darkest_marks": (relief * relief**2).mean(),
+        "sparse_marks": math.log(np.square(relief**2).mean() + 0.1),
         "lines": gap.mean() / strength,
     }
 
 
 def local_patterns(lightness: np.ndarray, inside: np.ndarray, reach: float) -> dict[str, float]:
     """The root of each uniform local binary pattern's share of the pixels. It does not change with contrast."""
-    kinds = local_binary_pattern((50 * lightness).astype(int), 8, reach, "uniform")[inside].astype(int)
+    kinds = _PATTERN_OF.take(binary_patterns(np.trunc(50 * lightness).astype(float), inside, reach))
     return dict(zip(PATTERNS, np.sqrt(np.bincount(kinds, minlength=len(PATTERNS)) / len(kinds)), strict=True))
+
+
+def binary_patterns(levels: np.ndarray, inside: np.ndarray, reach: float) -> np.ndarray:
+    """For each pixel inside, a bit for each of eight neighbours that is as light or lighter.
+
+    It is scikit-image's ``local_binary_pattern``, ties included, but on whole arrays and only about the lesion.
+    """
+    margin = math.ceil(reach)
+    padded = np.pad(levels, margin)
+    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
+    box = np.s_[top : top + height, left : left + width]
+
+    def shifted(picture: np.ndarray, step: float, start: int, count: int) -> np.ndarray:
+        """``count`` rows from ``start + step``, by linear interpolation."""
+        first, places = margin + start + math.floor(step), np.arange(start, start + count) + step
+        if step == math.floor(step):
+            return picture[first : first + count]
+        beyond = (places - np.floor(places))[:, None]
+        return (1 - beyond) * picture[first : first + count] + beyond * picture[first + 1 : first + 1 + count]
+
+    across = {step: shifted(padded.T, step, left, width).T for step in set(np.round(reach * np.cos(_TURNS), 5))}
+    codes = np.zeros((height, width), np.uint8)
+    for bit, (down, along) in enumerate(np.round(reach * np.c_[-np.sin(_TURNS), np.cos(_TURNS)], 5)):
+        codes |= (shifted(across[along], down, top, height) >= levels[box]).view(np.uint8) << bit
+    return codes[inside[box]]
 
 
 def in_deviations(values: np.ndarray) -> np.ndarray:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -17,6 +17,7 @@ _MOST_UNCLEAR = 0.35
 _LEAST_SHARPNESS = 0.27
 _LEAST_WIDTH = 100
 """Of the lesion, in the photograph's own pixels."""
+_MISTAKEN_FOR = {"white": ("red", "light brown"), "red": ("dark brown", "light brown"), "black": ("dark brown",)}
 _TRACE = 0.005
 _MOST_GLARE = 0.1
 
@@ -42,14 +43,15 @@ class Example:
 
     def surely_lacks(self, colour: str) -> bool:
         if self.pick.colours is not None:
-            return colour not in self.pick.colours
+            found = replace(self, pick=Pick())
+            return colour not in self.pick.colours and (found.surely_shows(colour) or found.surely_lacks(colour))
         return bool(self.shares[:, COLOURS.index(colour)].max() < _TRACE and self.unclear < 0.2)
 
     @property
     def _may_be_sheen(self) -> bool:
         """White is certain where it is most of a lesion, or where there is little glare and dark pigment beside it."""
         beside = self.share("dark brown") + self.share("blue-grey") + self.share("black")
-        return self.share("white") < 0.5 and (self.shares[0, -1] > _MOST_GLARE or beside < 0.25)
+        return self.share("white") < 0.5 and (self.shares[0, -1] > _MOST_GLARE or beside < max(0.25, self.share("red")))
 
     @property
     def colours(self) -> list[str]:
@@ -108,12 +110,13 @@ class Pool:
         return chosen
 
     def showing(self, colour: str, melanoma: bool) -> list[Example]:
-        """The teacher's choice first; then where the networks agree, it is broad, and no sheen could mimic it."""
+        """The teacher's choice first; then where the networks agree, it is broad, and nothing could mimic it."""
 
         def merit(example: Example) -> float:
             shares, hidden = example.shares[:, COLOURS.index(colour)], example.shares[0, -1]
             agreement = shares.min() / max(shares.max(), PRESENT)
-            return 9 * (example.pick.use == "example") + agreement + min(shares.min(), 0.5) - 3 * hidden
+            doubt = 3 * hidden + 3 * sum(map(example.share, _MISTAKEN_FOR.get(colour, ())))
+            return 20 * (example.pick.use == "example") + agreement + min(shares.min(), 0.5) - doubt
 
         return self.take(melanoma, merit, lambda example: example.surely_shows(colour))
 

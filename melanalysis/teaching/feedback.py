@@ -15,9 +15,8 @@ _SIDES = (
     *("on the right", "at the lower right", "at the bottom", "at the lower left"),
     *("on the left", "at the upper left", "at the top", "at the upper right"),
 )
-_ASYMMETRIC = 22
-"""The percent of a lesion that fails to match when it is folded. A border smooths much away, so none is called
-symmetric."""
+_OUTLINE = {"F2": (13, "an asymmetric outline"), "F1": (1.35, "an irregular border")}
+"""From what value each is said. A border smooths much away, so none is called symmetric or regular."""
 
 
 @dataclass(frozen=True)
@@ -60,8 +59,8 @@ def placed(example: Example, colour: str) -> str:
 
 
 def description(example: Example) -> str:
-    asymmetric = example.feature("F2") >= _ASYMMETRIC and example.case.lesion.measurement.parts == 1
-    sentences = ["An asymmetric outline."] if asymmetric else []
+    signs = [words for code, (least, words) in _OUTLINE.items() if example.feature(code) >= least]
+    sentences = [f"{listed(signs).capitalize()}."] if signs and example.case.lesion.measurement.parts == 1 else []
     if example.colours:
         sentences.append("; ".join(placed(example, colour) for colour in example.colours).capitalize() + ".")
     if example.doubtful:

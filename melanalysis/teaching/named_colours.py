@@ -94,7 +94,7 @@ class Naming:
         return np.where(np.isin(names, _MIMICKED_BY_SHEEN) & self.sheen[self.kept], LEFT_OUT, names)
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=48)
 def naming_of(lesion: MeasuredLesion) -> Naming:
     return Naming.of(lesion.view(), lesion.measurement.skin)
 

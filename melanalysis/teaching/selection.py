@@ -13,8 +13,8 @@ from melanalysis.teaching.lesson_text import Step
 _LOOK_ALIKES = 3
 
 _WANTED: dict[str, list[tuple[bool, Callable[[Example], float]]]] = {
-    "light": [(False, lambda x: x.share("light brown") * x.share("dark brown"))],
-    "bins": [(True, lambda x: x.variety)],
+    "light": [(False, lambda x: x.share("light brown"))],
+    "bins": [(True, lambda x: len(x.case.lesion.histogram.populated(x.case.lesion.settings.populated_percent)))],
     "variegation": [(True, lambda x: x.variety), (False, lambda x: -x.variety - len(x.doubtful) - x.unclear)],
     "shape": [(True, lambda x: x.feature("F2")), (False, lambda x: -x.feature("F2"))],
     "failures": [(False, lambda x: x.case.margin), (True, lambda x: -x.case.margin)],

@@ -1,11 +1,14 @@
 import numpy as np
 import pytest
 from PIL import Image
+from scipy.ndimage import gaussian_filter
+from skimage.feature import local_binary_pattern
 
 from melanalysis.features.catalogue import CLINICAL
 from melanalysis.features.clinical import clinical_features
 from melanalysis.features.measurement import measure_region
-from melanalysis.features.structures import local_patterns
+from melanalysis.features.structures import binary_patterns, local_patterns
+from melanalysis.imaging.blurring import blurred
 from melanalysis.imaging.region import lesion_region
 from melanalysis.settings import Settings
 from tests.samples import SLATE, disc, painted
@@ -69,3 +72,14 @@ def test_every_named_feature_is_a_number_even_for_a_tiny_flat_or_thin_lesion(ins
     values = features(painted(inside), inside)
     assert set(values) == set(CLINICAL)
     assert np.isfinite(list(values.values())).all()
+
+
+@pytest.mark.parametrize("reach", [1.5, 2, 5])
+def test_patterns_and_blurs_are_those_of_the_libraries(reach):
+    rng = np.random.default_rng(0)
+    levels, inside = rng.integers(-900, -897, (40, 50)), rng.random((40, 50)) < 0.7
+    assert (
+        binary_patterns(levels.astype(float), inside, reach) == local_binary_pattern(levels, 8, reach)[inside]
+    ).all()
+    picture = rng.random((12, 50))
+    assert blurred(picture, reach) == pytest.approx(gaussian_filter(picture, reach))

@@ -7,7 +7,7 @@ from PIL import Image
 import melanalysis as ma
 from melanalysis.colour.bins import bin_indices
 from melanalysis.features.colour import colour_features
-from melanalysis.features.map_features import clustering_ratio, map_features
+from melanalysis.features.map_features import Neighbours, map_features
 from tests.samples import BROWN, SKIN, SLATE, histogram, painted
 
 
@@ -39,6 +39,10 @@ def test_lab_differences_worked_by_hand(lesion, skin, differences):
 @pytest.mark.parametrize(("lesion", "skin"), [((0, 0, 0), SKIN), (BROWN, (120, 0, 0)), (SKIN, SKIN)])
 def test_extreme_colours_give_numbers(lesion, skin):
     assert np.isfinite(values([lesion] * 3, skin)).all()
+
+
+def clustering_ratio(marked, inside):
+    return Neighbours(inside.astype(np.uint8) + (marked & inside)).clustering_ratio(np.array([False, True]))
 
 
 def clustering_by_loop(marked, inside):

@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
+from numpy.lib.stride_tricks import as_strided
 from scipy.special import expit
 
 from melanalysis.resources import resource
@@ -47,10 +47,16 @@ class Network:
 
     def _convolved(self, layer: str, planes: np.ndarray, stride: int = 1) -> np.ndarray:
         kernel = self.weights[f"{layer}.kernel"]
-        reach = len(kernel) // 2
-        padded = np.pad(planes, ((reach, reach), (reach, reach), (0, 0)))
-        windows = sliding_window_view(padded, kernel.shape[:3])[::stride, ::stride, 0]
-        return np.tensordot(windows, kernel, axes=3) + self.weights[f"{layer}.bias"]
+        (side, _, channels, outputs), (height, width, _) = kernel.shape, planes.shape
+        if reach := side // 2:
+            padded = np.zeros((height + 2 * reach, width + 2 * reach, channels), np.float32)
+            padded[reach:-reach, reach:-reach] = planes
+            down, across, within = padded.strides
+            shape = height // stride, width // stride, side, side * channels
+            planes = as_strided(padded, shape, (down * stride, across * stride, down, within), writeable=False)
+        result = planes.reshape(-1, side * side * channels) @ kernel.reshape(-1, outputs)
+        result += self.weights[f"{layer}.bias"]
+        return result.reshape(height // stride, width // stride, outputs)
 
 
 @cache

@@ -4,6 +4,7 @@ import io
 import re
 import textwrap
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 import pptx
@@ -17,7 +18,7 @@ from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
 from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.evidence import VERDICTS
+from melanalysis.teaching.evidence import MANY, VERDICTS
 from melanalysis.teaching.examples import Example
 from melanalysis.teaching.feedback import description, placed
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
@@ -121,7 +122,11 @@ def _atlas(slides: _Slides) -> None:
     for colour, text in zip(COLOURS, course.text.colours, strict=True):
         shown = [(x, f"{placed(x, colour).capitalize()}.") for x in selection.showing[colour]]
         shown += [(x, f"No {colour}.") for x in selection.lacking[colour]]
-        pictures = [(slides.picture(x), slides.answer(x, words)) for x, words in shown]
+        pointed = (
+            replace(course.illustration(x.case.lesion, _SIDE), colours=(colour,) if x.surely_shows(colour) else ())
+            for x, _ in shown
+        )
+        pictures = [(drawn.picture("colours"), slides.answer(*own)) for drawn, own in zip(pointed, shown, strict=True)]
         slides.add(colour.capitalize(), _lines(text.tissue, text.taught), pictures)
     for pair in selection.look_alikes:
         pair = sorted(pair, key=lambda example: example.case.id)  # so that the melanoma's side gives nothing away
@@ -138,15 +143,23 @@ def _step(slides: _Slides, title: str, step: Step, examples: list[Example]) -> N
         return
     material = EXERCISES[step.exercise](Cards(course, "lesson"), examples) if step.exercise in EXERCISES else {}
     if step.exercise == "light":
-        pictures = [(frame["picture"], light) for light, frame in material.items()]
+        pictures = [
+            (frame["picture"], _lines(light, *(f"{row[0]}: moved by {row[-1]}" for row in frame["rows"])))
+            for light, frame in material.items()
+        ]
     elif step.exercise == "bins":
         pictures = list(material.values())
+    elif step.exercise == "shape":
+        pictures = [(slides.picture(x, name), CAPTIONS[name]) for x in examples for name in ("fold", "ellipse")]
     else:
-        overlay = "fold" if step.exercise == "shape" else ""
-        pictures = [
-            (slides.picture(x, overlay), CAPTIONS.get(overlay) or course.history(x.case.lesion)) for x in examples
-        ]
+        pictures = [(slides.picture(x), course.history(x.case.lesion)) for x in examples]
     slides.add(title, step.task, pictures, notes)
+    if step.exercise == "variegation":
+        many = course.findings.evidence[MANY]
+        rates = (
+            f"{MANY.capitalize()}: {many.in_melanomas.percent()} of melanomas, {many.in_others.percent()} of others."
+        )
+        slides.add(title, rates, [(slides.picture(x, "colours"), slides.answer(x)) for x in examples])
     if step.exercise == "threshold":
         rows = [
             (

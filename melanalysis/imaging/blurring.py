@@ -1,0 +1,14 @@
+"""Gaussian blur, with the kernel and the edges of SciPy's ``gaussian_filter``, at OpenCV's speed."""
+
+import cv2
+import numpy as np
+
+
+def blurred(picture: np.ndarray, sigma: float, truncate: float = 4, edge: int = cv2.BORDER_REFLECT) -> np.ndarray:
+    """An (h, w) float picture, or each of (channels, h, w). The kernel ends at ``truncate`` times ``sigma``."""
+    if picture.ndim == 3:
+        return np.array([blurred(channel, sigma, truncate, edge) for channel in picture])
+    kernel, single = cv2.getGaussianKernel(2 * int(truncate * sigma + 0.5) + 1, sigma), np.ones(1)
+    # Summed in double precision and rounded after each axis, as SciPy does: saved models' features depend on it.
+    down = cv2.sepFilter2D(picture, cv2.CV_64F, single, kernel, borderType=edge).astype(picture.dtype)
+    return cv2.sepFilter2D(down, cv2.CV_64F, kernel, single, borderType=edge).astype(picture.dtype)
