@@ -68,9 +68,11 @@ def model_name(study: Study) -> str:
 
 
 def controls(study: Study) -> TrainedModel:
+    uploader = f"photograph-{st.session_state.get('photographs-cleared', 0)}"
+
     def uploaded() -> None:
         st.session_state.pop("photo", None)
-        if file := st.session_state["photograph"]:
+        if file := st.session_state[uploader]:
             attempt(lambda: opened(file.name, file.getvalue()))
 
     def model_uploaded() -> None:
@@ -78,7 +80,7 @@ def controls(study: Study) -> TrainedModel:
             attempt(lambda: choose(model=kept.keep(TrainedModel.load(file.getvalue()), file.name)))
 
     left, right = st.columns(2, gap="medium")
-    left.file_uploader("Photograph", key="photograph", on_change=uploaded)
+    left.container(key="photograph").file_uploader("Photograph", key=uploader, on_change=uploaded)
     name, titles = model_name(study), finished_models()
     with right, st.container(horizontal=True, vertical_alignment="bottom"):
         st.selectbox(
@@ -100,12 +102,22 @@ def controls(study: Study) -> TrainedModel:
     return model
 
 
+def _two_figures(score: float) -> str:
+    return f"{float(f'{score:.2g}'):g}".replace("-", "−")
+
+
+def clear() -> None:
+    """A new key empties the uploader too."""
+    st.session_state.pop("photo", None)
+    st.session_state["photographs-cleared"] = st.session_state.get("photographs-cleared", 0) + 1
+
+
 def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: float) -> None:
     ranks = model.ranks(np.array([score]))[0]
     melanomas, others = np.where(ranks < 1, ranks.clip(0, 0.99), 1)  # 99.6% is not all of them
     answer(
-        f"It scores **{score:.3g}**: higher than **{others:.0%}** of known other lesions, and "
-        f"{melanomas:.0%} of known melanomas."
+        f"It scores higher than **{others:.0%}** of known other lesions, and {melanomas:.0%} of known melanomas. "
+        f"Its score is **{_two_figures(score)}**."
     )
     caution = "Melanomas can score low. No score shows that a lesion is harmless, and this is not a diagnosis."
     if model.trained_on.among([lesion.lesion])[0]:
@@ -123,6 +135,9 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{caution} It has no threshold, as those do not carry over between clinics.", width="stretch")
         rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
+        seen = study.analysis(("seen", model), lambda _: sum(model.trained_on.among(study.dataset.lesions)))
+        if 2 * seen > len(study.dataset):
+            return  # a threshold cannot be set on what the model learned from
         suits = not study.dataset.synthetic and study.dataset.kind in ("", model.kind)
         hint = (
             "The Thresholds page changes the budget."
@@ -268,7 +283,9 @@ with page("Analyse a photo", marked=False) as study:
     if photo := st.session_state.get("photo"):
         if photo.dataset.synthetic:
             st.badge("Synthetic photograph", color="orange")
-        st.caption(plain(photo.dataset.name))
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(plain(photo.dataset.name), width="content")
+            st.button("Clear it", type="tertiary", icon=":material/close:", on_click=clear)
         results(study, photo, model)
     else:
         answer("Drop in a photograph of one lesion, to see how it scores and why. It is not stored unless you ask.")

@@ -25,7 +25,7 @@ from melanalysis.teaching.feedback import description, listed, model_sentence
 from melanalysis.teaching.histories import Histories, broad_diagnosis, require_details
 from melanalysis.teaching.illustrations import Illustration
 from melanalysis.teaching.lesson_text import LessonText, read_text
-from melanalysis.teaching.named_colours import colour_shares, sharpness_of
+from melanalysis.teaching.named_colours import colour_shares, sharpness_and_bleaching
 from melanalysis.teaching.palette import Palette, learned_palette
 from melanalysis.teaching.picks import Pick
 from melanalysis.teaching.selection import Selection
@@ -80,7 +80,7 @@ def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
     shares = colour_shares(sample.lesions, progress)
     progress("Testing the palette", 0, 1)
     palette = learned_palette(sample, train_map(cohort.lesions, cohort.melanoma, cohort.settings))
-    examples = list(map(Example, sampled, shares, sharpness_of(sample.lesions)))
+    examples = list(map(Example, sampled, shares, *sharpness_and_bleaching(sample.lesions).T))
     return Findings(evaluation, sample, cases, examples, weigh_colours(sample, shares), palette)
 
 
@@ -147,7 +147,8 @@ class Course(Displayed):
     def example(self, lesion: MeasuredLesion) -> Example:
         """Of any measured lesion, compared or not."""
         case = self._cases.get(lesion.lesion.id) or Case(lesion, np.nan, "")
-        return Example(case, colour_shares([lesion])[0], sharpness_of([lesion])[0], self.pick(lesion))
+        sharpness, bleached = sharpness_and_bleaching([lesion])[0]
+        return Example(case, colour_shares([lesion])[0], sharpness, bleached, self.pick(lesion))
 
     def illustration(self, lesion: MeasuredLesion, size: int) -> Illustration:
         colour_map = self.findings.evaluation.scorer_for(lesion).colour_map

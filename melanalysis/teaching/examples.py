@@ -28,6 +28,7 @@ class Example:
     shares: np.ndarray
     """As ``Naming.shares``: by all the networks together, then by each."""
     sharpness: float
+    bleached: float
     pick: Pick = field(default_factory=Pick)
 
     def share(self, colour: str) -> float:
@@ -37,7 +38,7 @@ class Example:
         """By the teacher's word, or else by every network's."""
         if self.pick.colours is not None:
             return colour in self.pick.colours
-        if colour == "white" and self._may_be_sheen:
+        if colour == "white" and (self.bleached < PRESENT or self._may_be_sheen):
             return False
         return bool(self.shares[:, COLOURS.index(colour)].min() >= PRESENT)
 
@@ -118,7 +119,11 @@ class Pool:
             doubt = 3 * hidden + 3 * sum(map(example.share, _MISTAKEN_FOR.get(colour, ())))
             return 20 * (example.pick.use == "example") + agreement + min(shares.min(), 0.5) - doubt
 
-        return self.take(melanoma, merit, lambda example: example.surely_shows(colour))
+        def suits(example: Example) -> bool:
+            ruddy_brown = colour == "red" and example.share("dark brown") > 0.25 and example.pick.use != "example"
+            return example.surely_shows(colour) and not ruddy_brown
+
+        return self.take(melanoma, merit, suits)
 
     def lacking(self, colour: str) -> list[Example]:
         """A melanoma without the colour: the most fully named, so that the colour cannot be hiding."""

@@ -74,6 +74,13 @@ class Naming:
         counted = counts.sum(axis=1, keepdims=True)
         return np.c_[counts / np.maximum(counted, 1), 1 - counted / self.inside.sum()]
 
+    def bleached(self) -> float:
+        """The share of it that is named white, and is also paler than the skin and nearly as light."""
+        rgb = self.rgb[self.kept][self._names[0] == COLOURS.index("white")]
+        white = Appearance.of(rgb, self.skin)
+        paler = (white.chroma < np.hypot(white.skin_a, white.skin_b)) & (white.lightness > 0.88)
+        return float(paler.sum() / max(1, self.kept.sum()))
+
     def sharpness(self) -> float:
         """Its finest detail, as a share of the next finest. Blur lowers it, and contrast does not change it."""
         grey = self.rgb.mean(axis=-1)
@@ -102,22 +109,23 @@ def naming_of(lesion: MeasuredLesion) -> Naming:
 def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
     def row(place: int) -> np.ndarray:
         naming = Naming.of(views[place], lesions[place].measurement.skin)
-        return np.append(naming.shares(), naming.sharpness())
+        return np.append(naming.shares(), [naming.sharpness(), naming.bleached()])
 
     return np.array(list(in_parallel(row, range(len(lesions)), "", silent)))
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 15, (*_COLUMNS, "sharpness"), "Naming colours", _rows, batch=128)
+_NAMED = FeatureSet("named colours", 16, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows, batch=128)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
     """(n, NAMINGS, 8), as ``Naming.shares``. Each lesion is measured once."""
-    return _NAMED.of(lesions, progress)[:, :-1].reshape(len(lesions), NAMINGS, OUTSIDE)
+    return _NAMED.of(lesions, progress)[:, :-2].reshape(len(lesions), NAMINGS, OUTSIDE)
 
 
-def sharpness_of(lesions: Sequence[MeasuredLesion]) -> np.ndarray:
-    return _NAMED.of(lesions)[:, -1]
+def sharpness_and_bleaching(lesions: Sequence[MeasuredLesion]) -> np.ndarray:
+    """(n, 2)"""
+    return _NAMED.of(lesions)[:, -2:]
 
 
 def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> pd.DataFrame:

@@ -45,8 +45,9 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     expect(answer).to_have_text(f"No score. {reason}")
     settle(page)
     drop(page, "mole.jpg", content)
-    expect(answer).to_contain_text(f"It scores {score:.3g}:")
+    expect(answer).to_contain_text(f"Its score is {score:.2g}".replace("-", "−"))
     settle(page)
+    first = answer.inner_text()
     expect(chart(page, "contributions")).to_contain_text("Rim against core")
     assert not re.search(r"\b(benign|safe)\b", page.get_by_test_id("stMain").inner_text(), re.IGNORECASE)
     page.locator(".ma-pixels img").hover()
@@ -61,7 +62,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your border.")).to_be_visible()
     expect(answer).to_contain_text("It scores")
-    expect(answer).not_to_contain_text(f"It scores {score:.3g}:")
+    expect(answer).not_to_have_text(first)
     press(page, "Its colours in 3D", "tab")
     expect(chart(page, "placed")).to_be_visible()
     assert stored(server.home) == before
@@ -74,6 +75,9 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
     (kept,) = (x for x in ma.load("mine") if x.diagnosis is None)
     assert (kept.photograph.read(), kept.border_kind) == (content, "drawn")
+    press(page, "Clear it")
+    expect(answer).to_contain_text("Drop in a photograph")
+    expect(page.get_by_test_id("stFileChip")).to_have_count(0)
 
 
 def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_path):
