@@ -43,9 +43,9 @@ def decider(study: Study) -> Decision:
             store.edit(study.name, edits.set_border(lesion, border))
         elif lesion and action == "another":
             edit = edits.add_lesion(lesion, border)
-            store.edit(study.name, edit)
             st.session_state["notice"] = "Lesion added. Give it a diagnosis here."
             st.session_state.update({"editing": next(iter(edit.values)), "view-of-borders": "Any lesion"})
+            store.edit(study.name, edit)  # last, as a decision that is interrupted is made again
         elif lesion and action == "exclude":
             store.edit(study.name, edits.exclude(lesion.id))
         elif lesion:

@@ -63,7 +63,8 @@ delete three --yes; segment one --out masks; trials one {QUICK};
 features one --out features.csv {QUICK}; select one {QUICK}; report one --out report.html {QUICK};
 evaluate one {QUICK}; train one --out own.model {QUICK}; predict one --model own.model --out own.csv;
 predict one --out clinical.csv; predict one --model dermoscopy --out dermoscopy.csv; lesson one --out pack.html {QUICK};
-import set --name one --add --patients folder; undo one; redo one; clear-previews; runs one
+import set --name one --add --patients folder; undo one; redo one; clear-previews; runs one;
+colours one --out colours.csv
 """
 RUN_THEM = """
 import sys, melanalysis.cli, typer.main

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import lru_cache
+from functools import lru_cache, partial
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -23,6 +24,7 @@ from melanalysis.storage.files import FileRef
 Decision = Callable[[str, Lesion | None, Border], None]
 """Given ``save``, ``another``, ``exclude``, ``next``, ``undo`` or ``redo``; the lesion on show; and its border."""
 
+_RECEIVING = Lock()
 _SIDE = 1600
 _LEAST_FOR_A_CLICK = 0.3
 
@@ -45,12 +47,15 @@ def border_editor(
     shown.update({lesion.id: lesion for lesion in lesions})
 
     def receive(outbox: dict[str, Any]) -> None:
-        if outbox["sender"] != confirmed["sender"]:
-            confirmed.update(sender=outbox["sender"], number=0)
-        for action in outbox["actions"]:
-            if action["number"] > confirmed["number"]:
-                confirmed["number"] = action["number"]
-                attempt(lambda: carry_out(action, shown.get(action.get("id"))))  # noqa: B023 (it is called at once)
+        # A quick second key press stops this run at its next use of Streamlit, and starts another beside it. So one
+        # receives at a time, and an action counts as done only once it has been carried out.
+        with _RECEIVING:
+            if outbox["sender"] != confirmed["sender"]:
+                confirmed.update(sender=outbox["sender"], number=0)
+            for action in outbox["actions"]:
+                if action["number"] > confirmed["number"]:
+                    attempt(partial(carry_out, action, shown.get(action.get("id"))))
+                    confirmed["number"] = action["number"]
 
     def carry_out(action: dict[str, Any], lesion: Lesion | None) -> None:
         if action["action"] == "pick" and lesion:

@@ -73,7 +73,7 @@ class ClassResults:
         """A row a resident: "7 of 10" for each round."""
         rounds = self.answers[self.answers["round"] != "spare"].groupby(["resident", "round"])["right"]
         scores = (rounds.sum().astype(str) + " of " + rounds.size().astype(str)).unstack()
-        return scores.reindex(columns=["before", "practice", "after"]).fillna("–")
+        return scores.reindex(columns=["before", "practice", "after"]).astype(object).fillna("–")
 
 
 def _rate(answers: pd.DataFrame, column: str) -> Estimate:

@@ -28,7 +28,7 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     expect(page.locator(".st-key-answer")).to_contain_text("Melanoma is marked by black and blue-grey at the rim")
     auc = ma.evaluate(real_data / "waterloo").auc
     expect(page.locator(".st-key-trust")).to_contain_text(f"{100 * auc.value:.0f} times in 100")
-    expect(page.locator(".ma-key .ma-tile")).to_have_count(4)
+    expect(page.locator(".ma-key .ma-tile")).to_have_count(6)
     expect(page.locator(".st-key-two-maps")).to_contain_text(f"graded map {auc}, the paper's map 0.5")
 
     switch_to(page, "Thresholds")

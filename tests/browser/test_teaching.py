@@ -212,7 +212,7 @@ def three_residents_hand_in(page, browser, pack):
     ):
         expect(main).to_contain_text(words)
     expect(page.get_by_role("row", name="Sensitivity")).to_contain_text("50.0%")
-    page.get_by_role("button", name=re.compile("Open$")).first.click()
+    page.locator("[class*=st-key-open-] button").first.click()
     page.get_by_text("Show the answer").click()
     expect(page.get_by_role("dialog")).to_contain_text("Melanoma.")
     press(page, "Close")

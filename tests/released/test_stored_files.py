@@ -65,7 +65,7 @@ def test_the_starters_score_the_same(expected, starter, data):
 
 
 def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):
-    assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.")}
+    assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.", ("colours", "map"))}
     assert read_text() == read_text(own_copy())
     choices = saved_choices()
     assert (choices.data, choices.settings, choices.rule) == (
