@@ -37,7 +37,7 @@ def hair(look: Appearance, inside: np.ndarray) -> np.ndarray:
     lines = np.any([cv2.morphologyEx(thin, cv2.MORPH_OPEN, line, borderValue=0) for line in _LINES], axis=0)
     count, labels = cv2.connectedComponents(lines.view(np.uint8))
     on_skin = np.bincount(labels[~inside], minlength=count) >= _HAIR_LENGTH / 2
-    return _grown(on_skin.take(labels.astype(int)) & lines, 1)
+    return _grown(on_skin[labels.astype(int)] & lines, 1)
 
 
 def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
@@ -49,7 +49,7 @@ def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
 def _mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
     count, labels = cv2.connectedComponents(patches.view(np.uint8), connectivity=4)
     outside = np.bincount(labels[~inside], minlength=count) > np.bincount(labels[inside], minlength=count)
-    return patches & outside[labels]
+    return patches & outside[labels.astype(int)]
 
 
 def _mean(values: np.ndarray, width: int) -> np.ndarray:

@@ -24,7 +24,8 @@ class Pick:
 
     @classmethod
     def from_saved(cls, saved: dict[str, Any]) -> "Pick":
-        return cls(**saved | {name: tuple(value) for name, value in saved.items() if isinstance(value, list)})
+        lists: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
+        return cls(**saved | lists)
 
 
 def saved_picks() -> dict[str, Pick]:
