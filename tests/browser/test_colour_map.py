@@ -48,6 +48,9 @@ def turn(page, plot):
     page.mouse.move(x, y)
     page.mouse.down()
     page.mouse.move(x + 70, y + 25, steps=4)
+    # Plotly carries a turn on into the next frames, and reports the camera on release: so the hand comes to rest first.
+    for _ in range(3):
+        page.evaluate("new Promise(requestAnimationFrame)")
     page.mouse.up()
     settle(page)
 
