@@ -136,7 +136,9 @@ def test_a_download_fails_in_view_and_a_silent_one_blocks_nothing(page, home):
         expect(page.locator(".st-key-imports")).to_contain_text("Downloading")
         page.get_by_role("button", name="Download MILK10k").click()
         expect(page.get_by_role("combobox", name="Data set")).to_have_value("MILK10k")
-        page.locator(".st-key-imports").get_by_role("button", name="Cancel").click()
+        cancel = page.locator(".st-key-imports").get_by_role("button", name="Cancel")
+        expect(cancel).to_have_count(1)  # the finished download's goes once the page has been redrawn
+        cancel.click()
         expect(page.get_by_text("Cancelled. Nothing was stored.")).to_be_visible()
 
 
