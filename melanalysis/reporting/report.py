@@ -46,7 +46,7 @@ from melanalysis.reporting.figures.style import SAVING_SCRIPT
 from melanalysis.reporting.participants import flow, participants_table
 from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
-from melanalysis.teaching.evidence import VERDICTS, weigh_colours
+from melanalysis.teaching.evidence import evidence_in_words, weigh_colours
 from melanalysis.teaching.named_colours import colour_shares
 
 _LIBRARIES = ("melanalysis", "numpy", "scipy", "scikit-learn", "scikit-image", "pandas", "pillow")
@@ -83,6 +83,7 @@ def build_report(
     graded = _cross_validated(GradedModel, cohort, evaluation, progress)
     analysed = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
     covariates = [covariate.title for covariate in analyses.added.covariates] if analyses.added else []
+    evidence = weigh_colours(analysed, colour_shares(analysed.lesions, progress))
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     html = render(
@@ -97,7 +98,7 @@ def build_report(
         participants=participants_table(evaluation.tested, [*covariates, *(own.by for own in analyses.subgroups)]),
         flow=flow(dataset, len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions), analysed),
         graded=graded,
-        six_colours=_six_colours(analysed, progress),
+        six_colours=evidence_in_words(evidence, analysed.others),
         graded_map=train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings),
         papers=_papers(cohort, graded, evaluation, progress) if appendix else None,
         photographs=photographs,
@@ -109,14 +110,6 @@ def build_report(
         **_SHARED,
     )
     return Report(html.encode(), evaluation, figures)
-
-
-def _six_colours(cohort: Cohort, progress: Progress) -> pd.DataFrame:
-    rows = [
-        (x.colour.capitalize(), x.in_melanomas.percent(), x.in_others.percent(), VERDICTS[x.verdict])
-        for x in weigh_colours(cohort, colour_shares(cohort.lesions, progress)).values()
-    ]
-    return pd.DataFrame(rows, columns=["Colour", "Melanomas", f"{cohort.others.capitalize()} lesions", "Finding"])
 
 
 def _papers(cohort: Cohort, graded: Evaluation, chosen: Evaluation, progress: Progress) -> dict[str, Any]:

@@ -84,3 +84,12 @@ def evidence_table(evidence: dict[str, Evidence]) -> pd.DataFrame:
         for x in evidence.values()
     }
     return pd.DataFrame.from_dict(rows, orient="index")
+
+
+def evidence_in_words(evidence: dict[str, Evidence], others: str) -> pd.DataFrame:
+    """The table as it is printed. ``others`` is what the other lesions are called."""
+    rows = [
+        (x.colour.capitalize(), x.in_melanomas.percent(), x.in_others.percent(), VERDICTS[x.verdict])
+        for x in evidence.values()
+    ]
+    return pd.DataFrame(rows, columns=["Colour", "Melanomas", f"{others.capitalize()} lesions", "Finding"])

@@ -6,14 +6,13 @@ A line is a name, a colon and ``MEL-quiz-resident-answers-check``. Each case has
 import json
 import re
 import zlib
-from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.storage.workspace import read_whole, workspace, write_atomically
@@ -128,10 +127,8 @@ def _take(quiz: Quiz, line: str) -> None:
     quiz.hand_ins[resident] = new
 
 
-@contextmanager
-def _locked() -> Iterator[None]:
-    with FileLock(workspace("teaching") / "quizzes.lock"):
-        yield
+def _locked() -> BaseFileLock:
+    return FileLock(workspace("teaching") / "quizzes.lock")
 
 
 def _write(quiz: Quiz) -> None:

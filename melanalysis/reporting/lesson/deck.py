@@ -18,7 +18,7 @@ from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
 from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.evidence import MANY, VERDICTS
+from melanalysis.teaching.evidence import MANY, evidence_in_words
 from melanalysis.teaching.examples import Example
 from melanalysis.teaching.feedback import description, placed
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
@@ -112,13 +112,9 @@ def _quiz(slides: _Slides, title: str, *parts: str) -> None:
 
 def _atlas(slides: _Slides) -> None:
     course = slides.course
-    evidence, selection = course.findings.evidence, course.selection
-    rows = [
-        (x.colour.capitalize(), x.in_melanomas.percent(), x.in_others.percent(), VERDICTS[x.verdict])
-        for x in evidence.values()
-    ]
-    header = "Colour", "Melanomas", f"{course.cohort.others.capitalize()} lesions", "Finding"
-    slides.table("The six colours", _lines(headline(course.findings), "With 95% intervals."), [header, *rows])
+    table, selection = evidence_in_words(course.findings.evidence, course.cohort.others), course.selection
+    rows = [table.columns.tolist(), *table.to_numpy().tolist()]
+    slides.table("The six colours", _lines(headline(course.findings), "With 95% intervals."), rows)
     for colour, text in zip(COLOURS, course.text.colours, strict=True):
         shown = [(x, f"{placed(x, colour).capitalize()}.") for x in selection.showing[colour]]
         shown += [(x, f"No {colour}.") for x in selection.lacking[colour]]
