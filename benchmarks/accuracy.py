@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from functools import cache
-from itertools import chain, permutations
+from itertools import permutations
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -11,15 +11,15 @@ from sklearn.metrics import roc_auc_score
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
+from benchmarks.timing import markdown_table as table
 from melanalysis.datasets import edits, store
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.designs import cohort_folds
-from melanalysis.evaluation.intervals import auc_estimate, independent_units, mean_of_known, resampled
+from melanalysis.evaluation.intervals import auc_estimate, mean_of_known, resampled
 from melanalysis.features.measuring import graded_histograms
 from melanalysis.imaging.borders import Border, automatic_borders
 from melanalysis.models.base import pick
 from melanalysis.models.resolving import scorer_named
-from melanalysis.models.starters import STARTERS
 from tests.leak import shuffled_auc
 from tests.lighting import LIGHTS, score_moves
 
@@ -40,12 +40,6 @@ def collection(name):
     if name.startswith("MILK10k"):
         return milk10k(name.split()[-1])
     return ma.load(data_folder() / COLLECTIONS[name])
-
-
-def table(header, rows):
-    for row in chain([header, ["---"] * len(header)], rows):
-        print(f"| {' | '.join(map(str, row))} |", flush=True)
-    print()
 
 
 def trials():
@@ -183,7 +177,7 @@ def ham10000_cohort():
 def outlined(name):
     """The compared lesions with automatic borders, however uncertain, in the order of the drawn ones."""
     drawn = [x.lesion for x in compared(collection(name)).lesions]
-    found = automatic_borders([lesion.photograph for lesion in drawn])
+    found = automatic_borders([lesion.border_request for lesion in drawn])
     changes = [edits.set_border(lesion, Border(border.outline)) for lesion, border in zip(drawn, found, strict=True)]
     by_id = {x.lesion.id: x for x in ma.measure(collection(name).edited(*changes)).lesions}
     return [by_id[lesion.id] for lesion in drawn]
@@ -206,36 +200,6 @@ def borders():
     table(("Model", "Data", "Seeds", "Drawn", "Automatic at training", "At test", "At both"), rows)
 
 
-def starters():
-    """Each collection apart: held out of the starter's own recipe, or scored by a starter that never saw it."""
-    pooled = ma.combined([replace(collection(name), name=name) for name in CLINICS], "clinical")
-    own = {"clinical": (pooled, CLINICS), "dermoscopy": (collection("ISIC 2017"), ("ISIC 2017",))}
-
-    def rows(starter):
-        dataset, names = own[starter]
-        result = ma.evaluate(compared(dataset), model="abcd")
-        for name in COLLECTIONS:
-            if name in names:
-                hashes = {photograph.file.sha256 for photograph in collection(name).photographs}
-                part = np.array([x.lesion.photograph.sha256 in hashes for x in result.cohort.lesions])
-                values = result.resampled(
-                    lambda w, p=part: mean_of_known([result.split_auc(s, w * p) for s in result.splits])
-                )
-                groups, melanoma = np.array(result.cohort.groups), result.cohort.melanoma
-                units = (independent_units(groups[part & side].tolist()) for side in (melanoma, ~melanoma))
-                auc = auc_estimate(values, *units, learned=True)
-            else:
-                auc = ma.evaluate(compared(collection(name)), model=starter).auc
-            given = ma.predict(collection(name), starter)["problem"].tolist()
-            automatic = ma.load_model(starter).typicality.objections(outlined(name))
-            refused = (f"{sum(map(bool, problems))} of {len(problems)}" for problems in (given, automatic))
-            how = "cross-validated" if name in names else "never seen"
-            yield f"`{starter}`", name, how, auc, *refused
-
-    header = ("Starter", "Data", "Test", "AUC", "No score, given borders", "No score, automatic borders")
-    table(header, [row for name in STARTERS for row in rows(name)])
-
-
 def ham10000():
     cohort = ham10000_cohort()
     groups = np.array(cohort.groups)
@@ -250,8 +214,6 @@ def ham10000():
     runs = [("800 groups", sample, model) for model in ("dermoscopy", "abcd", "deep")]
     runs += [("all", cohort, model) for model in ("dermoscopy", "abcd")]
     table(("Model", "Part", "Photographs", "Melanomas", "AUC", "Found / flagged"), (row(*run) for run in runs))
-    refused = sum(map(bool, ma.load_model("dermoscopy").typicality.objections(sample.lesions)))
-    print(f"The dermoscopy starter gives no score to {refused} of the {len(sample.lesions):,}.\n")
 
 
 def leak():
@@ -279,7 +241,6 @@ if __name__ == "__main__":
         features,
         models,
         leak,
-        starters,
         borders,
         ham10000,
     ):

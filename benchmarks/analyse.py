@@ -8,13 +8,12 @@ import melanalysis as ma
 from benchmarks.timing import data_folder, machine, report, temporary_workspace, timed
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.features import overlays
-from melanalysis.features.measuring import measure
 
 
 def analyse(name, content):
     model = ma.load_model("dermoscopy")
-    (lesion,), _ = measure(from_file(name, content), model.settings)
-    assert model.typicality.objections([lesion]) == [""]
+    (assessment,) = model.assess(from_file(name, content))
+    lesion = assessment.measured
     overlays.close_up(lesion.lesion.read_photograph(), lesion.view())
     return model.scorer.explain(lesion)["points"].sum()
 

@@ -8,7 +8,8 @@ import numpy as np
 from sklearn.datasets import make_classification
 
 from benchmarks.timing import Timing, machine, report, timed
-from melanalysis.models.c45 import C45Classifier, build_tree
+from melanalysis.models.c45 import TrainingTable
+from melanalysis.models.c45.classifier import C45Classifier
 from tests import weka
 
 REPEATS = 5
@@ -38,7 +39,9 @@ def compare(name: str, X: np.ndarray, y: np.ndarray, target: str = "") -> None:
 def small_tables() -> None:
     """What feature selection does thousands of times: fit 130 rows, then score the 32 held out."""
     tables = [noisy_table(162, seed) for seed in range(SMALL_TABLES)]
-    timing, _ = timed(lambda: [build_tree(X[:130], y[:130]).probabilities(X[130:]) for X, y in tables], REPEATS)
+    timing, _ = timed(
+        lambda: [TrainingTable(X[:130], y[:130]).tree().probabilities(X[130:]) for X, y in tables], REPEATS
+    )
     report("130 x 19, fit and predict", f"{1000 * timing.median / SMALL_TABLES:.2f} ms a table", "about 2 to 3 ms")
 
 

@@ -7,9 +7,10 @@ import statistics
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import TypeVar
 from unittest.mock import patch
@@ -65,3 +66,9 @@ def machine() -> str:
 
 def report(name: str, figure: object, target: str = "") -> None:
     print(f"{name:<40}{figure}{f'  [target: {target}]' if target else ''}", flush=True)
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    for row in chain([header, ["---"] * len(header)], rows):
+        print(f"| {' | '.join(map(str, row))} |", flush=True)
+    print()

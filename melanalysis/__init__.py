@@ -5,6 +5,8 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from melanalysis.api import *  # noqa: F403
+    from melanalysis.models.c45.classifier import C45Classifier
+    from melanalysis.models.classifier import LesionClassifier
 
 __all__ = [  # noqa: F405
     "AddedValue",
@@ -73,10 +75,17 @@ __all__ = [  # noqa: F405
 ]
 
 
+_ESTIMATORS = {
+    "C45Classifier": "melanalysis.models.c45.classifier",
+    "LesionClassifier": "melanalysis.models.classifier",
+}
+"""Apart from the rest, since only they need scikit-learn at once."""
+
+
 def __getattr__(name: str) -> Any:
-    """Public names load on first use, so that ``melanalysis --help`` does not wait for scikit-learn."""
+    """Public names load on first use, so that ``melanalysis --help`` does not wait for pandas and SciPy."""
     if name in __all__:
-        return getattr(import_module("melanalysis.api"), name)
+        return getattr(import_module(_ESTIMATORS.get(name, "melanalysis.api")), name)
     raise AttributeError(f"module 'melanalysis' has no attribute {name!r}")
 
 

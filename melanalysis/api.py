@@ -7,7 +7,7 @@ and ``as_published=True`` picks the papers' own protocol.
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
@@ -69,8 +69,6 @@ from melanalysis.imaging.borders import Border, checked_border
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.imaging.outlines import Point
 from melanalysis.models.base import Scorer
-from melanalysis.models.c45 import C45Classifier as C45Classifier
-from melanalysis.models.classifier import LesionClassifier
 from melanalysis.models.graded import GradedModel, train_graded_map
 from melanalysis.models.percent_colour import PercentColourModel, percent_melanoma_colour, train_map
 from melanalysis.models.registry import default_model as default_model
@@ -94,6 +92,9 @@ from melanalysis.teaching.course import Course, find, require_teachable
 from melanalysis.teaching.lesson_text import LessonText, text_for
 from melanalysis.teaching.named_colours import colours_table
 from melanalysis.teaching.picks import saved_picks
+
+if TYPE_CHECKING:
+    from melanalysis.models.classifier import LesionClassifier
 
 Source = Dataset | str | Path
 Data = Source | Cohort
@@ -378,7 +379,7 @@ def train_model(
     return with_card(finish(scorer, _measured_for(scorer, data, progress), rule, progress))
 
 
-def model_named(name: Model, settings: Settings = Settings(), features: Features = None) -> LesionClassifier:
+def model_named(name: Model, settings: Settings = Settings(), features: Features = None) -> "LesionClassifier":
     """A scikit-learn classifier over ``measure(data).lesions``, as for ``cross_validate`` or ``GridSearchCV``.
 
     Parameters
@@ -393,12 +394,14 @@ def model_named(name: Model, settings: Settings = Settings(), features: Features
     >>> ma.model_named("tree", features="F1,F2").get_params()["model"]
     'tree'
     """
+    from melanalysis.models.classifier import LesionClassifier
+
     scorer_named(name, settings, features)  # a slip is reported now, and not from inside a search
     return LesionClassifier(name, settings, features)
 
 
 def predict(data: Source, model: Model | None = None, progress: Progress = silent) -> pd.DataFrame:
-    """A row a lesion, with its score or the reason for none. A score is no diagnosis.
+    """A row a lesion, with its score and any ``doubt`` about it, or the ``problem`` that leaves it without one.
 
     Parameters
     ----------

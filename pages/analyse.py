@@ -60,7 +60,7 @@ def opened(name: str, content: bytes, synthetic: bool = False) -> None:
     dataset = from_file(name, content)
     border = borders.find(dataset[0].photograph)
     dataset = replace(dataset, synthetic=synthetic).edited(edits.set_border(dataset[0], borders.Border(border.outline)))
-    st.session_state["photo"] = Photo(dataset, border.certainty >= borders.LEAST_CERTAINTY)
+    st.session_state["photo"] = Photo(dataset, border.visible)
 
 
 def model_name(study: Study) -> str:
@@ -162,15 +162,24 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         st.rerun()
 
 
+def doubt(lesion: Lesion, reason: str) -> None:
+    """Above the score, and with the border in view, so that the score is not read without it."""
+    with st.container(horizontal=True, vertical_alignment="center", key="doubt"):
+        st.image(lesion.picture(), width=220)
+        st.warning(f"**Doubtful.** {reason} If the border is not round the lesion that you mean, correct it below.")
+
+
 def results(study: Study, photo: Photo, model: TrainedModel) -> None:
     (assessment,) = model.assess(photo.dataset)
     if assessment.measured is None or assessment.score is None or not photo.found:
-        answer(f"**No score.** {assessment.problem if photo.found else 'No lesion was found in this picture.'}")
-        st.caption("If there is a lesion, outline it here.")
+        reason = assessment.problem if photo.found else "No lesion was found. If there is one, draw its border."
+        answer(f"**No score.** {reason}")
         correction(study, photo)
         return
     lesion, score = assessment.measured, assessment.score
     explanation = model.scorer.explain(lesion)
+    if assessment.doubt:
+        doubt(lesion.lesion, assessment.doubt)
     verdict(study, model, lesion, score)
 
     def overview(study: Study) -> None:

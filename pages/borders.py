@@ -15,7 +15,7 @@ from melanalysis.dashboard.text import counted
 from melanalysis.datasets import edits, history, store
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit
-from melanalysis.datasets.review import review_queue
+from melanalysis.datasets.review import outlined_earlier, review_queue
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import BORDER_KINDS, Lesion
 
@@ -64,7 +64,7 @@ def last_put_off(name: str) -> str:
 
 def is_about_borders(step: Sequence[Edit]) -> bool:
     """Other steps are taken back on the Data page, where they were made."""
-    return bool(step) and all(edit.subject in ("border", "excluded") for edit in step)
+    return bool(step) and all(edit.subject in ("border", "border method", "excluded") for edit in step)
 
 
 def review(study: Study) -> None:
@@ -115,6 +115,14 @@ with page("Borders") as study:
         answer(f"**{counted(waiting, 'automatic border')}** to review, the least certain first.")
     else:
         answer("Every border came with the photographs, or has been reviewed.")
+    if earlier := outlined_earlier(study.dataset):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(
+                f"An earlier release found {counted(earlier, 'border')} here. This one is less often misled by labels, "
+                "lips and ears. Finding them again can change your figures, and can be undone.",
+                width="stretch",
+            )
+            st.button("Find them again", on_click=apply, args=(study, edits.outline_again()))
     parts = {"Review": review, "Any lesion": any_lesion}
     if "view" not in st.query_params:
         st.session_state.setdefault("view-of-borders", "Review" if waiting else "Any lesion")

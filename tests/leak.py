@@ -1,9 +1,9 @@
 """The leak test, for any model: with diagnoses shuffled there is nothing to learn, so any skill is a leak."""
 
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
-from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from melanalysis.evaluation.testing import cross_validate
@@ -36,7 +36,9 @@ def shuffled_auc(model, dataset, seeds, **changes):
         settings = replace(model.settings, seed=seed, **changes)
         cohort = cohort_of(shuffled_and_copied(dataset, lesions, seed), settings)
         assert len(cohort.lesions) == 2 * len(lesions)
-        splits = cross_validate(clone(model).set_params(settings=settings), cohort).splits
+        scorer = copy(model)
+        scorer.settings = settings
+        splits = cross_validate(scorer, cohort).splits
         aucs += [roc_auc_score(cohort.melanoma[split.test], split.test_scores) for split in splits]
     return float(np.mean(aucs))
 

@@ -25,9 +25,13 @@ def png(picture):
     return content.getvalue()
 
 
-def bundled():
+def bundled_paths():
     """The colour pictures that come with scikit-image and scikit-learn."""
-    return {name: (folder / name).read_bytes() for folder, names in _BUNDLED.items() for name in names.split()}
+    return [folder / name for folder, names in _BUNDLED.items() for name in names.split()]
+
+
+def bundled():
+    return {path.name: path.read_bytes() for path in bundled_paths()}
 
 
 def drawn():

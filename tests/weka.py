@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from melanalysis.models.c45 import C45Classifier
+from melanalysis.models.c45.classifier import C45Classifier
 
 JAR = Path("/usr/share/java/weka.jar")
 INSTALLED = JAR.exists() and shutil.which("java") is not None

@@ -34,11 +34,11 @@ class UNet(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.stem = _block(CHANNELS, WIDTHS[0], stride=2)
-        self.down = nn.ModuleList(_block(fine, coarse, stride=2) for fine, coarse in pairwise(WIDTHS))
-        self.deepen = nn.ModuleList(_block(width, width) for width in WIDTHS[1:])
+        self.stem = block(CHANNELS, WIDTHS[0], stride=2)
+        self.down = nn.ModuleList(block(fine, coarse, stride=2) for fine, coarse in pairwise(WIDTHS))
+        self.deepen = nn.ModuleList(block(width, width) for width in WIDTHS[1:])
         self.narrow = nn.ModuleList(nn.Conv2d(coarse, fine, 1) for fine, coarse in pairwise(WIDTHS))
-        self.up = nn.ModuleList(_block(width, width) for width in WIDTHS[:-1])
+        self.up = nn.ModuleList(block(width, width) for width in WIDTHS[:-1])
         self.head = nn.Conv2d(WIDTHS[0], 1, 1)
         nn.init.constant_(self.head.bias, -1.5)
 
@@ -51,20 +51,23 @@ class UNet(nn.Module):
             planes = self.up[level](functional.interpolate(self.narrow[level](planes), scale_factor=2) + levels[level])
         return functional.interpolate(self.head(planes), scale_factor=2, mode="bilinear")[:, 0]
 
-    def folded(self) -> dict[str, np.ndarray]:
-        """Half-precision kernels and biases, with each batch normalisation folded into its convolution."""
-        arrays = {}
-        for name, layer in self.eval().named_modules():
-            if isinstance(layer, nn.Sequential):
-                layer = nn.utils.fuse_conv_bn_eval(layer[0], layer[1])
-            if isinstance(layer, nn.Conv2d) and layer.bias is not None:
-                arrays[f"{name}.kernel"] = layer.weight.detach().permute(2, 3, 1, 0).contiguous().half().numpy()
-                arrays[f"{name}.bias"] = layer.bias.detach().half().numpy()
-        return arrays
 
-
-def _block(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
+def block(inputs: int, outputs: int, stride: int = 1) -> nn.Sequential:
     return nn.Sequential(nn.Conv2d(inputs, outputs, 3, stride, 1, bias=False), nn.BatchNorm2d(outputs), nn.ReLU(True))
+
+
+def folded(network: nn.Module) -> dict[str, np.ndarray]:
+    """Half-precision kernels and biases, with each batch normalisation folded into its convolution."""
+    arrays = {}
+    for name, layer in network.eval().named_modules():
+        if isinstance(layer, nn.Sequential):
+            layer = nn.utils.fuse_conv_bn_eval(layer[0], layer[1])
+        if isinstance(layer, nn.Conv2d | nn.Linear) and layer.bias is not None:
+            kernel = layer.weight.detach()
+            kernel = kernel.T if isinstance(layer, nn.Linear) else kernel.permute(2, 3, 1, 0)
+            arrays[f"{name}.kernel"] = kernel.contiguous().half().numpy()
+            arrays[f"{name}.bias"] = layer.bias.detach().half().numpy()
+    return arrays
 
 
 def held_out_quarter(dataset: ma.Dataset) -> set[str]:
@@ -121,7 +124,7 @@ def trained_model(examples: Mapping[str, Mapping[str, Example]], unseen: set[str
     """The file of a network that has learnt from every collection's examples but the unseen ones."""
     seen = {name: [found[key] for key in sorted(found.keys() - unseen)] for name, found in examples.items()}
     header = {"trained_on": {name: len(found) for name, found in seen.items()}, "steps": steps}
-    return archives.pack(KIND, FORMAT, {**header, "unseen": sorted(unseen)}, fit(list(seen.values()), steps).folded())
+    return archives.pack(KIND, FORMAT, {**header, "unseen": sorted(unseen)}, folded(fit(list(seen.values()), steps)))
 
 
 def main() -> None:

@@ -1,4 +1,4 @@
-"""Rebuild the starters in data/, and their maps' held-out figures, from the collections in MELANALYSIS_TEST_DATA."""
+"""Rebuild the starters in data/ from the collections in MELANALYSIS_TEST_DATA, and print their held-out figures."""
 
 import json
 from dataclasses import asdict, replace
@@ -7,44 +7,109 @@ import numpy as np
 
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
-from benchmarks.timing import data_folder
-from melanalysis.evaluation.intervals import auc_estimate, difference, mean_of_known
+from benchmarks.timing import data_folder, markdown_table
+from melanalysis.evaluation.intervals import auc_estimate, difference, independent_units, mean_of_known
 from melanalysis.evaluation.starter_maps import StarterRecord
 from melanalysis.models.starters import STARTERS
 from melanalysis.resources import resource
+from melanalysis.teaching.feedback import listed
 
-SOURCES = {"clinical": {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20"}, "dermoscopy": {"ISIC 2017": "isic-2017"}}
+FOLDERS = {"clinical": {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20"}, "dermoscopy": {"ISIC 2017": "isic-2017"}}
+TERMS = {
+    "clinical": "MILK10k is for non-commercial use (CC BY-NC 4.0), PAD-UFES-20 is CC BY 4.0, and no licence was found "
+    "for Waterloo.",
+    "dermoscopy": "MILK10k is for non-commercial use (CC BY-NC 4.0), and ISIC 2017 is CC0.",
+}
+SKIN_TONES = {"skin tones 0 to 2 (darker)": "012", "skin tone 3": "3", "skin tones 4 and 5 (lighter)": "45"}
+SEEDS = range(5)
 
 
-def resampled_auc_within(parts, evaluation):
-    """The mean of the collections' own AUCs. Pooled, it would be flattered by their unlike shares of melanomas."""
-    hashes = [x.lesion.photograph.sha256 for x in evaluation.cohort.lesions]
-    members = [np.isin(hashes, [photograph.file.sha256 for photograph in part.photographs]) for part in parts]
-    return evaluation.resampled(
-        lambda weights: mean_of_known(
-            [evaluation.split_auc(split, weights * member) for split in evaluation.splits for member in members]
-        )
+def collections(starter):
+    kind = STARTERS[starter]
+    parts = {title: ma.load(data_folder() / folder, kind=kind) for title, folder in FOLDERS[starter].items()}
+    return {title: replace(part, name=title) for title, part in (parts | {"MILK10k": milk10k(kind)}).items()}
+
+
+def compared(parts, **changes):
+    dataset = ma.combined(parts, "starter") if len(parts) > 1 else parts[0]
+    return replace(ma.measure(dataset, **changes), set_aside=())
+
+
+def members_of(part, result):
+    hashes = {photograph.file.sha256 for photograph in part.photographs}
+    return np.array([x.lesion.photograph.sha256 in hashes for x in result.cohort.lesions])
+
+
+def resampled_auc(results, subsets):
+    """The mean of the subsets' own AUCs. Pooled, it would be flattered by their unlike shares of melanomas."""
+    splits = [(result, split) for result in results for split in result.splits]
+    return results[0].resampled(
+        lambda weights: mean_of_known([r.split_auc(split, weights * own) for r, split in splits for own in subsets])
     )
+
+
+def auc_within(results, subset):
+    groups, melanoma = np.array(results[0].cohort.groups), results[0].cohort.melanoma
+    units = (independent_units(groups[subset & side].tolist()) for side in (melanoma, ~melanoma))
+    return auc_estimate(resampled_auc(results, [subset]), *units, learned=True)
+
+
+def left_out(parts, title, model):
+    """Trained on the other collections, and tested on this one."""
+    others = [part for name, part in parts.items() if name != title]
+    return ma.evaluate(compared(others), model=model, test_on=compared([parts[title]])).auc
+
+
+def subgroups_of_milk10k(parts, result):
+    """Each stage is compared with all the benign lesions."""
+    lesions, milk = [x.lesion for x in result.cohort.lesions], members_of(parts["MILK10k"], result)
+    for stage in ("in situ", "invasive"):
+        yield f"{stage} melanoma", milk & [not x.melanoma or x.stage == stage for x in lesions]
+    for title, tones in SKIN_TONES.items():
+        yield title, milk & [x.columns.get("skin_tone_class") in tuple(tones) for x in lesions]
+
+
+def card_of(starter, parts):
+    """Prints the table of the manual too."""
+    results = [ma.evaluate(compared(list(parts.values()), seed=seed), model="abcd") for seed in SEEDS]
+    whole = {title: members_of(part, results[0]) for title, part in parts.items()}
+    subsets = whole | dict(subgroups_of_milk10k(parts, results[0]))
+    aucs, melanoma = {title: auc_within(results, own) for title, own in subsets.items()}, results[0].cohort.melanoma
+    rows = []
+    for title, own in subsets.items():
+        auc, counts = aucs[title], f"{(own & melanoma).sum()} / {(own & ~melanoma).sum():,}"
+        elsewhere = left_out(parts, title, "abcd") if title in parts else ""
+        rows.append((starter, title, counts, f"{auc.value:.3f} ({auc.low:.2f} to {auc.high:.2f})", elsewhere))
+    markdown_table(("Starter", "Tested on", "Melanomas / others", "Cross-validated", "Collection left out"), rows)
+    by_collection, by_subgroup = (
+        "; ".join(f"{title} {auc}" for title, auc in aucs.items() if (title in parts) == side) for side in (True, False)
+    )
+    return (
+        f"Cross-validated AUC: {by_collection}. Within MILK10k: {by_subgroup}. Expect less in another clinic. "
+        f"{TERMS[starter]}"
+    )
+
+
+def record_of(parts, cohort):
+    results = [ma.evaluate(cohort, model=model) for model in ("graded", "colour")]
+    graded, paper = (resampled_auc([x], [members_of(part, x) for part in parts.values()]) for x in results)
+    aucs = [auc_estimate(values, *results[0].units, learned=True) for values in (graded, paper)]
+    elsewhere = {title: left_out(parts, title, "graded") for title in parts}
+    worst = min(elsewhere, key=lambda title: elsewhere[title].value)
+    return StarterRecord(listed(list(parts)), *aucs, difference(*aucs, graded, paper), worst, elsewhere[worst])
 
 
 def main():
     records = {}
-    for name, folders in SOURCES.items():
-        kind, collections = STARTERS[name], " and ".join(folders)
-        parts = [replace(ma.load(data_folder() / folder, kind=kind), name=title) for title, folder in folders.items()]
-        cohort = ma.measure(ma.combined(parts, name))
-        trained, tested = ma.train_model(cohort, "abcd"), ma.evaluate(cohort, model="abcd")
-        card = f"{trained.card} From {collections}; cross-validated AUC {tested.auc}. Expect less in another clinic."
-        replace(trained, threshold=None, rule=None, threshold_note="", card=card).save(resource(f"data/{name}.model"))
-
-        graded, paper = (
-            resampled_auc_within(parts, ma.evaluate(cohort, model=model)) for model in ("graded", "colour")
+    for starter in STARTERS:
+        parts = collections(starter)
+        cohort = compared(list(parts.values()))
+        trained = ma.train_model(cohort, "abcd")
+        card = f"{trained.card} {card_of(starter, parts)}"
+        replace(trained, threshold=None, rule=None, threshold_note="", card=card).save(
+            resource(f"data/{starter}.model")
         )
-        elsewhere = ma.evaluate(cohort, model="graded", test_on=milk10k(kind)).auc
-        aucs = [auc_estimate(values, *tested.units, learned=True) for values in (graded, paper)]
-        record = StarterRecord(collections, *aucs, difference(*aucs, graded, paper), "MILK10k", elsewhere)
-        records[name] = asdict(record)
-        print(name, card, record)
+        records[starter] = asdict(record_of(parts, cohort))
     resource("data/starter-maps.json").write_text(json.dumps(records, indent=1) + "\n")
 
 

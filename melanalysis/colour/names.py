@@ -6,8 +6,8 @@ from functools import cache, cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from skimage.color import rgb2lab
 
+from melanalysis.colour.cielab import lab_of
 from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN
 from melanalysis.resources import resource
 
@@ -36,8 +36,8 @@ def naming_inputs(rgb: np.ndarray, skin: ArrayLike, shares: np.ndarray | None, d
     -------
     (n, 10): CIELAB as it is, on the standard skin, and less the lesion's mean; then the depth.
     """
-    lab = rgb2lab(rgb / 255)
-    relative = rgb2lab(np.clip(rgb * np.divide(STANDARD_SKIN, np.maximum(skin, 1)) / 255, 0, 1))
+    lab = lab_of(rgb / 255)
+    relative = lab_of(np.clip(rgb * np.divide(STANDARD_SKIN, np.maximum(skin, 1)) / 255, 0, 1))
     beside = np.zeros_like(lab) if shares is None else lab - shares @ lab
     inwards = np.broadcast_to(depth, len(lab))
     return np.c_[
@@ -106,7 +106,7 @@ class Appearance:
         skin = np.maximum(skin, 1)
         exposure = (_LUMA @ STANDARD_SKIN) / (_LUMA @ skin)
         gain = (np.sqrt(exposure * np.divide(STANDARD_SKIN, skin)) / 255).astype(np.float32)
-        lab, (_, skin_a, skin_b) = rgb2lab(rgb * gain), rgb2lab(skin * gain)
+        lab, (_, skin_a, skin_b) = lab_of(rgb * gain), lab_of(skin * gain)
         return cls(lab[..., 0] / SKIN_LAB[0], lab[..., 1], lab[..., 2], skin_a, skin_b)
 
     @cached_property

@@ -5,10 +5,12 @@ Exposure and a colour cast multiply lesion and skin alike, so dividing takes the
 
 import numpy as np
 from numpy.typing import ArrayLike
-from skimage.color import lab2rgb, rgb2lab
+from skimage import color
+
+from melanalysis.colour.cielab import lab_of
 
 STANDARD_SKIN = (200, 160, 140)
-SKIN_LAB = rgb2lab(np.array(STANDARD_SKIN) / 255).astype(np.float32)
+SKIN_LAB = lab_of(np.array(STANDARD_SKIN) / 255).astype(np.float32)
 
 
 def seen_on(relative: ArrayLike, skin: ArrayLike) -> np.ndarray:
@@ -28,4 +30,4 @@ def seen_on(relative: ArrayLike, skin: ArrayLike) -> np.ndarray:
     lightness, a, b = np.moveaxis(np.add(relative, SKIN_LAB), -1, 0)
     # Further into yellow there is no colour at all, and scikit-image would warn of it.
     lab = np.stack([lightness, a, np.minimum(b, 199 * (lightness + 16) / 116)], axis=-1)
-    return np.rint(np.clip(255 * lab2rgb(lab) * np.divide(skin, STANDARD_SKIN), 0, 255)).astype(np.uint8)
+    return np.rint(np.clip(255 * color.lab2rgb(lab) * np.divide(skin, STANDARD_SKIN), 0, 255)).astype(np.uint8)

@@ -108,7 +108,7 @@ def segment(
     lesions = [x if x.neighbours else replace(x, mask=None, mask_problem="") for x in dataset]
     names = list(mask_names(lesions))
     with progress_bars() as progress:
-        found = automatic_borders([lesion.photograph for lesion in lesions], progress)
+        found = automatic_borders([lesion.border_request for lesion in lesions], progress)
         for content, name in zip(in_parallel(mask_file, lesions, "Writing masks", progress), names, strict=True):
             write_output(out / name, content)
     rows = [

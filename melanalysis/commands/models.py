@@ -152,6 +152,7 @@ def predict(
     skipped += [skip for skip in dataset.skipped if not skip.clutter]
     show_skipped(skipped)
     scored = [lesion for lesion, problem in zip(dataset, table["problem"], strict=True) if not problem]
+    doubtful = int((table["doubt"] != "").sum())
     if as_json:
         counts = {
             "lesions": len(scored),
@@ -159,10 +160,13 @@ def predict(
             "groups": len({x.group for x in scored}),
         }
         about = {"skipped": len(skipped), "trained_on": int(table["trained_on"].sum()), "threshold": trained.threshold}
+        about["doubtful"] = doubtful
         return print_json(
             {**counts, **about, "expects": trained.kind, "synthetic": trained.synthetic or dataset.synthetic}
         )
     say(f"Scored {len(scored):,} of {len(table) + len(unread):,}. Saved as {out}", "bold")
+    if doubtful:
+        say(f"Doubtful: {doubtful:,}. The doubt column says why. Look at their borders before you use their scores.")
     say(repr(trained))
     if seen := int(table["trained_on"].sum()):
         say(f"It was trained on {seen:,} of these photographs, marked trained_on, whose scores say little.")

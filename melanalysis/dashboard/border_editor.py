@@ -60,7 +60,8 @@ def border_editor(
     def carry_out(action: dict[str, Any], lesion: Lesion | None) -> None:
         if action["action"] == "pick" and lesion:
             found = borders.find(lesion.photograph, action["place"] and tuple(action["place"]))
-            confirmed["picked"] = found.certainty >= _LEAST_FOR_A_CLICK and outlines.unpacked(found.outline).tolist()
+            usable = found.certainty >= _LEAST_FOR_A_CLICK if action["place"] else found.visible
+            confirmed["picked"] = usable and outlines.unpacked(found.outline).tolist()
         elif action["action"] == "save" and lesion:
             decide("another" if action.get("another") else "save", lesion, _border(action, lesion))
         else:

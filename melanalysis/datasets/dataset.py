@@ -152,7 +152,7 @@ class Dataset:
             (
                 x.photograph.sha256,
                 x.mask and x.mask.sha256,
-                x.border.outline,
+                x.border.outline or (x.border_method if x.needs_border and x.border_method > 2 else ""),
                 x.border.skin,
                 x.diagnosis,
                 numbers.setdefault(x.group, len(numbers)),
@@ -270,6 +270,7 @@ class Dataset:
                 patient=labelling.patient_of(p),
                 excluded=labelling.edited("excluded").get(key, False),
                 border=border_from(labelling.edited("border").get(key)),
+                border_method=max(p.border_method, labelling.edited("border method").get("version", 0)),
                 **more,
             )
 

@@ -11,6 +11,7 @@ from melanalysis.datasets.groups import PATIENT_RULES
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging import segmentation
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import Lesion
 
@@ -22,6 +23,7 @@ Subject = Literal[
     "patients",
     "trust",
     "border",
+    "border method",
     "pair",
     "files",
     "noted",
@@ -136,6 +138,11 @@ def add_lesion(beside: Lesion, border: Border) -> Edit:
 
 def reset_border(lesion: Lesion) -> Edit:
     return Edit("border", {lesion.id: None}, "Lesion removed" if lesion.added else "Border reset")
+
+
+def outline_again() -> Edit:
+    """Find the unreviewed automatic borders with today's method."""
+    return Edit("border method", {"version": segmentation.VERSION}, "Automatic borders found again")
 
 
 def photograph_id(lesion_id: str) -> str:

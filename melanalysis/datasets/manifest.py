@@ -19,6 +19,8 @@ FORMAT = "melanalysis data set"
 FORMAT_VERSION = 2
 EXPORTED_MANIFEST = "melanalysis-data-set.json"
 """Its name in an exported zip."""
+_FIRST_BORDER_METHOD = 2
+"""That of data sets which record none."""
 _ABOUT = ("name", "synthetic", "credit", "kind", "key")
 
 
@@ -53,7 +55,7 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
     def photograph(saved: dict[str, Any]) -> Photograph:
         files: dict[str, Any] = {"file": file(saved["file"]), "mask": saved["mask"] and file(saved["mask"])}
         files["size"] = tuple(saved["size"])
-        return Photograph(**saved | files)
+        return Photograph(**{"border_method": _FIRST_BORDER_METHOD} | saved | files)
 
     def contents(saved: dict[str, Any]) -> Contents:
         return Contents(

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from melanalysis.imaging import segmentation
 from melanalysis.storage.files import FileRef, digest
 
 
@@ -29,6 +30,8 @@ class Photograph:
     mask_automatic: bool = False
     mask_name: str = ""
     """Set where a photograph came with several masks. It then has a record for each."""
+    border_method: int = segmentation.VERSION
+    """The version of the method for automatic borders when it was imported. It stays, so that its border does."""
     id: str = field(init=False)
 
     def __post_init__(self) -> None:

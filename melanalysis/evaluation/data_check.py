@@ -6,7 +6,6 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy.stats import chi2_contingency
 
 from melanalysis.datasets import groups
 from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
@@ -182,6 +181,8 @@ def _giveaways(lesions: Sequence[Lesion]) -> Iterator[Finding]:
         counts = pd.crosstab(once["set"], once["melanoma"])
         if min(counts.shape) < 2:
             continue
+        from scipy.stats import chi2_contingency  # slow to import
+
         test = chi2_contingency(counts)
         if test.pvalue < 0.01 and np.sqrt(test.statistic / len(once)) >= _LEAST_ASSOCIATION:
             shares = table.groupby("set")["melanoma"].agg(["mean", "size"]).sort_values("mean", ascending=False)

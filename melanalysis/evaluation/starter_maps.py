@@ -16,7 +16,7 @@ class StarterRecord:
     paper_auc: Estimate
     gain: Estimate
     elsewhere: str
-    """A collection that took no part in training."""
+    """The collection on which a graded map of the other collections does worst."""
     auc_elsewhere: Estimate
 
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
-from skimage.color import rgb2lab
+from scipy.ndimage import gaussian_filter
 
 from melanalysis.colour.bins import Histogram
+from melanalysis.colour.cielab import lab_of
 from melanalysis.colour.graded_bins import pixel_bins
 from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN
+from melanalysis.imaging.morphology import depth_in
 from melanalysis.imaging.region import Region
 from melanalysis.imaging.skin import pixels_in
 
@@ -44,9 +45,9 @@ class BinnedPixels:
         )
         inside = cover >= min(128, cover.max())  # never empty, however thin the lesion
         # Blurred, or whole rings of pixels would tie for the last place in the rim.
-        depth = ndimage.gaussian_filter(ndimage.distance_transform_edt(np.pad(inside, 1)), 0.7)[1:-1, 1:-1]
+        depth = gaussian_filter(np.pad(depth_in(inside), 1), 0.7)[1:-1, 1:-1]
         gain = np.divide(STANDARD_SKIN, 255 * np.maximum(region.skin.colour, 1), dtype=np.float32)
-        bins = pixel_bins(rgb2lab(pixels_in(pixels, inside) * gain) - SKIN_LAB, depth[inside]).astype(np.uint16)
+        bins = pixel_bins(lab_of(pixels_in(pixels, inside) * gain) - SKIN_LAB, depth[inside]).astype(np.uint16)
         left, top, right, bottom = (corners / mask.size).ravel().tolist()
         return cls(inside, bins, (left, top, right, bottom))
 

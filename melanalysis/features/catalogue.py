@@ -3,11 +3,13 @@
 import csv
 from collections.abc import Iterable
 from dataclasses import dataclass
-
-import pandas as pd
+from typing import TYPE_CHECKING
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.resources import resource
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -54,7 +56,7 @@ def feature_codes(names: Iterable[str] | str) -> tuple[str, ...]:
     return tuple(code for code in FEATURES if code in chosen)
 
 
-def catalogue() -> pd.DataFrame:
+def catalogue() -> "pd.DataFrame":
     """The second paper's features, and the three variegations.
 
     Returns
@@ -66,4 +68,6 @@ def catalogue() -> pd.DataFrame:
     >>> ma.catalogue().loc["F2", "name"]
     'Asymmetry'
     """
+    import pandas as pd  # not above, since every worker that measures lesions imports this module
+
     return pd.DataFrame(FEATURES.values()).set_index("code")[["name", "formula", "range", "meaning"]]

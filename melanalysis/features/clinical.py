@@ -3,10 +3,9 @@
 import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import ndimage
-from scipy.spatial import ConvexHull
 from scipy.special import expit
 
 from melanalysis.colour.standard_skin import SKIN_LAB
@@ -14,20 +13,23 @@ from melanalysis.features.catalogue import BROAD, CLINICAL
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.pixel_values import median, percentile, values_in
 from melanalysis.features.shape import Shape
 from melanalysis.features.standardised import Standardised
-from melanalysis.features.structures import CLOSE_AREA, in_deviations, structures
+from melanalysis.features.structures import CLOSE_AREA, in_deviations, slopes_of, structures
 from melanalysis.imaging.blurring import blurred
+from melanalysis.imaging.morphology import depth_in, dilated, eroded
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 
 CHANNELS = ("lightness", "redness", "yellowness")
+_NORMALS = [np.array([math.cos(angle), math.sin(angle)]) for angle in np.arange(8) * math.pi / 8]
 
 
 def clinical_features(view: View, skin: ArrayLike, cover: float) -> dict[str, float]:
     lesion = Standardised.of(view, skin)
     shape = Shape(lesion.pigmented)
-    depth = ndimage.distance_transform_edt(np.pad(shape.inside, 1))[1:-1, 1:-1]
+    depth = depth_in(shape.inside)
     values = (
         _outline(lesion, shape)
         | _colours(lesion, shape.inside)
@@ -43,18 +45,18 @@ def _whole(lesion: Standardised) -> dict[str, float]:
     """Within the softened border, which also takes in parts with little pigment; and the skin beyond it."""
     softened, lightness = lesion.softened, lesion.smooth[0]
     outline, within = lesion.within(0.5), lesion.within(0.8)
-    skin = softened <= max(0.02, np.percentile(softened, 3))
-    mottling = np.abs(blurred(lesion.lab, 0.7) - lesion.smooth)[:, skin]
+    skin = softened <= max(0.02, percentile(softened.ravel(), 3))
+    mottling = np.abs(values_in(lesion.sharp - lesion.smooth, skin))
     places = np.array(np.nonzero(within), float)
     places -= places.mean(axis=1, keepdims=True)
-    slopes = np.array(np.gradient(lightness))[:, within]
+    slopes = values_in(slopes_of(lightness), within)
     darkness = lightness[within].max() - lightness[within] + 0.001
     shape = Shape(outline)
     return {
         "outline_irregularity": math.log(max(shape.irregularity() - 0.97, 0.01)),
         "outline_asymmetry": math.sqrt(max(0, shape.asymmetry())),
-        "dark_irregularity": math.log(Shape(within & (lightness <= np.median(lightness[within]))).irregularity()),
-        "darkening_inwards": ((slopes * places).sum(axis=0) / (np.hypot(*places) + 1)).sum()
+        "dark_irregularity": math.log(Shape(within & (lightness <= median(lightness[within]))).irregularity()),
+        "darkening_inwards": ((slopes * places).sum(axis=0) / (np.sqrt(np.square(places).sum(axis=0)) + 1)).sum()
         / (np.hypot(*slopes).sum() + 0.001),
         "off_centre": math.sqrt(np.hypot(*(places @ darkness)) / darkness.sum()),
         "skin_texture": math.log(mottling[0].mean() + 0.05),
@@ -64,11 +66,13 @@ def _whole(lesion: Standardised) -> dict[str, float]:
 
 def _outline(lesion: Standardised, shape: Shape) -> dict[str, float]:
     inside = shape.inside
-    edge = ndimage.binary_dilation(inside) & ~ndimage.binary_erosion(inside)
-    slope = np.hypot(*np.gradient(lesion.contrast))[edge] / (np.median(lesion.contrast[inside]) + 1)
+    edge = dilated(inside) & ~eroded(inside)
+    slope = np.hypot(*values_in(slopes_of(lesion.contrast), edge)) / (median(lesion.contrast[inside]) + 1)
     return {
         "edge_irregularity": math.log(shape.irregularity()),
-        "edge_notches": math.sqrt(max(0, 1 - shape.area / ConvexHull(np.argwhere(edge)).volume)),
+        "edge_notches": math.sqrt(
+            max(0, 1 - shape.area / cv2.contourArea(cv2.convexHull(cv2.findNonZero(edge.view(np.uint8)))))
+        ),
         "edge_asymmetry": math.sqrt(max(0, shape.asymmetry())),
         "elongation": math.log(shape.radii[0] / shape.radii[1]),
         "edge_sharpness": math.log(slope.mean() + 0.001),
@@ -77,13 +81,14 @@ def _outline(lesion: Standardised, shape: Shape) -> dict[str, float]:
 
 
 def _colours(lesion: Standardised, inside: np.ndarray) -> dict[str, float]:
-    lab = lesion.lab[:, inside]
+    lab = values_in(lesion.lab, inside)
     values: dict[str, float] = {}
-    for name, channel, levels in zip(CHANNELS, lab, np.percentile(lab, [5, 50, 95], axis=1).T, strict=True):
+    for name, channel in zip(CHANNELS, lab, strict=True):
+        levels = percentile(channel, [5, 50, 95])
         values |= dict(zip((f"{name}_low", f"{name}_middle", f"{name}_high"), levels, strict=True))
         values[f"{name}_spread"] = math.log(channel.std() + 0.5)
     light, red, yellow = lab + SKIN_LAB[:, None]
-    _, cells = np.unique(np.floor(lab / [[8], [4], [4]]).astype(int).T @ (10_000, 100, 1), return_counts=True)
+    _, cells = np.unique(np.float32([10_000, 100, 1]) @ np.floor(lab / np.float32([[8], [4], [4]])), return_counts=True)
     shares = cells / cells.sum()
     return values | {
         "colour_variety": -(shares @ np.log(shares)),
@@ -96,9 +101,9 @@ def _colours(lesion: Standardised, inside: np.ndarray) -> dict[str, float]:
 
 def _extremes(lesion: Standardised) -> dict[str, float]:
     """The hue of the darkest and lightest parts. In a lesion of one pigment, hue simply follows lightness."""
-    lab = lesion.grainless[:, lesion.within(0.6)]
-    low, high = np.percentile(lab[0], [15, 85])
-    darkest, lightest = lab[1:, lab[0] <= low].mean(axis=1), lab[1:, lab[0] >= high].mean(axis=1)
+    lab = values_in(lesion.grainless, lesion.within(0.6))
+    low, high = percentile(lab[0], [15, 85])
+    darkest, lightest = (values_in(lab[1:], part).mean(axis=1) for part in (lab[0] <= low, lab[0] >= high))
     light, red, yellow = map(in_deviations, lab)
     return {
         **dict(zip(("darkest_redness", "darkest_yellowness"), darkest, strict=True)),
@@ -114,17 +119,17 @@ def _extremes(lesion: Standardised) -> dict[str, float]:
 def _folded(lesion: Standardised) -> dict[str, float]:
     """How far the colours differ from their own image: folded along the best of eight axes, and turned half round."""
     inside = lesion.within(0.6)
-    places = np.argwhere(inside)[::3]
-    centre = places.mean(axis=0)
-    offsets, own = places - centre, lesion.smooth[:, places[:, 0], places[:, 1]]
+    places = np.array(np.nonzero(inside))[:, ::3]
+    centre = places.mean(axis=1, keepdims=True)
+    offsets, colours = places - centre, lesion.smooth.reshape(3, -1)
+    own = colours.take(np.ravel_multi_index(tuple(places), inside.shape), axis=1)
 
     def mismatch(moved: np.ndarray) -> np.ndarray:
-        rows, columns = np.clip(np.rint(centre + moved).astype(int), 0, np.array(inside.shape) - 1).T
-        return np.abs(own - lesion.smooth[:, rows, columns]).mean(axis=1)
+        there = np.ravel_multi_index(tuple(np.rint(centre + moved).astype(int)), inside.shape, mode="clip")
+        return np.abs(own - colours.take(there, axis=1)).mean(axis=1)
 
-    normals = [np.array([math.cos(angle), math.sin(angle)]) for angle in np.arange(8) * math.pi / 8]
-    folded = np.min([mismatch(offsets - 2 * np.outer(offsets @ normal, normal)) for normal in normals], axis=0)
-    turned, contrast = mismatch(-offsets), np.median(lesion.contrast[inside]) + 3
+    folded = np.min([mismatch(offsets - 2 * normal[:, None] * (normal @ offsets)) for normal in _NORMALS], axis=0)
+    turned, contrast = mismatch(-offsets), median(lesion.contrast[inside]) + 3
     return {
         **{f"folded_{name}": math.log(value + 0.1) for name, value in zip(CHANNELS, folded, strict=True)},
         **{f"turned_{name}": math.log(value + 0.1) for name, value in zip(CHANNELS, turned, strict=True)},
@@ -137,12 +142,12 @@ def _folded(lesion: Standardised) -> dict[str, float]:
 def _pattern(lesion: Standardised, shape: Shape, depth: np.ndarray) -> dict[str, float]:
     """How the colours are laid out. A nevus tends to look the same all the way round."""
     inside = shape.inside
-    lab, level = lesion.smooth[:, inside], depth[inside] / depth.max()
-    rim = level <= np.median(level)
-    core = lab[:, ~rim].mean(axis=1) - lab[:, rim].mean(axis=1) if not rim.all() else np.zeros(3)
+    lab, level = values_in(lesion.smooth, inside), depth[inside] / depth.max()
+    rim = level <= median(level)
+    core = values_in(lab, ~rim).mean(axis=1) - values_in(lab, rim).mean(axis=1) if not rim.all() else np.zeros(3)
     ring = np.minimum((level * 6).astype(int), 5)
     means = np.array([np.bincount(ring, channel, 6) for channel in lab]) / np.maximum(np.bincount(ring, minlength=6), 1)
-    uneven = (lab - means[:, ring]).var(axis=1)
+    uneven = (lab - means.take(ring, axis=1)).var(axis=1)
     quarters = (shape.quadrants @ lab.T) / np.maximum(shape.quadrants.sum(axis=1), 1)[:, None]
     return {
         **dict(zip(("core_lightness", "core_redness", "core_yellowness"), core, strict=True)),
@@ -156,7 +161,7 @@ def _pattern(lesion: Standardised, shape: Shape, depth: np.ndarray) -> dict[str,
 
 def _texture(lesion: Standardised, depth: np.ndarray) -> dict[str, float]:
     within = depth >= min(4, depth.max())
-    scales = [blurred(lesion.lab, blur)[:, within] for blur in (0.7, 1.5, 3, 6)]
+    scales = [values_in(scale, within) for scale in (lesion.sharp, *(blurred(lesion.lab, x) for x in (1.5, 3, 6)))]
     values = {}
     for name, fine, coarse in zip(("fine", "medium", "coarse"), scales, scales[1:], strict=False):
         detail = fine - coarse

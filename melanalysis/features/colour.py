@@ -2,7 +2,8 @@
 
 import numpy as np
 from numpy.typing import ArrayLike
-from skimage.color import rgb2lab
+
+from melanalysis.colour.cielab import lab_of
 
 _LEVELS = np.arange(256.0)
 
@@ -13,7 +14,7 @@ def colour_features(pixels: np.ndarray, skin: ArrayLike) -> dict[str, float]:
     shares = np.array([np.bincount(channel, minlength=256) for channel in pixels.T]) / len(pixels)
     mean = shares @ _LEVELS
     variance = (shares * (_LEVELS - mean[:, None]) ** 2).sum(axis=1)
-    lab = rgb2lab(np.array([mean, skin]) / 255)
+    lab = lab_of(np.array([mean, skin]) / 255)
     lightness, chroma = lab[0, 0] - lab[1, 0], np.hypot(*lab[0, 1:]) - np.hypot(*lab[1, 1:])
     colour = np.linalg.norm(lab[0] - lab[1])
     # Rounding can take the square of a hue difference of nothing below zero.

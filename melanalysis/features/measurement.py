@@ -9,12 +9,12 @@ import io
 import json
 import zlib
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import label
 
 from melanalysis.colour.bins import Histogram, bin_indices
 from melanalysis.features.binned_pixels import BinnedPixels
@@ -22,11 +22,12 @@ from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.colour import colour_features
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.imaging.morphology import labelled
 from melanalysis.imaging.photographs import encode
 from melanalysis.imaging.region import Region, counted_part
 from melanalysis.settings import Settings
 
-VERSION = 6
+VERSION = 7
 """Raise this whenever a change would give another measurement for the same pixels."""
 
 _PREVIEW = 320
@@ -76,7 +77,7 @@ class View:
     binned: BinnedPixels
     """Its pixels as the graded map reads them."""
 
-    @property
+    @cached_property
     def inside(self) -> np.ndarray:
         return self.layers >= _FIRST_BIN
 
@@ -94,24 +95,31 @@ class View:
         return np.concatenate([np.zeros(_FIRST_BIN, chosen.dtype), chosen]).take(self.layers)
 
     def picture(self) -> Image.Image:
-        return Image.open(io.BytesIO(self.preview))
+        return self._decoded.copy()
+
+    @cached_property
+    def _decoded(self) -> Image.Image:
+        return Image.open(io.BytesIO(self.preview), formats=["JPEG"])
 
     def to_bytes(self) -> bytes:
+        """Only the masks are compressed: the lesion's own pixels are too like noise to repay it."""
         header = {"box": self.box, "shape": self.layers.shape, "type": self.layers.dtype.str}
         header |= {"binned_box": self.binned.box, "binned_shape": self.binned.inside.shape}
-        layers, inside = (zlib.compress(grid.tobytes(), 1) for grid in (self.layers, self.binned.inside))
-        return _join(header, self.preview, layers, inside, self.binned.bins.astype("<u2").tobytes())
+        masks = map(_packed, (self.inside, self.sample, self.binned.inside))
+        pixels = self.layers[self.inside].tobytes(), self.binned.bins.astype("<u2").tobytes()
+        return _join(header, self.preview, *masks, *pixels)
 
     @classmethod
     def from_bytes(cls, content: bytes) -> View:
-        header, (preview, layers, inside, bins) = _part(content)
+        header, (preview, inside, sample, binned_inside, places, bins) = _part(content)
         binned = BinnedPixels(
-            np.frombuffer(zlib.decompress(inside), bool).reshape(header["binned_shape"]),
+            _unpacked(binned_inside, header["binned_shape"]),
             np.frombuffer(bins, "<u2").reshape(2, -1),
             tuple(header["binned_box"]),
         )
-        grid = np.frombuffer(zlib.decompress(layers), header["type"]).reshape(header["shape"])
-        return cls(preview, grid, tuple(header["box"]), binned)
+        layers = _unpacked(sample, header["shape"]).astype(header["type"])
+        layers[_unpacked(inside, header["shape"])] = np.frombuffer(places, header["type"])
+        return cls(preview, layers, tuple(header["box"]), binned)
 
 
 def measure_lesion(lesion: Lesion, settings: Settings) -> tuple[Measurement, View]:
@@ -134,7 +142,7 @@ def measure_region(region: Region, settings: Settings) -> tuple[Measurement, Vie
     histogram = Histogram(bins, counts.astype(np.int32))
     shape = Shape(region.inside)
     parts = int(
-        np.count_nonzero(np.bincount(label(region.inside, np.ones((3, 3)))[0][region.inside]) > len(pixels) / 50)
+        np.count_nonzero(np.bincount(labelled(region.inside, diagonals=True)[region.inside]) > len(pixels) / 50)
     )
     values = {"F1": shape.irregularity(), "F2": shape.asymmetry(), "F3": shape.pigment_asymmetry(pixels)}
     values |= colour_features(pixels, region.skin.colour)
@@ -144,6 +152,15 @@ def measure_region(region: Region, settings: Settings) -> tuple[Measurement, Vie
         histogram, skin.colour, skin_pixels, skin.robust, features, region.cover, parts, binned.histogram()
     )
     return measurement, View(encode(preview, quality=92, subsampling=0), layers, region.box, binned)
+
+
+def _packed(mask: np.ndarray) -> bytes:
+    return zlib.compress(np.packbits(mask).tobytes(), 1)
+
+
+def _unpacked(content: bytes, shape: list[int]) -> np.ndarray:
+    bits = np.unpackbits(np.frombuffer(zlib.decompress(content), np.uint8), count=shape[0] * shape[1])
+    return bits.reshape(shape).view(bool)
 
 
 def _join(header: dict[str, Any], *bodies: bytes) -> bytes:

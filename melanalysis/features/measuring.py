@@ -11,7 +11,7 @@ from melanalysis.datasets.photograph import Skipped
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import VERSION, Measurement, View, measure_lesion
-from melanalysis.imaging.borders import LEAST_CERTAINTY, AutomaticBorder, automatic_borders
+from melanalysis.imaging.borders import AutomaticBorder, BorderRequest, automatic_borders
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
@@ -50,7 +50,7 @@ def measure(
 ) -> tuple[list[MeasuredLesion], list[Skipped]]:
     """The lesions that can be measured, in order, and the reason for each that cannot."""
     lesions = list(lesions)
-    unoutlined = [lesion.photograph for lesion in lesions if lesion.needs_border and not lesion.mask_problem]
+    unoutlined = [lesion.border_request for lesion in lesions if lesion.needs_border and not lesion.mask_problem]
     found = dict(zip(unoutlined, automatic_borders(unoutlined, progress), strict=True))
     unusable = {lesion.id: problem for lesion in lesions if (problem := _border_problem(lesion, found))}
     left_out = [Skipped(lesion.name, unusable[lesion.id]) for lesion in lesions if lesion.id in unusable]
@@ -104,30 +104,30 @@ def mean_skin(lesions: Sequence[MeasuredLesion]) -> tuple[float, ...]:
     return tuple(np.mean([lesion.measurement.skin for lesion in lesions], axis=0).round().tolist())
 
 
-def _border_problem(lesion: Lesion, found: Mapping[FileRef, AutomaticBorder]) -> str:
+def _border_problem(lesion: Lesion, found: Mapping[BorderRequest, AutomaticBorder]) -> str:
     if lesion.border_kind == "unusable":
         return f"Its mask could not be used, so it waits for a border. {lesion.mask_problem}"
-    if lesion.needs_border and found[lesion.photograph].certainty < LEAST_CERTAINTY:
+    if lesion.needs_border and not found[lesion.border_request].visible:
         return "It has no mask, and no lesion was found in it. Draw its border."
     return ""
 
 
-def _border_keys(lesion: Lesion, found: Mapping[FileRef, AutomaticBorder]) -> list[object]:
+def _border_keys(lesion: Lesion, found: Mapping[BorderRequest, AutomaticBorder]) -> list[object]:
     """Its own border, then its neighbours'. Accepting an automatic border changes nothing."""
 
     def key(one: Lesion) -> object:
         if one.needs_border:
-            return (found.get(one.photograph) or automatic_borders([one.photograph])[0]).outline
+            return (found.get(one.border_request) or automatic_borders([one.border_request])[0]).outline
         return one.border.outline or (one.mask and one.mask.sha256, one.mask_turn)
 
     return [key(one) for one in (lesion, *lesion.neighbours)]
 
 
-def _self_contained(lesion: Lesion, found: Mapping[FileRef, AutomaticBorder]) -> Lesion:
+def _self_contained(lesion: Lesion, found: Mapping[BorderRequest, AutomaticBorder]) -> Lesion:
     """With its files' content and its automatic border, and without its names, so that any worker can measure it."""
 
     def bare(one: Lesion, photograph: FileRef) -> Lesion:
-        automatic = found.get(one.photograph) if one.needs_border else None
+        automatic = found.get(one.border_request) if one.needs_border else None
         border = (
             replace(one.border, outline=automatic.outline)
             if automatic

@@ -4,11 +4,13 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 
+import cv2
 import numpy as np
 from PIL import Image
 from skimage.filters import threshold_otsu
 
 from melanalysis.imaging.blurring import blurred
+from melanalysis.imaging.morphology import bounds
 
 LUMINANCE = np.array([0.299, 0.587, 0.114], np.float32)
 
@@ -23,21 +25,25 @@ class Shape:
     @cached_property
     def _places(self) -> np.ndarray:
         """(2, n): x and y of the middle of each pixel."""
-        return np.array(np.divmod(np.flatnonzero(self.inside), self.inside.shape[1])[::-1]) + 0.5
+        return np.add(cv2.findNonZero(self.inside.astype(np.uint8)).reshape(-1, 2).T, 0.5, order="C")
+
+    @cached_property
+    def _moments(self) -> dict[str, float]:
+        return cv2.moments(self.inside.astype(np.uint8))
 
     @property
     def area(self) -> int:
-        return self._places.shape[1]
+        return round(self._moments["m00"])
 
     @cached_property
     def centre(self) -> np.ndarray:
-        return self._places.mean(axis=1)
+        return np.array([self._moments["m10"], self._moments["m01"]]) / self.area + 0.5
 
     @cached_property
     def _inertia(self) -> tuple[np.ndarray, np.ndarray]:
-        offsets = self._places - self.centre[:, None]
+        second = np.reshape([self._moments[name] for name in ("mu20", "mu11", "mu11", "mu02")], (2, 2))
         # A pixel is a square, not a point: its own 1/12 keeps a one-pixel line from having no width.
-        spreads, directions = np.linalg.eigh(np.einsum("in,jn->ij", offsets, offsets) / self.area + np.eye(2) / 12)
+        spreads, directions = np.linalg.eigh(second / self.area + np.eye(2) / 12)
         return 2 * np.sqrt(spreads[::-1]), directions.T[::-1]
 
     @property
@@ -53,16 +59,17 @@ class Shape:
     @cached_property
     def along_axes(self) -> np.ndarray:
         """(2, n): each pixel's place on the major and the minor axis."""
-        return np.einsum("ij,jn->in", self.axes, self._places - self.centre[:, None])
+        return self.axes @ (self._places - self.centre[:, None])
 
     @cached_property
     def _soft(self) -> tuple[np.ndarray, np.ndarray]:
         """The mask without its staircase, blurred in proportion to its size; and where its corner lies."""
         blur = max(1.0, math.sqrt(self.area) / 100)
         margin = math.ceil(3 * blur) + 1
-        (left, top), (right, bottom) = self._places.min(axis=1).astype(int), self._places.max(axis=1).astype(int) + 1
-        padded = np.pad(self.inside[top:bottom, left:right], margin).astype(np.float32)
-        return blurred(padded, blur, truncate=3), np.array([left, top]) - margin
+        rows, columns = bounds(self.inside)
+        tight = self.inside[rows, columns].astype(np.float32)
+        padded = cv2.copyMakeBorder(tight, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(0,))
+        return blurred(padded, blur, truncate=3), np.array([columns.start, rows.start]) - margin
 
     @property
     def perimeter(self) -> float:
@@ -98,7 +105,7 @@ class Shape:
     def pigment_shares(self, pigment: np.ndarray) -> np.ndarray:
         """(4,) the paper's lambdas, for (n,) bool. Area times the centroid's distance is the length of a sum."""
         places = self.along_axes.astype(np.float32)
-        whole, dark = (np.hypot(*np.einsum("qn,in->iq", self.quadrants, part)) for part in (places, places * pigment))
+        whole, dark = (np.hypot(*part @ self.quadrants.T) for part in (places, places * pigment))
         return np.divide(dark, whole, out=np.zeros(4), where=whole > 0)
 
     def pigment_asymmetry(self, pixels: np.ndarray) -> float:

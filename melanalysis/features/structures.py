@@ -5,6 +5,7 @@ import math
 import cv2
 import numpy as np
 
+from melanalysis.features.pixel_values import percentile, values_in
 from melanalysis.features.standardised import Standardised
 from melanalysis.imaging.blurring import blurred
 
@@ -36,24 +37,24 @@ def structures(lesion: Standardised, close: Standardised) -> dict[str, float]:
     )
     values: dict[str, float] = {}
     for scale, blur, found in zip(SCALES, _BLURS, patterns, strict=True):
-        slopes = np.gradient(blurred(lightness, blur))
-        texture = np.log(blurred(np.hypot(*slopes), 5, truncate=2.5)[inside] + 0.03)
+        slopes = slopes_of(blurred(lightness, blur))
+        texture = np.log(blurred(cv2.magnitude(*slopes), 5, truncate=2.5)[inside] + 0.03)
         found |= _bends(slopes, inside, blur)
         found |= {"uneven": texture.std(), "in_light": (in_deviations(texture) * in_deviations(broad)).mean()}
         values |= {f"{name}_{scale}": value for name, value in found.items()}
     return values
 
 
-def _bends(slopes: tuple[np.ndarray, ...], inside: np.ndarray, blur: float) -> dict[str, float]:
+def _bends(slopes: np.ndarray, inside: np.ndarray, blur: float) -> dict[str, float]:
     """From the two curvatures of lightness. A dark dot curves up both ways, a light one down, and a line one way."""
-    down, mixed = (part[inside] * blur**2 for part in np.gradient(slopes[0]))
-    across = np.gradient(slopes[1], axis=1)[inside] * blur**2
-    total, gap = down + across, np.hypot(down - across, 2 * mixed)
+    down, mixed = values_in(slopes_of(slopes[0]), inside) * blur**2
+    across = slopes_of(slopes[1])[1][inside] * blur**2
+    total, gap = down + across, np.sqrt((down - across) ** 2 + 4 * mixed**2)
     most, least = (total + gap) / 2, (total - gap) / 2
     strength, relief = np.abs(most).mean() + np.abs(least).mean() + 0.01, in_deviations(total)
     return {
-        "dark_dots": math.log(max(np.percentile(least, 98), 0) + 0.02),
-        "light_dots": math.log(max(np.percentile(-most, 98), 0) + 0.02),
+        "dark_dots": math.log(max(percentile(least, 98), 0) + 0.02),
+        "light_dots": math.log(max(percentile(-most, 98), 0) + 0.02),
         "dark_on_light": total.clip(0).mean() / strength,
         "darkest_marks": (relief * relief**2).mean(),
         "sparse_marks": math.log(np.square(relief**2).mean() + 0.1),
@@ -73,7 +74,7 @@ def binary_patterns(levels: np.ndarray, inside: np.ndarray, reach: float) -> np.
     It is scikit-image's ``local_binary_pattern``, ties included, but on whole arrays and only about the lesion.
     """
     margin = math.ceil(reach)
-    padded = np.pad(levels, margin)
+    padded = cv2.copyMakeBorder(levels, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(0,))
     left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
     box = np.s_[top : top + height, left : left + width]
 
@@ -85,7 +86,10 @@ def binary_patterns(levels: np.ndarray, inside: np.ndarray, reach: float) -> np.
         beyond = (places - np.floor(places))[:, None]
         return (1 - beyond) * picture[first : first + count] + beyond * picture[first + 1 : first + 1 + count]
 
-    across = {step: shifted(padded.T, step, left, width).T for step in set(np.round(reach * np.cos(_TURNS), 5))}
+    across = {
+        step: np.ascontiguousarray(shifted(padded.T, step, left, width).T)
+        for step in set(np.round(reach * np.cos(_TURNS), 5))
+    }
     codes = np.zeros((height, width), np.uint8)
     for bit, (down, along) in enumerate(np.round(reach * np.c_[-np.sin(_TURNS), np.cos(_TURNS)], 5)):
         codes |= (shifted(across[along], down, top, height) >= levels[box]).view(np.uint8) << bit
@@ -93,4 +97,15 @@ def binary_patterns(levels: np.ndarray, inside: np.ndarray, reach: float) -> np.
 
 
 def in_deviations(values: np.ndarray) -> np.ndarray:
-    return (values - values.mean()) / (values.std() + 0.01)
+    offsets = values - values.mean()
+    return offsets / (math.sqrt(offsets @ offsets / len(values)) + 0.01)
+
+
+def slopes_of(picture: np.ndarray) -> np.ndarray:
+    """(2, h, w): down and across, as ``np.gradient`` gives them."""
+    down, across = slopes = np.array(
+        [cv2.Sobel(picture, -1, x, y, ksize=1, scale=0.5, borderType=cv2.BORDER_REPLICATE) for x, y in ((0, 1), (1, 0))]
+    )
+    down[:: len(down) - 1] *= 2
+    across[:, :: picture.shape[1] - 1] *= 2
+    return slopes

@@ -3,7 +3,8 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -16,9 +17,6 @@ from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef
-
-LEAST_CERTAINTY = 0.1
-"""Below this no lesion was found, and the photograph waits for the user."""
 
 BORDER_TAG = "melanalysis-border-kind"
 """In the masks that we write: how the border came about."""
@@ -54,6 +52,15 @@ class Border:
 class AutomaticBorder:
     outline: str
     certainty: float
+    visible: bool
+    """If false, no lesion was found, and the photograph waits for the user."""
+
+
+class BorderRequest(NamedTuple):
+    """A photograph, and the version of the method that outlines it."""
+
+    photograph: FileRef
+    version: int = segmentation.VERSION
 
 
 def drawn(points: Sequence[Sequence[float]], skin: tuple[float, float, float] | None = None) -> Border:
@@ -74,24 +81,29 @@ def checked_border(border: Border | Sequence[Point]) -> Border:
     raise MelanalysisError("A border is three or more points (x, y), each a fraction of the photograph from 0 to 1.")
 
 
-def find(photograph: FileRef, point: Point | None = None) -> AutomaticBorder:
+def find(photograph: FileRef, point: Point | None = None, version: int = segmentation.VERSION) -> AutomaticBorder:
     """The most likely lesion, or the one at ``point``."""
-    found = segmentation.find_border(reduced(photograph), point)
-    return AutomaticBorder(packed(found.outline), float(found.certainty))
+    found = segmentation.find_border(reduced(photograph), point, version=version)
+    return AutomaticBorder(packed(found.outline), float(found.certainty), bool(found.visible))
 
 
-def automatic_borders(photographs: Sequence[FileRef], progress: Progress = silent) -> list[AutomaticBorder]:
+def automatic_borders(wanted: Sequence[BorderRequest], progress: Progress = silent) -> list[AutomaticBorder]:
     """Each is found once, and kept as it comes."""
-    keys = [cache.cache_key("border", segmentation.VERSION, file.sha256) for file in photographs]
-    files = dict(zip(keys, photographs, strict=True))
-    known = {key: AutomaticBorder(*json.loads(value)) for key, value in cache.fetch(files)}
-    if waiting := [key for key in files if key not in known]:
-        found = on_workers(find, (files[key].loaded() for key in waiting), len(waiting), "Finding borders", progress)
+    keys = [cache.cache_key("border", segmentation.VERSION, x.version, x.photograph.sha256) for x in wanted]
+    by_key = dict(zip(keys, wanted, strict=True))
+    known = {key: AutomaticBorder(*json.loads(value)) for key, value in cache.fetch(by_key)}
+    if waiting := {key: one for key, one in by_key.items() if key not in known}:
+        parcels = (BorderRequest(one.photograph.loaded(), one.version) for one in waiting.values())
+        found = on_workers(_find, parcels, len(waiting), "Finding borders", progress)
         with cache.keeping() as keep:
-            for border, key in zip(found, waiting, strict=True):
+            for border, (key, one) in zip(found, waiting.items(), strict=True):
                 known[key] = border
-                keep(key, files[key], json.dumps([border.outline, border.certainty]).encode())
+                keep(key, one.photograph, json.dumps(astuple(border)).encode())
     return [known[key] for key in keys]
+
+
+def _find(wanted: BorderRequest) -> AutomaticBorder:
+    return find(wanted.photograph, version=wanted.version)
 
 
 def reduced(photograph: FileRef) -> Image.Image:

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from PIL import Image
 
-from melanalysis.imaging import outlines
-from melanalysis.imaging.borders import Border, automatic_borders
+from melanalysis.imaging import outlines, segmentation
+from melanalysis.imaging.borders import Border, BorderRequest, automatic_borders
 from melanalysis.imaging.drawing import outlined
 from melanalysis.imaging.masks import decode_mask
 from melanalysis.imaging.photographs import decode_photograph, encode
@@ -65,6 +65,8 @@ class Lesion:
     """Where it has no diagnosis because the files contradict each other: the columns, or the folder, that do."""
     other_kind: tuple[Lesion, ...] = field(default=(), repr=False, compare=False)
     """The same lesion in the other kind of photograph, clinical or dermoscopic."""
+    border_method: int = field(default=segmentation.VERSION, repr=False)
+    """The version of the method that finds its automatic border."""
 
     @property
     def melanoma(self) -> bool:
@@ -98,6 +100,10 @@ class Lesion:
     def needs_border(self) -> bool:
         return not (self.border.outline or self.mask)
 
+    @property
+    def border_request(self) -> BorderRequest:
+        return BorderRequest(self.photograph, self.border_method)
+
     def accepted(self) -> Border:
         """The border as it stands. An automatic one is fixed as it is, whatever later releases would find."""
         return replace(self.border, outline=outlines.packed(self.outline())) if self.unreviewed else self.border
@@ -105,7 +111,7 @@ class Lesion:
     def outline(self) -> np.ndarray:
         """(n, 2), as in ``outlines``. Of a mask in several parts, the largest."""
         if self.needs_border:
-            return outlines.unpacked(automatic_borders([self.photograph])[0].outline)
+            return outlines.unpacked(automatic_borders([self.border_request])[0].outline)
         return outlines.unpacked(self.border.outline) if self.border.outline else outlines.traced(self.read_mask())
 
     def read_mask(self) -> Image.Image:

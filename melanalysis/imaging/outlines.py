@@ -17,9 +17,13 @@ def filled(outline: ArrayLike, size: tuple[int, int]) -> Image.Image:
     """A mask of this size: 255 for the pixels that lie mostly inside the (n, 2) outline."""
     # Pillow also fills every pixel that the line touches, so a small picture is drawn larger and then reduced.
     zoom = min(8, max(1, _LEAST_SIDE // max(size)))
-    mask = Image.new("L", (size[0] * zoom, size[1] * zoom))
-    ImageDraw.Draw(mask).polygon((np.asarray(outline) * mask.size).ravel().tolist(), fill=255)
-    return mask if zoom == 1 else mask.reduce(zoom).point([0] * 128 + [255] * 128)
+    corners = (np.asarray(outline) * size * zoom).astype(int)
+    origin = corners.min(axis=0) // zoom
+    part = Image.new("L", ((corners.max(axis=0) // zoom + 1 - origin) * zoom).tolist())
+    ImageDraw.Draw(part).polygon((corners - origin * zoom).ravel().tolist(), fill=255)
+    mask = Image.new("L", size)
+    mask.paste(part.reduce(zoom).point([0] * 128 + [255] * 128), origin.tolist())
+    return mask
 
 
 def spline_through(points: ArrayLike) -> np.ndarray:

@@ -8,9 +8,9 @@ from functools import cached_property
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import binary_dilation, distance_transform_edt
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.morphology import depth_in, dilated
 from melanalysis.imaging.skin import Circle, Skin, pixels_in, skin_area, surrounding_skin
 from melanalysis.settings import Settings
 
@@ -99,7 +99,7 @@ def _region(
     pixels, inside = resized(photograph), resized(mask) > 127
     if (count := np.count_nonzero(inside)) < MIN_LESION_PIXELS:
         raise MelanalysisError(f"The lesion covers {count} pixels, and measuring takes at least {MIN_LESION_PIXELS}.")
-    barred = np.any([binary_dilation(resized(other), iterations=2) for other in others], axis=0) if others else None
+    barred = np.any([dilated(resized(other) > 0, 2) for other in others], axis=0) if others else None
     skin = surrounding_skin(pixels, inside, settings, barred, circle)
     sample = np.zeros_like(inside)
     sample[skin.window] = skin.sample
@@ -129,6 +129,6 @@ def counted_part(inside: np.ndarray, settings: Settings) -> np.ndarray:
     """(h, w): the pixels of a lesion whose colours are counted. A lesion too thin to have a core is all core."""
     if settings.region == "whole":
         return inside
-    depth = distance_transform_edt(np.pad(inside, 1))[1:-1, 1:-1]
+    depth = depth_in(inside)
     outer = inside & (depth <= np.percentile(depth[inside], settings.outer_percent))
     return outer if settings.region == "outer" or not (inside & ~outer).any() else inside & ~outer

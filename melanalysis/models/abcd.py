@@ -2,30 +2,41 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.features.catalogue import CLINICAL, FEATURES
+from melanalysis.colour.graded_bins import PROFILE_SHAPE, profiles
+from melanalysis.features.catalogue import CLINICAL, FEATURES, FROM_MAP
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.embeddings import EMBEDDING_SIZE, EMBEDDINGS
 from melanalysis.features.feature_set import PAPER_FEATURES, FeatureSet
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.measuring import MeasuredLesion, graded_histograms
 from melanalysis.models.additive import Additive
 from melanalysis.models.base import BASELINE, Lesions, SavedScorer, Scorer, inner_folds, places_of
+from melanalysis.models.colour_components import ColourComponents
 from melanalysis.models.feature_rows import FeatureRows
-from melanalysis.models.ridge import balanced_weights
+from melanalysis.models.percent_colour import train_map
+from melanalysis.models.ridge import balanced_weights, best_fit, centred_by_source, ridge_logistic
 
 UNEXPLAINED = "Image network (unexplained)"
+COLOUR_MIX = "Mix of colours, at the rim and in the core"
 
 _FEATURES = {code: feature for code, feature in (FEATURES | CLINICAL).items() if feature.heading}
-_CODES = tuple(_FEATURES)
-_PAPER = tuple(code for code in _CODES if code in FEATURES)
+_CODES = tuple(code for code in _FEATURES if code not in FROM_MAP)
+"""Those that are fitted. Models from release 0.1 also weigh F4 to F6, in place of the mix of colours."""
 _COLUMN_SCALE = np.array([1 if code in CLINICAL else 0.3 for code in _CODES])
 """The papers' colour features change with the light, which the clinical ones allow for, so they are held back."""
-_TAUGHT = np.array([{"more": 1, "less": -1, "": 0}[feature.taught] for feature in _FEATURES.values()])
+_COLOUR_SCALE = 8
+"""The colour components together then vary half as much as all the features."""
+_TAUGHT = np.array([{"more": 1, "less": -1, "": 0}[_FEATURES[code].taught] for code in _CODES])
+_LEAN = 0.25
+"""The spread, in points, of the part of the score that is taught and not learned."""
+_BATCH = 256
 
 
 class AbcdModel(Scorer):
@@ -35,14 +46,22 @@ class AbcdModel(Scorer):
     title = "ABCD score"
     method = (
         "a ridge logistic model on shape, colour and texture features (standardised, and clipped at three standard "
-        "deviations), tuned within training folds, with a small fixed weight added for the commonly taught signs"
+        "deviations) and on principal components of the lesion's colour histograms, tuned within training folds, with "
+        "a small fixed weight added for the commonly taught signs"
     )
     feature_sets: ClassVar[tuple[FeatureSet, ...]] = (PAPER_FEATURES, CLINICAL_FEATURES)
 
+    @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
-        self.rows_, paper = FeatureRows.learn(X, y, self.settings, _PAPER)
-        table = np.hstack([paper, CLINICAL_FEATURES.of(X)])
-        self.additive_, self.left_out_scores_ = self._tuned(X, y, table, (0.03, 0.1), _COLUMN_SCALE, _TAUGHT)
+        self.codes_, self.map_ = _CODES, train_map(X, y, self.settings)
+        table, colours = self._table(X), ColourComponents.of(graded_histograms(X))
+        additive = Additive.unweighted(table)
+        values = np.c_[additive.deviations(table), colours.table]
+        extra = colours.table.shape[1]
+        scale, taught = np.r_[_COLUMN_SCALE, np.full(extra, _COLOUR_SCALE)], np.r_[_TAUGHT, np.zeros(extra)]
+        weights, self.left_out_scores_ = self._tuned(X, y, values, (0.03, 0.1), scale, taught)
+        self.additive_ = replace(additive, weights=np.r_[weights[: len(_CODES)], weights[-1]])
+        self.colour_mix_: np.ndarray | None = np.append(*colours.on_profiles(weights[len(_CODES) : -1]))
         return self
 
     def cross_fitted_scores(self, X: Lesions, y: np.ndarray) -> np.ndarray:
@@ -53,51 +72,73 @@ class AbcdModel(Scorer):
 
     def contributions(self, lesions: Lesions) -> pd.DataFrame:
         """A row a lesion and a column a feature. Each row sums to the lesion's score."""
-        return pd.DataFrame(self.additive_.contributions(self._table(lesions)), columns=[*_CODES, BASELINE])
+        points = pd.DataFrame(self.additive_.contributions(self._table(lesions)), columns=[*self.codes_, BASELINE])
+        if self.colour_mix_ is not None:
+            histograms = graded_histograms(lesions)
+            batches = (profiles(histograms[start : start + _BATCH]) for start in range(0, len(lesions), _BATCH))
+            mix = np.concatenate([[], *(batch @ self.colour_mix_[:-1] for batch in batches)]) + self.colour_mix_[-1]
+            points.insert(len(self.codes_), COLOUR_MIX, mix)
+        return points
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame:
         """For one measured lesion, a row a feature: its heading, name, rank among the training lesions, and points."""
         points = self.contributions([lesion]).iloc[0]
-        ranks = dict(zip(_CODES, self.additive_.ranks(self._table([lesion])[0]), strict=True))
-        rows = [(feature.heading, feature.title, ranks[code], points[code]) for code, feature in _FEATURES.items()]
-        rows += [(name, name, None, points[name]) for name in points.index[len(_CODES) :]]
+        ranks = zip(self.codes_, self.additive_.ranks(self._table([lesion])[0]), strict=True)
+        rows = [(_FEATURES[code].heading, _FEATURES[code].title, rank, points[code]) for code, rank in ranks]
+        headings = {COLOUR_MIX: _FEATURES["F4"].heading}
+        rows += [(headings.get(name, name), name, None, points[name]) for name in points.index[len(self.codes_) :]]
         return pd.DataFrame(rows, columns=["heading", "feature", "rank", "points"])
 
     @property
     def colour_map(self) -> ColourMap | None:
-        return self.rows_.colour_map
+        """The paper's map of the training lesions, to show beside the score."""
+        return self.map_
 
     def state(self) -> dict[str, np.ndarray]:
-        return vars(self.additive_) | {"columns": np.array(_CODES)}
+        mix = {} if self.colour_mix_ is None else {"colour_mix": self.colour_mix_}
+        return vars(self.additive_) | {"columns": np.array(self.codes_)} | mix
 
     def restore(self, saved: SavedScorer) -> None:
-        self.rows_ = FeatureRows(_PAPER, saved.colour_map)
-        stored = Additive.restored(saved.arrays["knots"], saved.arrays["weights"], len(_CODES))
-        places = places_of(_CODES, saved.arrays["columns"].tolist())
+        self.map_, self.colour_mix_ = saved.colour_map, saved.arrays.get("colour_mix")
+        self.codes_ = tuple(_FEATURES) if self.colour_mix_ is None else _CODES
+        if self.colour_mix_ is not None and np.isfinite(self.colour_mix_).sum() != np.prod(PROFILE_SHAPE) + 1:
+            raise ValueError("misshapen colour mix")
+        stored = Additive.restored(saved.arrays["knots"], saved.arrays["weights"], len(self.codes_))
+        places = places_of(self.codes_, saved.arrays["columns"].tolist())
         self.additive_ = Additive(stored.knots.take(places, axis=1), stored.weights[[*places, -1]])
 
     def _table(self, lesions: Lesions) -> np.ndarray:
-        return np.hstack([self.rows_.of(lesions), CLINICAL_FEATURES.of(lesions)])
+        paper = tuple(code for code in self.codes_ if code in FEATURES)
+        rows = FeatureRows(paper, self.map_ if "F4" in paper else None)
+        return np.hstack([rows.of(lesions), CLINICAL_FEATURES.of(lesions)])
 
     def _tuned(
         self,
         lesions: Lesions,
         melanoma: np.ndarray,
-        table: np.ndarray,
+        values: np.ndarray,
         strengths: tuple[float, ...],
         column_scale: np.ndarray | float = 1,
         taught: np.ndarray | None = None,
-    ) -> tuple[Additive, np.ndarray]:
-        sample_weight = balanced_weights(melanoma, [lesion.lesion.source for lesion in lesions])
-        return Additive.tuned(
-            table,
-            melanoma,
-            sample_weight,
-            inner_folds(lesions, melanoma, self.settings),
-            strengths,
-            column_scale,
-            taught,
-        )
+    ) -> tuple[np.ndarray, np.ndarray]:
+        """As ``best_fit``, in grouped folds of these lesions.
+
+        A ``column_scale`` below 1 shrinks that weight harder. ``taught`` gives each column 1, -1 or 0: the score
+        leans that way whatever the rows say, since one clinic's quirks do not hold in the next, and these signs do.
+        """
+        sources = [lesion.lesion.source for lesion in lesions]
+        sample_weight = balanced_weights(melanoma, sources)
+        scaled = centred_by_source(values, melanoma, sources) * column_scale
+
+        def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
+            weights = ridge_logistic(scaled[rows], melanoma[rows], sample_weight[rows], strength)
+            weights[:-1] *= column_scale
+            if taught is not None:
+                signs = values[rows] @ taught
+                weights += _LEAN / max(signs.std(), 1) * np.r_[taught, -np.average(signs, weights=sample_weight[rows])]
+            return weights
+
+        return best_fit(fit, values, melanoma, sample_weight, inner_folds(lesions, melanoma, self.settings), strengths)
 
 
 class DeepModel(AbcdModel):
@@ -109,7 +150,9 @@ class DeepModel(AbcdModel):
     feature_sets = (EMBEDDINGS, *AbcdModel.feature_sets)
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
-        self.network_, scores = self._tuned(X, y, EMBEDDINGS.of(X), (0.002, 0.006))
+        additive = Additive.unweighted(embeddings := EMBEDDINGS.of(X))
+        weights, scores = self._tuned(X, y, additive.deviations(embeddings), (0.002, 0.006))
+        self.network_ = replace(additive, weights=weights)
         super().fit(X, y)
         self.left_out_scores_ = (self.left_out_scores_ + scores) / 2
         return self

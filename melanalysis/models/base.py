@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from sklearn.base import BaseEstimator, clone
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
@@ -36,11 +36,12 @@ class SavedScorer:
     graded_map: GradedMap | None
 
 
-class Scorer(BaseEstimator, ABC):
+class Scorer(ABC):
     """Gives measured lesions a score, which is higher the more they are like melanomas.
 
     A new one needs ``fit``, ``decision_function``, a ``name`` and a ``title``, and a line in ``registry.MODELS``. To be
-    saved it also needs ``state`` and ``restore``.
+    saved it also needs ``state`` and ``restore``. ``fit`` is called on shallow copies, so it must set its attributes
+    afresh, and change none in place.
 
     Parameters
     ----------
@@ -89,7 +90,7 @@ class Scorer(BaseEstimator, ABC):
         """For the lesions that it was fitted to: each one's score from a like scorer that never saw its group."""
         scores = np.empty(len(X))
         for train, test in inner_folds(X, y, self.settings):
-            scores[test] = clone(self).fit(pick(X, train), y[train]).decision_function(pick(X, test))
+            scores[test] = copy(self).fit(pick(X, train), y[train]).decision_function(pick(X, test))
         return scores
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame | None:

@@ -11,7 +11,7 @@ import pandas as pd
 from melanalysis.features.catalogue import FEATURES, NINETEEN
 from melanalysis.features.correlation import correlated_groups, correlations
 from melanalysis.models.base import Lesions, inner_folds, pick
-from melanalysis.models.c45 import Node, build_tree
+from melanalysis.models.c45 import Node, TrainingTable
 from melanalysis.models.feature_rows import FeatureRows
 from melanalysis.settings import Settings
 
@@ -72,7 +72,7 @@ class Elimination:
 
 
 def grow(table: np.ndarray, melanoma: np.ndarray, settings: Settings) -> Node:
-    return build_tree(table, melanoma.astype(int), confidence=settings.tree_confidence, min_leaf=settings.tree_min_leaf)
+    return TrainingTable(table, melanoma, min_leaf=settings.tree_min_leaf).tree(confidence=settings.tree_confidence)
 
 
 def eliminate(
@@ -90,14 +90,15 @@ def eliminate(
     for train, test in inner_folds(lesions, melanoma, settings, by_diagnosis=True):
         pulse()
         rows, table = FeatureRows.learn(pick(lesions, train), melanoma[train], settings, features, remember=False)
-        folds.append((table, melanoma[train], rows.of(pick(lesions, test)), melanoma[test]))
+        training = TrainingTable(table, melanoma[train], min_leaf=settings.tree_min_leaf)
+        folds.append((training, rows.of(pick(lesions, test)), melanoma[test]))
 
     @cache
     def error(subset: Features) -> float:
         pulse()
-        columns, wrong = [features.index(code) for code in subset], 0
-        for table, classes, test_table, truth in folds:
-            chances = grow(table[:, columns], classes, settings).probabilities(test_table[:, columns])
+        columns, wrong = {features.index(code) for code in subset}, 0
+        for training, test_table, truth in folds:
+            chances = training.tree(columns, settings.tree_confidence).probabilities(test_table)
             wrong += int(np.count_nonzero(chances.argmax(axis=1) != truth))
         return wrong / len(lesions)
 

@@ -1,9 +1,9 @@
 """Fitting a scorer together with the scores from which its threshold is chosen. Every way in goes through here."""
 
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.base import clone
 
 from melanalysis.models.base import Lesions, Scorer, pick
 from melanalysis.models.thresholds import Rule, lesions_needed, require_enough, threshold_from
@@ -46,7 +46,7 @@ def fit_scorer(scorer: Scorer, lesions: Lesions, melanoma: np.ndarray, available
     if rule.kind == "cautious":
         train, calibration = _kept_apart(scorer, lesions, melanoma, available, rule)
     X, y = pick(lesions, train), melanoma[train]
-    fitted = clone(scorer).fit(X, y)
+    fitted = copy(scorer).fit(X, y)
     if rule.kind == "cautious":
         scores = fitted.decision_function(pick(lesions, calibration))
     else:

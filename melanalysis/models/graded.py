@@ -8,15 +8,15 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from sklearn.utils.extmath import randomized_svd
 from threadpoolctl import threadpool_limits
 
 from melanalysis.colour.bins import Histogram
-from melanalysis.colour.graded_bins import CORE, PARTS, PROFILE_SHAPE, RIM, part_of, profiles, shares_of
+from melanalysis.colour.graded_bins import CORE, PROFILE_SHAPE, RIM, part_of, shares_of
 from melanalysis.colour.graded_map import GradedMap, count_holders
 from melanalysis.colour.key_colours import names_of
 from melanalysis.features.measuring import MeasuredLesion, graded_histograms, mean_skin
 from melanalysis.models.base import BASELINE, Lesions, SavedScorer, Scorer, inner_folds
+from melanalysis.models.colour_components import ColourComponents
 from melanalysis.models.colour_tests import key_colours, variegation_share
 from melanalysis.models.ridge import balanced_weights, best_fit, ridge_logistic
 from melanalysis.settings import Settings
@@ -24,10 +24,6 @@ from melanalysis.splits import Split
 
 _LEAST_SHOWN = 0.02
 _STRENGTHS = (0.3, 1, 3)
-_COMPONENTS = 128
-"""Profiles are smooth, so that this many principal components hold over 95% of their variance."""
-_MOST_AT_ONCE = 2000
-"""Memory stays bounded, since components are found from at most this many lesions, and applied in such batches."""
 
 
 class GradedModel(Scorer):
@@ -96,27 +92,12 @@ def _fit(
     histograms: Sequence[Histogram], melanoma: np.ndarray, sample_weight: np.ndarray, folds: Sequence[Split]
 ) -> tuple[np.ndarray, float, np.ndarray]:
     """The profile's coefficients, the intercept, and each lesion's score from the fold that left it out."""
-    step = 1 + (len(histograms) - 1) // _MOST_AT_ONCE
-    sample = profiles(histograms[::step])
-    centre, components = _principal_components(sample)
-    table = np.empty((len(histograms), components.shape[1]))
-    for start in range(step):
-        table[start::step] = ((profiles(histograms[start::step]) if start else sample) - centre) @ components
+    components = ColourComponents.of(histograms)
+    table = components.table
 
     def fit(rows: np.ndarray | slice, strength: float) -> np.ndarray:
         return ridge_logistic(table[rows], melanoma[rows], sample_weight[rows], strength)
 
     weights, scores = best_fit(fit, table, melanoma, sample_weight, folds, _STRENGTHS)
-    coefficients = components @ weights[:-1]
-    return coefficients.reshape(PROFILE_SHAPE), float(weights[-1] - centre @ coefficients), scores
-
-
-def _principal_components(table: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The mean profile, and a (cells, k) projection under which each part has a like variance, and all together 1."""
-    centre = table.mean(axis=0)
-    parts = (table - centre).reshape(len(table), len(PARTS), -1)
-    variances = np.einsum("npc,npc->p", parts, parts) / len(table)
-    # The floor keeps a part in which the lesions hardly differ, as in drawn ones, from being blown up.
-    scales = np.repeat(1 / np.sqrt(len(PARTS) * np.maximum(variances, 0.01)), parts.shape[2])
-    directions = randomized_svd(parts.reshape(table.shape) * scales, _COMPONENTS, n_iter=1, random_state=0)[2]
-    return centre, (directions * scales).T
+    coefficients, offset = components.on_profiles(weights[:-1])
+    return coefficients.reshape(PROFILE_SHAPE), float(weights[-1] + offset), scores

@@ -4,16 +4,33 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy.special import expit
 
 from melanalysis.splits import Split
 
 
 def ridge_logistic(table: np.ndarray, melanoma: np.ndarray, sample_weight: np.ndarray, strength: float) -> np.ndarray:
-    """(d + 1,) a coefficient for each column, then the intercept. ``strength`` is scikit-learn's ``C``."""
-    model = LogisticRegression(C=strength, solver="newton-cholesky" if table.shape[1] < 200 else "lbfgs", max_iter=500)
-    model.fit(table, melanoma, sample_weight)
-    return np.r_[model.coef_[0], model.intercept_]
+    """(d + 1,) a coefficient for each column, then the intercept.
+
+    It is scikit-learn's ``LogisticRegression(C=strength)``, whose import and checks take longer than all the fits of
+    a cross-validation.
+    """
+    from scipy.optimize import minimize  # slow to import
+
+    # The search is shortest on centred columns, each scaled to a like curvature.
+    shares, penalty = sample_weight / sample_weight.sum(), 1 / (strength * sample_weight.sum())
+    centre = shares @ table
+    scale = 1 / np.sqrt(shares @ (table - centre) ** 2 + 4 * penalty)
+    design = np.c_[(table - centre) * scale, np.ones(len(table))]
+    penalties = np.r_[penalty * scale**2, 0]
+
+    def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
+        scores, shrinkage = design @ weights, penalties * weights
+        value = shares @ (np.logaddexp(0, scores) - melanoma * scores) + shrinkage @ weights / 2
+        return value, (shares * (expit(scores) - melanoma)) @ design + shrinkage
+
+    found = minimize(loss, np.zeros(len(penalties)), jac=True, method="L-BFGS-B", options={"gtol": 1e-5, "ftol": 0}).x
+    return np.r_[found[:-1] * scale, found[-1] - centre @ (found[:-1] * scale)]
 
 
 def best_fit(
@@ -53,3 +70,18 @@ def balanced_weights(melanoma: np.ndarray, sources: Sequence[str]) -> np.ndarray
         [worth[source] / counts[source, positive] for source, positive in zip(sources, classes, strict=True)]
     )
     return weights / weights.mean()
+
+
+def centred_by_source(table: np.ndarray, melanoma: np.ndarray, sources: Sequence[str]) -> np.ndarray:
+    """With every source moved to the same mean, so that a fit compares lesions only with those of their own source.
+
+    Without this, a feature that differs between cameras is shrunk however much it tells within each.
+    """
+    weights, names = balanced_weights(melanoma, sources), np.array(sources)
+    members = [names == name for name in set(sources)]
+    if any(melanoma[own].all() or not melanoma[own].any() for own in members):
+        return table
+    centred = table + np.average(table, axis=0, weights=weights)
+    for own in members:
+        centred[own] -= np.average(table[own], axis=0, weights=weights[own])
+    return centred

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from copy import copy
 from typing import Self
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.metrics import roc_auc_score
+import pandas as pd
 
 from melanalysis.features.catalogue import FEATURES, NINETEEN, feature_codes
 from melanalysis.features.feature_set import PAPER_FEATURES
@@ -51,7 +51,7 @@ class TableModel(Scorer):
         """The rows are cross-fitted already, so only the learner is fitted again."""
         scores = np.empty(len(X))
         for train, test in inner_folds(X, y, self.settings):
-            scores[test] = clone(self).learn_rows(self.table_[train], y[train]).score_rows(self.table_[test])
+            scores[test] = copy(self).learn_rows(self.table_[train], y[train]).score_rows(self.table_[test])
         return scores
 
 
@@ -59,7 +59,8 @@ class SingleFeatureModel(TableModel):
     """One feature as the score, negated if the training melanomas have less of it."""
 
     def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self:
-        self.sign_ = 1 if roc_auc_score(melanoma, table[:, 0]) >= 0.5 else -1
+        ranks = pd.Series(table[:, 0]).rank().to_numpy()
+        self.sign_ = 1 if ranks[melanoma].mean() >= ranks.mean() else -1
         self.title = FEATURES[feature_codes(self.features)[0]].title + (", negated" if self.sign_ < 0 else "")
         return self
 

@@ -13,7 +13,6 @@ from typing import Literal, get_args
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.stats import binom
 
 from melanalysis.errors import MelanalysisError
 
@@ -146,6 +145,8 @@ def budget_thresholds(others: Tally, budgets: ArrayLike) -> np.ndarray:
 
 def cautious_thresholds(others: Tally, budgets: ArrayLike) -> np.ndarray:
     """(b, k): the lowest of n independent scores that keeps new ones within the budget, with 95% confidence."""
+    from scipy.stats import binom  # slow to import
+
     return others.smallest(binom.ppf(CONFIDENCE, others.total, 1 - np.asarray(budgets)).astype(int) + 1)
 
 

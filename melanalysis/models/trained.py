@@ -19,8 +19,9 @@ from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models import files
 from melanalysis.models.base import Lesions, Scorer
+from melanalysis.models.screening import screen
 from melanalysis.models.thresholds import Rule
-from melanalysis.models.typicality import PROMINENCE, Typicality
+from melanalysis.models.typicality import Typicality
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 from melanalysis.storage.archives import Archived
@@ -34,6 +35,8 @@ class Assessment:
     measured: MeasuredLesion | None
     score: float | None
     problem: str = ""
+    doubt: str = ""
+    """Why the score may mean little."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -108,17 +111,16 @@ class TrainedModel(Archived, Displayed):
         lesions = list(lesions)
         measured, skipped = measure(lesions, self.settings, progress)
         CLINICAL_FEATURES.of(measured, progress)
-        PROMINENCE.of(measured, progress)
-        objections = dict(zip(measured, self.typicality.objections(measured), strict=True))
-        scorable = [lesion for lesion in measured if not objections[lesion]]
+        screened = dict(zip(measured, screen(measured, self.typicality, progress), strict=True))
+        scorable = [lesion for lesion in measured if not screened[lesion].problem]
         self.scorer.prepare(scorable, progress)
         scores = dict(zip(scorable, self.scorer.decision_function(scorable).tolist(), strict=True)) if scorable else {}
-        found = {x.lesion.id: Assessment(x.lesion, x, scores.get(x), objections[x]) for x in measured}
+        found = {x.lesion.id: Assessment(x.lesion, x, scores.get(x), *screened[x]) for x in measured}
         reasons = {skip.file: skip.reason for skip in skipped}
         return [found.get(x.id) or Assessment(x, None, None, reasons[x.name]) for x in lesions]
 
     def predict(self, dataset: Dataset, progress: Progress = silent) -> pd.DataFrame:
-        """A row for each lesion of ``dataset``. One that cannot be scored has a ``problem`` in place of a score."""
+        """A row a lesion. ``problem`` says why one has no score, and ``doubt`` why its score may mean little."""
         assessments = self.assess(dataset, dataset.kind, progress)
         scores = np.array([assessment.score for assessment in assessments], float)
         ranks = np.where(np.isnan(scores)[:, None], np.nan, self.ranks(scores).round(3))
@@ -134,6 +136,7 @@ class TrainedModel(Archived, Displayed):
                 "border": [lesion.border_kind for lesion in dataset],
                 "trained_on": self.trained_on.among(dataset.lesions),
                 "problem": [assessment.problem for assessment in assessments],
+                "doubt": [assessment.doubt for assessment in assessments],
             }
         )
         return table.assign(synthetic=True) if self.synthetic or dataset.synthetic else table
@@ -156,9 +159,6 @@ class FrozenScorer(Scorer):
         self.trained = trained
         self.title, self.score_range = f"{trained.scorer.title}, as trained", trained.scorer.score_range
         self.method, self.saved_threshold = trained.scorer.method, trained.threshold
-
-    def __sklearn_clone__(self) -> FrozenScorer:
-        return FrozenScorer(self.trained, self.settings)
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         self.trained.scorer.prepare(lesions, progress)

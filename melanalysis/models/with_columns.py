@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from copy import copy
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from sklearn.base import clone
 from threadpoolctl import threadpool_limits
 
 from melanalysis.datasets.variables import Variables, level_key
@@ -50,7 +50,7 @@ class WithColumns(Scorer):
         self.method = f"logistic regression on {listed}" + (f" and {scorer.method or scorer.title}" if scorer else "")
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
-        scorer = self.scorer and clone(self.scorer).fit(X, y)
+        scorer = self.scorer and copy(self.scorer).fit(X, y)
         return self.fit_beside(X, y, scorer, scorer.cross_fitted_scores(X, y) if scorer else None)
 
     @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other

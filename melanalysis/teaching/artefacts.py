@@ -4,9 +4,9 @@ import cv2
 import numpy as np
 
 from melanalysis.colour.names import Appearance
+from melanalysis.imaging.morphology import dilated
 
 _HAIR_LENGTH = 15
-_CROSS = cv2.getStructuringElement(cv2.MORPH_CROSS, (3, 3))
 
 
 def glare(rgb: np.ndarray, look: Appearance) -> np.ndarray:
@@ -16,12 +16,12 @@ def glare(rgb: np.ndarray, look: Appearance) -> np.ndarray:
     opened = cv2.morphologyEx(lightness, cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
     raised = lightness - np.maximum(around, opened)
     paler = chroma < np.maximum(0.9 * _mean(chroma, 9), 10)
-    return _grown(((raised > 0.2) & paler) | (rgb.min(axis=-1) > 245), 1)
+    return dilated(((raised > 0.2) & paler) | (np.minimum.reduce(cv2.split(rgb)) > 245), 1)
 
 
 def sheen(highlights: np.ndarray) -> np.ndarray:
     """Beside highlights, and where they crowd. There black looks blue-grey, and any pale colour white."""
-    return (_mean(highlights, 15) > 0.1) | _grown(highlights, 2)
+    return (_mean(highlights, 15) > 0.1) | dilated(highlights, 2)
 
 
 def lamp_light(look: Appearance, inside: np.ndarray) -> np.ndarray:
@@ -37,13 +37,13 @@ def hair(look: Appearance, inside: np.ndarray) -> np.ndarray:
     lines = np.any([cv2.morphologyEx(thin, cv2.MORPH_OPEN, line, borderValue=0) for line in _LINES], axis=0)
     count, labels = cv2.connectedComponents(lines.view(np.uint8))
     on_skin = np.bincount(labels[~inside], minlength=count) >= _HAIR_LENGTH / 2
-    return _grown(on_skin[labels.astype(int)] & lines, 1)
+    return dilated(on_skin[labels.astype(int)] & lines, 1)
 
 
 def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
     """Strong violet, blue or green, and any cool patch that lies mostly on the skin, as a pen's mark does."""
     cool = ((look.hue < -25) | (look.hue > 130)) & (look.chroma > 5)
-    return _grown(_mostly_on_skin(cool, inside) | (cool & (look.chroma > 28)), 2)
+    return dilated(_mostly_on_skin(cool, inside) | (cool & (look.chroma > 28)), 2)
 
 
 def _mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
@@ -54,10 +54,6 @@ def _mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
 
 def _mean(values: np.ndarray, width: int) -> np.ndarray:
     return cv2.blur(values.astype(np.float32), (width, width))
-
-
-def _grown(region: np.ndarray, steps: int) -> np.ndarray:
-    return cv2.dilate(region.view(np.uint8), _CROSS, iterations=steps) > 0
 
 
 def _line(turn: float) -> np.ndarray:

@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike
 from PIL import Image
 
@@ -16,9 +16,13 @@ from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import STANDARD_AREA
-from melanalysis.parallel import in_parallel
+from melanalysis.imaging.skin import pixels_in
+from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 from melanalysis.teaching import artefacts
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 LEFT_OUT, OUTSIDE = UNNAMED + 1, UNNAMED + 2
 SHADES = 48
@@ -26,6 +30,7 @@ SHADES = 48
 NAMINGS = 6
 """The networks together, and each of the five."""
 
+_ENOUGH_FOR_SHADES = 1000
 _MIMICKED_BY_SHEEN = COLOURS.index("white"), COLOURS.index("blue-grey")
 
 
@@ -58,7 +63,7 @@ class Naming:
     def shades(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Its ``SHADES`` colours, with each one's share and mean depth."""
         counts = np.bincount(self._shade, minlength=SHADES)
-        columns = (*self.rgb[self.kept].T, self.depth[self.kept])
+        columns = (*self._pixels.T, self.depth[self.kept])
         means = np.array([np.bincount(self._shade, column, SHADES) for column in columns]) / np.maximum(counts, 1)
         return means[:3].T, counts / max(1, counts.sum()), means[3]
 
@@ -76,14 +81,14 @@ class Naming:
 
     def bleached(self) -> float:
         """The share of it that is named white, and is also paler than the skin and nearly as light."""
-        rgb = self.rgb[self.kept][self._names[0] == COLOURS.index("white")]
+        rgb = self._pixels[self._names[0] == COLOURS.index("white")]
         white = Appearance.of(rgb, self.skin)
         paler = (white.chroma < np.hypot(white.skin_a, white.skin_b)) & (white.lightness > 0.88)
         return float(paler.sum() / max(1, self.kept.sum()))
 
     def sharpness(self) -> float:
         """Its finest detail, as a share of the next finest. Blur lowers it, and contrast does not change it."""
-        grey = self.rgb.mean(axis=-1)
+        grey = self.rgb @ np.full(3, 1 / 3, np.float32)
         fine, medium, coarse = (cv2.GaussianBlur(grey, (0, 0), blur)[self.inside] for blur in (0.6, 1.2, 2.4))
         return float(np.abs(grey[self.inside] - fine).mean() / (np.abs(medium - coarse).mean() + 0.01))
 
@@ -91,8 +96,15 @@ class Naming:
     def _shade(self) -> np.ndarray:
         if not self.kept.any():
             return np.zeros(0, int)
-        pixels = Image.fromarray(np.rint(self.rgb[self.kept][None]).astype(np.uint8))
-        return np.asarray(pixels.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=pixels.width // 20))[0]
+        pixels = self._pixels[:: 1 + len(self._pixels) // _ENOUGH_FOR_SHADES]
+        sample = Image.fromarray(np.rint(pixels[None]).astype(np.uint8))
+        palette = sample.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=1 + sample.width // 20).getpalette()
+        shades = np.array(palette, np.float32).reshape(-1, 3)[:SHADES]
+        return (self._pixels @ shades.T - np.square(shades).sum(axis=1) / 2).argmax(axis=1)
+
+    @cached_property
+    def _pixels(self) -> np.ndarray:
+        return pixels_in(self.rgb, self.kept)
 
     @cached_property
     def _names(self) -> np.ndarray:
@@ -106,16 +118,18 @@ def naming_of(lesion: MeasuredLesion) -> Naming:
     return Naming.of(lesion.view(), lesion.measurement.skin)
 
 
-def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
-    def row(place: int) -> np.ndarray:
-        naming = Naming.of(views[place], lesions[place].measurement.skin)
-        return np.append(naming.shares(), [naming.sharpness(), naming.bleached()])
+def _row(arguments: tuple[View, ArrayLike]) -> np.ndarray:
+    naming = Naming.of(*arguments)
+    return np.append(naming.shares(), [naming.sharpness(), naming.bleached()])
 
-    return np.array(list(in_parallel(row, range(len(lesions)), "", silent)))
+
+def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
+    items = ((view, lesion.measurement.skin) for lesion, view in zip(lesions, views, strict=True))
+    return np.array(list(on_workers(_row, items, len(lesions), "", silent)))
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 16, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows, batch=128)
+_NAMED = FeatureSet("named colours", 17, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows, batch=1024)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
@@ -128,8 +142,10 @@ def sharpness_and_bleaching(lesions: Sequence[MeasuredLesion]) -> np.ndarray:
     return _NAMED.of(lesions)[:, -2:]
 
 
-def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> pd.DataFrame:
+def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> "pd.DataFrame":
     """A row a lesion: each colour's share, and whether the lesion shows it."""
+    import pandas as pd  # not above, since every worker that names colours imports this module
+
     shares = colour_shares(lesions, progress)[:, 0].astype(float)
     titles = [colour.replace(" ", "_").replace("-", "_") for colour in COLOURS]
     table = pd.DataFrame({"image": [lesion.lesion.image for lesion in lesions]})

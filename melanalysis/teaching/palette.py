@@ -4,7 +4,6 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
-from scipy.stats import false_discovery_control
 
 from melanalysis.colour.bins import bin_coordinates, on_skin, relative_colour
 from melanalysis.colour.colour_map import ColourMap
@@ -60,7 +59,7 @@ def learned_palette(cohort: Cohort, colour_map: ColourMap) -> Palette:
     tested = np.flatnonzero(np.count_nonzero(held, axis=0) >= _LEAST_HOLDERS)
     if not len(tested) or melanoma.all():
         return Palette((), 0)
-    q = false_discovery_control(_p_values(held[:, tested], melanoma, cohort.settings.seed))
+    q = q_values(_p_values(held[:, tested], melanoma, cohort.settings.seed))
     passed, q = tested[q <= FALSE_DISCOVERY_RATE], q[q <= FALSE_DISCOVERY_RATE]
     if not len(passed):
         return Palette((), len(tested))
@@ -110,6 +109,14 @@ def _p_values(held: np.ndarray, melanoma: np.ndarray, seed: int) -> np.ndarray:
         shuffles = rng.permuted(np.tile(melanoma.astype(float), (len(block), 1)), axis=1)
         beaten += (np.abs(shuffles @ centred) >= observed).sum(axis=0)
     return beaten / (PERMUTATIONS + 1)
+
+
+def q_values(p_values: np.ndarray) -> np.ndarray:
+    """Benjamini and Hochberg's. SciPy has them too, in a module that takes longer to import than this whole test."""
+    falling = np.argsort(-p_values)
+    q = np.empty(len(p_values))
+    q[falling] = np.minimum.accumulate(p_values[falling] * len(q) / np.arange(len(q), 0, -1))
+    return q
 
 
 def _rates(held: np.ndarray, groups: list[str], seed: int) -> list[Estimate]:

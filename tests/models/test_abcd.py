@@ -2,13 +2,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.linear_model import LogisticRegression
 
 import melanalysis as ma
 from melanalysis.features import embeddings
 from melanalysis.models.abcd import UNEXPLAINED
 from melanalysis.models.additive import Additive
 from melanalysis.models.resolving import scorer_named
-from melanalysis.models.ridge import balanced_weights
+from melanalysis.models.ridge import balanced_weights, centred_by_source, ridge_logistic
 from melanalysis.models.trained import TrainedModel
 from tests.leak import shuffled_auc
 
@@ -41,14 +42,30 @@ def test_a_feature_counts_by_its_distance_from_the_median_and_within_limits():
     assert additive.ranks(np.array([18, 1])) == pytest.approx([0.74, 0.5])
 
 
-def test_where_the_lesions_say_nothing_the_score_leans_as_taught():
-    table = np.random.default_rng(0).normal(size=(20, 3)).repeat(2, axis=0)
-    melanoma, rows = np.tile([True, False], 20), np.arange(40)
-    folds = [(rows[:20], rows[20:]), (rows[20:], rows[:20])]
-    additive, _ = Additive.tuned(table, melanoma, np.ones(40), folds, [1], taught=np.array([1, -1, 0]))
-    scores = additive.contributions(table).sum(axis=1)
-    assert np.sign(additive.weights[:3].round(6)).tolist() == [1, -1, 0]
-    assert (scores.mean(), scores.std()) == pytest.approx((0, 0.35), abs=1e-6)
+def test_where_the_lesions_say_nothing_the_score_leans_as_taught(practice_cohort):
+    """Each lesion is given once as a melanoma and once as not."""
+    lesions = [x for x in practice_cohort.lesions[::3] for _ in range(2)]
+    scorer = scorer_named("abcd").fit(lesions, np.tile([True, False], len(lesions) // 2))
+    weights = dict(zip(scorer.codes_, scorer.additive_.weights.round(5), strict=False))
+    assert weights["colour_variety"] > 0 == weights["lightness_skew"]
+    scores = scorer.decision_function(lesions)
+    assert (scores.mean(), scores.std()) == pytest.approx((0, 0.25), abs=1e-3)
+
+
+@pytest.mark.parametrize("strength", [0.03, 100])
+def test_ridge_regression_is_scikit_learns(strength):
+    rng = np.random.default_rng(0)
+    table = rng.normal(3, 1, (120, 6)) * [1, 10, 0.1, 1, 0, 50]
+    melanoma, weights = table[:, 0] + rng.normal(size=120) > 3.5, rng.uniform(0.5, 2, 120)
+    theirs = LogisticRegression(C=strength, solver="newton-cholesky", tol=1e-10).fit(table, melanoma, weights)
+    ours = ridge_logistic(table, melanoma, weights, strength)
+    assert table @ ours[:-1] + ours[-1] == pytest.approx(theirs.decision_function(table), abs=2e-3)
+
+
+def test_sources_are_moved_to_one_mean_unless_one_has_a_single_class():
+    table, melanoma = np.array([[1.0], [3], [11], [17]]), np.array([0, 1, 0, 1], bool)
+    assert centred_by_source(table, melanoma, list("aabb")).ravel().tolist() == [7, 9, 5, 11]
+    assert centred_by_source(table, melanoma, list("aabc")) is table
 
 
 def test_named_points_add_up_to_the_score_of_predict(practice, practice_cohort):

@@ -9,11 +9,16 @@ import pytest
 from sklearn.datasets import make_classification
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from melanalysis.models.c45 import C45Classifier, Node, build_tree
+from melanalysis.models.c45 import Node, TrainingTable
 from melanalysis.models.c45.cases import all_cases
+from melanalysis.models.c45.classifier import C45Classifier
 from melanalysis.models.c45.pruning import expected_errors, prune_by_errors
 
 NAN = np.nan
+
+
+def build_tree(X, y, classes=2, min_leaf=2, **settings):
+    return TrainingTable(X, y, classes, min_leaf).tree(**settings)
 
 
 def tree_of(*groups, **settings):
@@ -178,3 +183,13 @@ def test_a_bad_setting_is_named(name, value):
 def test_infinite_values_are_refused():
     with pytest.raises(ValueError, match="infinity"):
         C45Classifier().fit([[0], [np.inf]], [0, 1])
+
+
+def test_trees_on_subsets_of_one_table_are_those_of_the_subsets_alone():
+    rng = np.random.default_rng(0)
+    X = rng.normal(size=(200, 6))
+    y = X[:, 0] + X[:, 1] * X[:, 2] + rng.normal(size=200) > 0
+    shared = TrainingTable(X, y)
+    for columns in ([0, 1, 2, 3, 4, 5], [0, 1, 2], [1, 2, 5], [0, 1, 2, 4], [0, 1, 2]):
+        alone = TrainingTable(X[:, columns], y).tree()
+        assert np.array_equal(shared.tree(columns).probabilities(X), alone.probabilities(X[:, columns]))

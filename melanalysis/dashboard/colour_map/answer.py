@@ -66,7 +66,8 @@ def trust_line(source: MapSource, model: str) -> None:
             st.markdown(words.trust_sentence(record.paper_auc, source.others, "**", subject))
             return
         st.markdown(
-            f"{words.trust_sentence(record.auc, source.others, '**')} In another clinic ({record.elsewhere}) "
+            f"{words.trust_sentence(record.auc, source.others, '**')} "
+            f"Trained without {record.elsewhere} and tested on it, "
             f"it fell to **{100 * record.auc_elsewhere.value:.0f} in 100** {words.auc_phrase(record.auc_elsewhere)}."
         )
         return

@@ -9,7 +9,6 @@ import zlib
 from typing import IO
 from xml.etree import ElementTree
 
-import clevercsv
 from charset_normalizer import from_bytes
 from python_calamine import CalamineError, CalamineWorkbook, MergedCellsNotSupported
 
@@ -40,7 +39,6 @@ def read_sheets(content: bytes) -> list[Grid]:
         ElementTree.ParseError,
         ValueError,
         csv.Error,
-        clevercsv.Error,
         zipfile.BadZipFile,
         zlib.error,
         RuntimeError,
@@ -60,9 +58,14 @@ def as_text(content: bytes) -> str:
 
 
 def _delimited(content: bytes) -> Grid:
+    import clevercsv  # slow to import
+
     text = as_text(content)
     # The end of a table is its most regular part: titles and legends come first.
-    dialect = clevercsv.Sniffer().sniff("\n".join(text.splitlines()[-200:]), delimiters=[",", ";", "\t", "|"])
+    try:
+        dialect = clevercsv.Sniffer().sniff("\n".join(text.splitlines()[-200:]), delimiters=[",", ";", "\t", "|"])
+    except clevercsv.Error as error:
+        raise csv.Error from error
     delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
     return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
 

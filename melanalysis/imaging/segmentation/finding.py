@@ -1,30 +1,26 @@
-"""The border of a lesion: find it in the whole photograph, then look again from close by."""
+"""The border of a lesion: outline it, check the outline, and look elsewhere if it is doubtful."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image
-from scipy import ndimage
 
 from melanalysis.imaging.outlines import Point
+from melanalysis.imaging.segmentation.checking import shipped_check
 from melanalysis.imaging.segmentation.network import Network, shipped_network
-from melanalysis.imaging.segmentation.regions import expected_dice, main_region, outline_of, share_of, visibility
-from melanalysis.imaging.segmentation.views import SIDE, network_input, opponent
+from melanalysis.imaging.segmentation.searching import first_look, other_looks
+from melanalysis.imaging.segmentation.views import Views
 
-VERSION = "2"
-"""Changes whenever the outlines would: with the code of this package, and with data/borders.model."""
+VERSION = 3
+"""Of the method. A data set records the one that outlines each photograph, and keeps it until the user asks.
 
-_OVERVIEW_SIDE = 512
-_CLOSE_UP = 1.9
-"""A close view is this many times as wide as its lesion."""
-_CLEAR = 0.85
-"""Below this certainty, the lesion may be one that fills the frame."""
-_CONVINCING = 0.6
-"""Below this certainty, other places and scales are tried."""
-_TURNS = ((False, 1, 1), (False, -1, -1), (True, 1, -1), (True, -1, 1))
-"""Whether to swap a view's axes, and the direction in which to read its rows and columns."""
-_WHOLE = np.array([[0.0, 0.0], [1.0, 1.0]])
+Version 2 stands by its first outline. Version 3 replaces a doubtful one.
+"""
+
+_LEAST_CERTAINTY = 0.1
+_WORTH_ANOTHER_LOOK = 0.7
+_CLEARLY_BETTER, _LIKELY = 0.2, 0.6
+"""Another outline must beat the first one's likelihood by so much, and reach this."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,144 +29,36 @@ class FoundBorder:
     """An (n, 2) closed polygon: x and y, as fractions of the photograph."""
     certainty: float
     """Roughly the Dice to expect against a drawn border; near 0 where no lesion shows."""
+    visible: bool
+    """False if nothing stands out from the skin at all."""
 
 
-def find_border(photograph: Image.Image, point: Point | None = None, *, network: Network | None = None) -> FoundBorder:
-    """The most prominent lesion of an RGB photograph, or the one at ``point``. There is always an outline."""
+def find_border(
+    photograph: Image.Image, point: Point | None = None, *, version: int = VERSION, network: Network | None = None
+) -> FoundBorder:
+    """Outline the most prominent lesion. There is always an outline.
+
+    Parameters
+    ----------
+    photograph
+        In RGB.
+    point
+        A place on the lesion that is meant: x and y, as fractions of the photograph.
+    version
+        Of the method.
+    network
+        Other weights than the shipped ones.
+    """
+    views, network = Views(photograph), network or shipped_network()
     if point is not None:
-        point = (min(max(point[0], 0), 1), min(max(point[1], 0), 1))
-    search = _Search(photograph, point, network or shipped_network())
-    best = search.border_within(_WHOLE)
-    if best.certainty < _CLEAR and not point and (filling := search.border_with_margin()):
-        best = max(best, filling, key=lambda found: found.certainty)
-    if best.certainty < _CONVINCING:
-        for box in search.other_boxes():
-            other = search.border_within(box)
-            # Without a click, a small clear spot may be a freckle beside the faint lesion that is meant.
-            certainty = other.certainty * (1 if point else _CONVINCING)
-            if certainty > best.certainty:
-                best = FoundBorder(other.outline, certainty)
-            if other.certainty >= _CONVINCING:
-                break
-    if point and best.certainty == 0:
-        angles = np.linspace(0, 2 * np.pi, len(best.outline), endpoint=False)
-        circle = np.column_stack([np.cos(angles), np.sin(angles)]) * min(photograph.size) / photograph.size
-        return FoundBorder(np.clip(point + 0.04 * circle, 0, 1), 0.0)  # Something for the user to drag into shape.
-    return best
-
-
-class _Search:
-    """Views of one photograph. A box is [[left, top], [right, bottom]], in fractions of the photograph."""
-
-    def __init__(self, photograph: Image.Image, point: Point | None, network: Network) -> None:
-        self.photograph, self.point, self.network = photograph, point, network
-        self.size = np.array(photograph.size)
-        self.overview = photograph.reduce(tuple(np.maximum(1, self.size // _OVERVIEW_SIDE).tolist()))
-
-    def border_within(self, box: np.ndarray) -> FoundBorder:
-        """Close in on what shows best in the box, and outline it by the mean of several views."""
-        pixels = self._pixels(box)
-        probability = self._probability(pixels, box, _TURNS[:2]).mean(axis=0)
-        share = 1.0 if self.point else share_of(main_region(probability), probability)
-        for _ in range(2):
-            wider, earlier = box, probability
-            box = self._box_round(main_region(probability, self._point_in(box)), box)
-            pixels = self._pixels(box)
-            opinions = self._probability(pixels, box, _TURNS[:1])
-            probability = opinions[0]
-            if (np.ptp(box, axis=0) > np.ptp(wider, axis=0) / 3).any():
-                break
-        opinions = np.array([*opinions, *self._probability(pixels, box, _TURNS[1:]), _moved(earlier, wider, box)])
-        probability = np.average(opinions, axis=0, weights=[1, 1, 1, 1, 2])
-        point = self._point_in(box)
-        region = main_region(probability, point)
-        outline = outline_of(region, probability)
-        certainty = expected_dice(region, list(opinions)) * visibility(region, pixels) * share**0.5
-        if point and not _near(region, point):
-            certainty = 0.0
-        return FoundBorder(box[0] + outline * np.ptp(box, axis=0), certainty)
-
-    def border_with_margin(self) -> FoundBorder | None:
-        """For a crop that leaves skin only in its corners: their colour is continued all round it.
-
-        None unless the corners are lighter than the rest, and the lesion then spans most of the photograph.
-        """
-        pixels = self._pixels(_WHOLE)
-        reach, margin = SIDE // 12, SIDE // 5
-        corners = [pixels[::down, ::across][:reach, :reach].mean(axis=(0, 1)) for _, down, across in _TURNS]
-        skin = np.mean(sorted(corners, key=np.sum)[1:], axis=0)
-        if skin.sum() <= pixels.mean(axis=(0, 1)).sum():
-            return None
-        framed = Image.new("RGB", (SIDE + 2 * margin,) * 2, tuple(skin.astype(int)))
-        framed.paste(Image.fromarray(pixels), (margin, margin))
-        found = _Search(framed, None, self.network).border_within(_WHOLE)
-        outline = np.clip((found.outline * framed.size - margin) / SIDE, 0, 1)
-        if np.ptp(outline, axis=0).min() < 0.7:
-            return None
-        return FoundBorder(outline, _CLEAR * found.certainty)
-
-    def other_boxes(self) -> Iterator[np.ndarray]:
-        """Where to look for a lesion too small to show in the whole photograph."""
-        longest = self.size.max()
-        if self.point:
-            for share in (0.3, 0.08):
-                yield self._square(np.array(self.point), share * longest)
-        else:
-            yield self._square(self._darkest_spot(), 0.12 * longest)
-
-    def _darkest_spot(self) -> np.ndarray:
-        """The small round spot that is darkest against its surroundings, favouring the middle."""
-        size = np.maximum(3, 384 * self.size // self.size.max())
-        lightness = opponent(np.asarray(self.overview.resize(tuple(size), Image.Resampling.BOX)))[..., 0]
-        lightness = ndimage.gaussian_filter(lightness, 1.2)
-        # Darker than its neighbours on every side, which a hair, a crease or an edge is not.
-        ring = np.abs(np.hypot(*np.mgrid[-6:7, -6:7]) - 6) < 0.5
-        depth = ndimage.minimum_filter(lightness, footprint=ring) - lightness
-        places = (np.moveaxis(np.indices(depth.shape)[::-1], 0, -1) + 0.5) / size
-        return places.reshape(-1, 2)[(depth * np.exp(-2 * np.linalg.norm(places - 0.5, axis=-1))).argmax()]
-
-    def _pixels(self, box: np.ndarray) -> np.ndarray:
-        coarse_will_do = (np.ptp(box, axis=0) * self.overview.size).min() >= SIDE
-        source = self.overview if coarse_will_do else self.photograph
-        area = tuple((box * source.size).ravel())
-        return np.asarray(source.resize((SIDE, SIDE), Image.Resampling.BILINEAR, area, reducing_gap=3))
-
-    def _probability(self, pixels: np.ndarray, box: np.ndarray, turns: tuple[tuple[bool, int, int], ...]) -> np.ndarray:
-        """The network's opinion of the view turned each way, and turned back."""
-        planes = network_input(pixels, self._point_in(box))
-        opinions = []
-        for swap, down, across in turns:
-            opinion = self.network((planes.swapaxes(0, 1) if swap else planes)[::down, ::across])[::down, ::across]
-            opinions.append(opinion.T if swap else opinion)
-        return np.array(opinions)
-
-    def _point_in(self, box: np.ndarray) -> Point | None:
-        if self.point is None:
-            return None
-        x, y = (self.point - box[0]) / np.ptp(box, axis=0)
-        return float(x), float(y)
-
-    def _box_round(self, region: np.ndarray, box: np.ndarray) -> np.ndarray:
-        """A close view of a region of the view in ``box``, and of the click."""
-        places = box[0] + (np.argwhere(region)[:, ::-1] + 0.5) / SIDE * np.ptp(box, axis=0)
-        if self.point:
-            places = np.vstack([places, self.point])
-        span = np.ptp(places, axis=0) + 2 / SIDE * np.ptp(box, axis=0)
-        return self._square((places.min(axis=0) + places.max(axis=0)) / 2, _CLOSE_UP * (span * self.size).max())
-
-    def _square(self, centre: np.ndarray, side: float) -> np.ndarray:
-        """As much of a square, whose side is in pixels, as lies in the photograph."""
-        half = max(side, SIDE / 3) / self.size / 2
-        return np.clip([centre - half, centre + half], 0, 1)
-
-
-def _moved(probability: np.ndarray, source: np.ndarray, target: np.ndarray) -> np.ndarray:
-    """The probabilities of one box's view, on the pixels of another's."""
-    area = tuple(((target - source[0]) / np.ptp(source, axis=0) * SIDE).ravel())
-    picture = Image.fromarray(probability.astype(np.float32))
-    return np.asarray(picture.transform((SIDE, SIDE), Image.Transform.EXTENT, area, Image.Resampling.BILINEAR))
-
-
-def _near(region: np.ndarray, point: Point) -> bool:
-    """Whether a click is on the region, or misses it narrowly."""
-    return bool(np.linalg.norm((np.argwhere(region)[:, ::-1] + 0.5) / SIDE - point, axis=1).min() < 0.12)
+        clicked = first_look(views, (min(max(point[0], 0), 1), min(max(point[1], 0), 1)), network)
+        return FoundBorder(clicked.points, clicked.certainty, clicked.certainty >= _LEAST_CERTAINTY)
+    check = shipped_check()
+    best = first_look(views, None, network)
+    likelihood = check(views, best.points).outline
+    if version >= 3 and likelihood < _WORTH_ANOTHER_LOOK:
+        needed = max(likelihood + _CLEARLY_BETTER, _LIKELY)
+        for other in other_looks(views, network):
+            if other.certainty >= _LEAST_CERTAINTY and (own := check(views, other.points).outline) > needed:
+                best, likelihood, needed = other, own, own
+    return FoundBorder(best.points, best.certainty * likelihood, best.certainty >= _LEAST_CERTAINTY)

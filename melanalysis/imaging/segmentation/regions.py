@@ -1,11 +1,14 @@
 """From a map of how likely each pixel is to be lesion, to one region, its outline and how far to trust it."""
 
+import math
 from collections.abc import Sequence
 
+import cv2
 import numpy as np
-from scipy import ndimage
+from scipy.ndimage import gaussian_filter1d
 from skimage.measure import find_contours
 
+from melanalysis.imaging.morphology import labelled, without_holes
 from melanalysis.imaging.outlines import Point
 from melanalysis.imaging.segmentation.views import opponent
 
@@ -14,15 +17,17 @@ OUTLINE_POINTS = 200
 
 def main_region(probability: np.ndarray, point: Point | None = None) -> np.ndarray:
     """One piece without holes, never empty: the one at the point, or else the weightiest, favouring the middle."""
+    labels = labelled(probability >= min(0.5, 0.7 * probability.max()))
+    if labels.max() == 1:
+        return without_holes(labels == 1)
     height, width = probability.shape
     x, y = point or (0.5, 0.5)
     away = np.hypot((np.arange(width) + 0.5) / width - x, (np.arange(height)[:, None] + 0.5) / height - y)
-    labels, _ = ndimage.label(probability >= min(0.5, 0.7 * probability.max()))
     if point:
         chosen = labels.flat[np.where(labels, away, np.inf).argmin()]
     else:
         chosen = 1 + np.bincount(labels.ravel(), (probability**2 * np.exp(-4 * away)).ravel())[1:].argmax()
-    return ndimage.binary_fill_holes(labels == chosen)
+    return without_holes(labels == chosen)
 
 
 def outline_of(region: np.ndarray, probability: np.ndarray | None = None) -> np.ndarray:
@@ -32,7 +37,7 @@ def outline_of(region: np.ndarray, probability: np.ndarray | None = None) -> np.
     along = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
     places = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
     points = np.column_stack([np.interp(places, along, axis) for axis in line.T])
-    return np.clip(ndimage.gaussian_filter1d(points, 1, axis=0, mode="wrap") / region.shape[::-1], 0, 1)
+    return np.clip(gaussian_filter1d(points, 1, axis=0, mode="wrap") / region.shape[::-1], 0, 1)
 
 
 def dice(first: np.ndarray, second: np.ndarray) -> float:
@@ -54,8 +59,9 @@ def share_of(region: np.ndarray, probability: np.ndarray) -> float:
 
 def visibility(region: np.ndarray, pixels: np.ndarray) -> float:
     """0 if the region has just the colour of what surrounds it, rising to 1 at a difference of a few percent."""
-    around = ndimage.maximum_filter(region, 17) & ~region
+    around = cv2.dilate(region.view(np.uint8), np.ones((17, 17), np.uint8)).view(bool) & ~region
     if not around.any():
         return 0.0
     colours = opponent(pixels)
-    return float(min(1, np.linalg.norm(colours[region].mean(axis=0) - colours[around].mean(axis=0)) / 0.08))
+    inside, outside = (cv2.mean(colours, part.view(np.uint8)) for part in (region, around))
+    return min(1.0, math.dist(inside, outside) / 0.08)

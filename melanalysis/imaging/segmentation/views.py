@@ -1,11 +1,15 @@
 """What the network is shown: a small square view, with its colours taken relative to the skin in it."""
 
 import numpy as np
+from PIL import Image
 
 from melanalysis.imaging.outlines import Point
 
 SIDE = 96
 CHANNELS = 8
+WHOLE = np.array([[0.0, 0.0], [1.0, 1.0]])
+"""A box is [[left, top], [right, bottom]], in fractions of the photograph."""
+_OVERVIEW_SIDE = 512
 
 _Y, _X = ((np.mgrid[:SIDE, :SIDE] + 0.5) / SIDE * 2 - 1).astype(np.float32)
 _RADIUS = np.hypot(_X, _Y)
@@ -15,6 +19,30 @@ _RIM = _RADIUS[_SPARSE] > 0.7
 _RIM_SURFACE = _SURFACE[_SPARSE][_RIM]
 _STIFFNESS = np.diag(np.array([0.001, 1, 1, 4, 4, 4], np.float32))
 _OPPONENT = np.array([[0.33, 2, 0], [0.33, -2, 2], [0.33, 0, -2]], np.float32)
+
+
+class Views:
+    """Boxes of one RGB photograph, each scaled to SIDE x SIDE."""
+
+    def __init__(self, photograph: Image.Image) -> None:
+        self.photograph, self.size = photograph, np.array(photograph.size)
+        shrink = tuple(np.maximum(1, self.size // _OVERVIEW_SIDE).tolist())
+        self.overview = photograph if shrink == (1, 1) else photograph.reduce(shrink)
+        self.whole = self._scaled(WHOLE)
+
+    def pixels(self, box: np.ndarray) -> np.ndarray:
+        return self.whole if box is WHOLE else self._scaled(box)
+
+    def square(self, centre: np.ndarray, side: float) -> np.ndarray:
+        """The box of as much of a square, whose side is in pixels, as lies in the photograph."""
+        half = max(side, SIDE / 3) / self.size / 2
+        return np.clip([centre - half, centre + half], 0, 1)
+
+    def _scaled(self, box: np.ndarray) -> np.ndarray:
+        coarse_will_do = ((box[1] - box[0]) * self.overview.size).min() >= SIDE
+        source = self.overview if coarse_will_do else self.photograph
+        area = tuple((box * source.size).ravel())
+        return np.asarray(source.resize((SIDE, SIDE), Image.Resampling.BILINEAR, area, reducing_gap=3))
 
 
 def opponent(pixels: np.ndarray) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""Fitting a tree, as a plain function and as a scikit-learn estimator."""
+"""The tree as a scikit-learn estimator."""
 
 from numbers import Integral, Real
 from typing import Self
@@ -10,31 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from melanalysis.models.c45.cases import all_cases
-from melanalysis.models.c45.growing import grow
-from melanalysis.models.c45.pruning import collapse, prune_by_errors
-from melanalysis.models.c45.tree import Node
-
-
-def build_tree(
-    X: np.ndarray,
-    y: np.ndarray,
-    classes: int = 2,
-    confidence: float = 0.25,
-    min_leaf: int = 2,
-    prune: bool = True,
-    subtree_raising: bool = True,
-) -> Node:
-    """The tree of `C45Classifier` without its checks, for callers that fit thousands.
-
-    `X` (n, features) is finite or NaN, with at least one row, and `y` (n,) holds 0 to `classes` - 1.
-    """
-    X, y = np.asarray(X, dtype=float), np.asarray(y, dtype=np.intp)
-    tree = grow(X, y, classes, min_leaf)
-    collapse(tree)
-    if prune and not tree.is_leaf:
-        prune_by_errors(tree, all_cases(X, y, classes, tree), confidence, subtree_raising)
-    return tree
+from melanalysis.models.c45.growing import TrainingTable
 
 
 class C45Classifier(ClassifierMixin, BaseEstimator):
@@ -80,9 +56,8 @@ class C45Classifier(ClassifierMixin, BaseEstimator):
         table, labels = validate_data(self, X, y, dtype=np.float64, ensure_all_finite="allow-nan")
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        self.tree_ = build_tree(
-            table, codes, len(self.classes_), self.confidence, self.min_leaf, self.prune, self.subtree_raising
-        )
+        training = TrainingTable(table, codes, len(self.classes_), self.min_leaf)
+        self.tree_ = training.tree(confidence=self.confidence, prune=self.prune, subtree_raising=self.subtree_raising)
         return self
 
     def predict_proba(self, X: ArrayLike) -> np.ndarray:

@@ -1,0 +1,57 @@
+"""Which pictures get no score, and which get one with a doubt. Only what is plainly no lesion is refused."""
+
+from collections.abc import Sequence
+from dataclasses import astuple, fields
+from typing import NamedTuple
+
+import numpy as np
+
+from melanalysis.features.feature_set import FeatureSet
+from melanalysis.features.measurement import View
+from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.imaging import segmentation
+from melanalysis.imaging.borders import reduced
+from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
+from melanalysis.imaging.segmentation.views import Views
+from melanalysis.models.typicality import Typicality
+from melanalysis.parallel import in_parallel
+from melanalysis.progress import Progress, silent
+
+BARE_SKIN = "No lesion shows: the picture looks like bare skin."
+NOT_SKIN = "The picture does not look like a close-up of a skin lesion."
+STRAY_BORDER = "The automatic border may not be on a lesion."
+UNLIKE = "The lesion is unlike those that the model was trained on."
+
+
+class Screened(NamedTuple):
+    problem: str = ""
+    """Why it gets no score."""
+    doubt: str = ""
+    """Why its score may mean little."""
+
+
+def screen(lesions: Sequence[MeasuredLesion], typicality: Typicality, progress: Progress = silent) -> list[Screened]:
+    rows = zip(lesions, _LIKELIHOODS.of(lesions, progress), typicality.distances(lesions), strict=True)
+    return [_screened(x.lesion.automatic, Likelihoods(*row), distance) for x, row, distance in rows]
+
+
+def _screened(automatic: bool, likely: Likelihoods, distance: float) -> Screened:
+    """A border from a person says that there is a lesion, so that picture is never refused."""
+    check = shipped_check()
+    if likely.lesion < check.refuse_below:
+        reason = BARE_SKIN if likely.bare_skin > likely.not_skin else NOT_SKIN
+        return Screened(problem=f"{reason} If it shows one, draw its border.") if automatic else Screened(doubt=reason)
+    if automatic and likely.outline < check.doubt_below:
+        return Screened(doubt=STRAY_BORDER)
+    return Screened(doubt=UNLIKE if distance > 1 else "")
+
+
+def _rows(lesions: Sequence[MeasuredLesion], _: Sequence[View]) -> np.ndarray:
+    def row(measured: MeasuredLesion) -> tuple[float, ...]:
+        return astuple(shipped_check()(Views(reduced(measured.lesion.photograph)), measured.lesion.outline()))
+
+    return np.array(list(in_parallel(row, lesions, "", silent)))
+
+
+_COLUMNS = tuple(field.name for field in fields(Likelihoods))
+_LIKELIHOODS = FeatureSet("border check", segmentation.VERSION, _COLUMNS, "Checking the pictures", _rows, batch=128)
