@@ -64,7 +64,8 @@ def main() -> None:
             for title, source in sources.items():
                 seconds, peaks = zip(*(run(source, scratch / f"{title}-{task}", *x) for x in tasks[task]), strict=True)
                 totals[title] = sum(seconds)
-                print(f"{task}, {title}: {' + '.join(f'{x:.1f}' for x in seconds)} s, {max(peaks):.0f} MB")
+                times, sizes = " + ".join(f"{x:.1f}" for x in seconds), ", ".join(f"{x:.0f}" for x in peaks)
+                print(f"{task}, {title}: {times} s; {sizes} MB")
             print(f"{task}: {totals['release'] / totals['now']:.2f} times faster, against a target of {TARGETS[task]}")
 
 

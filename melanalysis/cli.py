@@ -1,5 +1,7 @@
 """The command line's entry. The commands themselves are in ``commands/``."""
 
+import atexit
+import gc
 import io
 import sys
 from typing import Annotated, Any
@@ -62,6 +64,9 @@ def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")  # a name may lie outside the console's code page
+    # Imports make many objects and no garbage. Searching them for it, now and again on exit, takes a third of a second.
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except MelanalysisError as error:

@@ -32,14 +32,18 @@ def in_parallel(work: Callable[[T], R], items: Sequence[T], task: str, progress:
     return tracked(_on_cores("threading", work, items), len(items), task, progress)
 
 
-def on_workers(work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress) -> Iterator[R]:
+def on_workers(
+    work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress, light: bool = False
+) -> Iterator[R]:
     """The same for work that needs nothing but its item, and so can run in another process or on another machine.
 
-    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph.
+    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph. ``light`` work
+    is mostly decoding, at which threads are nearly as fast, so it takes more of it to repay starting processes.
     """
     if client := _client.get():
         return tracked(_on_cluster(client, work, items), total, task, progress)
-    return tracked(_on_cores("loky" if total >= WORTH_PROCESSES else "threading", work, items), total, task, progress)
+    backend = "loky" if total >= WORTH_PROCESSES * (6 if light else 1) else "threading"
+    return tracked(_on_cores(backend, work, items), total, task, progress)
 
 
 def _on_cores(backend: str, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

@@ -3,14 +3,15 @@
 from dataclasses import replace
 
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
+from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest, Partition
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Scorer, pick
 from melanalysis.models.fitting import fit_scorer
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import FrozenScorer
-from melanalysis.progress import Progress, silent, tracked
+from melanalysis.parallel import in_parallel
+from melanalysis.progress import Progress, silent
 
 
 def evaluate_scorer(
@@ -40,11 +41,14 @@ def evaluate_scorer(
         design = ExternalTest(unseen_by(scorer, given, rule)).apart_from(cohort)
     cohort, partitions = design.partitions(unseen_by(scorer, cohort, rule))
     scorer.prepare([*cohort.lesions, *cohort.set_aside], progress)
-    splits = []
-    for train, test, aside in tracked(partitions, len(partitions), "Training and testing", progress):
+
+    def scored(partition: Partition) -> ScoredSplit:
+        train, test, aside = partition
         fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, train, rule)
         scores = fit.scorer.decision_function(pick(cohort.lesions, test) + pick(cohort.set_aside, aside))
-        splits.append(ScoredSplit(fit, test, scores[: len(test)], aside, scores[len(test) :]))
+        return ScoredSplit(fit, test, scores[: len(test)], aside, scores[len(test) :])
+
+    splits = list(in_parallel(scored, partitions, "Training and testing", progress))
     evaluation = Evaluation(cohort, splits, rule, design)
     return replace(evaluation, already_seen=len(given.lesions) - len(evaluation.tested.lesions))
 

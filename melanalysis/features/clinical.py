@@ -1,7 +1,7 @@
 """Features that a dermatologist would recognise, measured so as not to depend on light, size or border style."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import cv2
 import numpy as np
@@ -175,12 +175,12 @@ def _row(arguments: tuple[View, tuple[float, float, float], float]) -> list[floa
     return [values[code] for code in CLINICAL]
 
 
-def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
+def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[list[float]]:
     items = ((view, x.measurement.skin, x.measurement.cover) for x, view in zip(lesions, views, strict=True))
-    return np.array(list(on_workers(_row, items, len(lesions), "", silent)))
+    return on_workers(_row, items, len(lesions), "", silent)
 
 
-CLINICAL_FEATURES = FeatureSet("clinical", 3, tuple(CLINICAL), "Measuring clinical features", _rows, batch=1024)
+CLINICAL_FEATURES = FeatureSet("clinical", 3, tuple(CLINICAL), "Measuring clinical features", _rows)
 
 
 def broad_features(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:

@@ -1,9 +1,10 @@
 """What a pretrained vision network sees in a lesion. It needs the ``deep`` extra, and is never loaded unasked."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.util import find_spec
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ INSTALL = 'The deep model is an optional extra. Install it with: pip install ".[
 
 _MIDDLE_LAYER = 8
 """Of 12. It holds more of texture than the last, and carries over better to another clinic."""
+_BATCH = 8
 _SIDE, _PATCH, _MARGIN = 224, 14, 1.3
 _MEAN, _SPREAD = np.array([0.485, 0.456, 0.406], np.float32), np.array([0.229, 0.224, 0.225], np.float32)
 
@@ -57,7 +59,12 @@ def _network() -> Any:
         ) from error
 
 
-def _embed(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
+def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
+    while batch := list(islice(views, _BATCH)):
+        yield from _embed(batch)
+
+
+def _embed(views: Sequence[View]) -> np.ndarray:
     """From two layers: the network's summary of the lesion's crop, and the mean of its patches within the border."""
     network = _network()
     import torch
@@ -88,6 +95,4 @@ def _crop(view: View) -> tuple[np.ndarray, np.ndarray]:
     return cut(view.picture(), _SIDE, Image.Resampling.BICUBIC), shares / shares.sum()
 
 
-EMBEDDINGS = FeatureSet(
-    "dinov2-small", 2, tuple(map(str, range(EMBEDDING_SIZE))), "Running the image network", _embed, batch=8
-)
+EMBEDDINGS = FeatureSet("dinov2-small", 2, tuple(map(str, range(EMBEDDING_SIZE))), "Running the image network", _rows)

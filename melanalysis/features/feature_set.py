@@ -1,15 +1,16 @@
 """A named, versioned set of features. Each lesion's row is worked out once, when it is first asked for."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion, views
-from melanalysis.progress import Progress, silent
+from melanalysis.progress import Progress, silent, tracked
 from melanalysis.storage import cache
 
 
@@ -26,17 +27,14 @@ class FeatureSet:
     task
         What a progress bar calls the work.
     measure
-        Gives a row for each lesion of a batch. None for the paper's, which every measured lesion holds already.
-    batch
-        How many lesions it is given at once.
+        Given lesions and their views, yields a row for each. None for the paper's, which every measured lesion holds.
     """
 
     name: str
     version: int
     columns: tuple[str, ...]
     task: str = ""
-    measure: Callable[[Sequence[MeasuredLesion], Sequence[View]], np.ndarray] | None = None
-    batch: int = 32
+    measure: Callable[[Sequence[MeasuredLesion], Iterator[View]], Iterable[ArrayLike]] | None = None
 
     @cached_property
     def key(self) -> str:
@@ -48,15 +46,13 @@ class FeatureSet:
             return np.array([x.measurement.features for x in lesions]).reshape(len(lesions), len(self.columns))
         missing = {f"{x.key} {self.key}": x for x in lesions if self.key not in x.rows}
         known = {key: np.frombuffer(value, "<f4") for key, value in cache.fetch(missing)} if missing else {}
-        waiting = [key for key in missing if key not in known]
-        for start in range(0, len(waiting), self.batch):
-            progress(self.task, start, len(waiting))
-            batch = [missing[key] for key in waiting[start : start + self.batch]]
-            rows = dict(zip(waiting[start:], self.measure(batch, views(batch)).astype("<f4"), strict=False))
+        if waiting := {key: lesion for key, lesion in missing.items() if key not in known}:
+            unknown = list(waiting.values())
+            rows = tracked(self.measure(unknown, views(unknown)), len(unknown), self.task, progress)
             with cache.keeping() as keep:
-                for key, row in rows.items():
-                    keep(key, missing[key].lesion.photograph, row.tobytes())
-            known |= rows
+                for row, (key, lesion) in zip(rows, waiting.items(), strict=True):
+                    known[key] = np.asarray(row, "<f4")
+                    keep(key, lesion.lesion.photograph, known[key].tobytes())
         for lesion in lesions:
             if self.key not in lesion.rows:
                 lesion.rows[self.key] = known[f"{lesion.key} {self.key}"]

@@ -40,7 +40,7 @@ class Neighbours:
 
 
 # Cross-validation asks about each lesion many times, and unpacking its picture takes longer than the answer.
-_recent: LRUCache[str, Neighbours] = LRUCache(48_000_000, lambda neighbours: neighbours.places.nbytes)
+_recent: LRUCache[str, Neighbours] = LRUCache(32_000_000, lambda neighbours: neighbours.places.nbytes)
 _lock = Lock()
 
 
@@ -60,7 +60,7 @@ def _neighbours(lesions: Sequence[MeasuredLesion]) -> Iterator[Neighbours]:
         with _lock:
             known = {lesion.key: _recent[lesion.key] for lesion in batch if lesion.key in _recent}
         new = [lesion for lesion in batch if lesion.key not in known]
-        for lesion, view in zip(new, views(new) if new else (), strict=True):
+        for lesion, view in zip(new, views(new), strict=True):
             known[lesion.key] = neighbours = Neighbours(view.places)
             if neighbours.places.nbytes <= _recent.maxsize:
                 with _lock:

@@ -99,7 +99,7 @@ class View:
 
     @cached_property
     def _decoded(self) -> Image.Image:
-        return Image.open(io.BytesIO(self.preview), formats=["JPEG"])
+        return Image.open(io.BytesIO(self.preview))
 
     def to_bytes(self) -> bytes:
         """Only the masks are compressed: the lesion's own pixels are too like noise to repay it."""

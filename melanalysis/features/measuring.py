@@ -1,6 +1,6 @@
 """Measuring many lesions, each once: results are cached by photograph, border, settings and version."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -18,6 +18,8 @@ from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef
+
+_VIEWS_AT_ONCE = 32
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -39,7 +41,7 @@ class MeasuredLesion:
         return self.measurement.histogram
 
     def view(self) -> View:
-        return views([self])[0]
+        return next(views([self]))
 
     def __repr__(self) -> str:
         return f"Measured {self.lesion!r}"
@@ -83,15 +85,14 @@ def measure(
     )
 
 
-def views(lesions: Sequence[MeasuredLesion]) -> list[View]:
-    """Each lesion's pictures, drawn again if the cache has been emptied since."""
-    cached = dict(cache.fetch(f"{lesion.key} view" for lesion in lesions))
-    return [
-        View.from_bytes(content)
-        if (content := x.held_view or cached.get(f"{x.key} view"))
-        else measure_lesion(x.lesion, x.settings)[1]
-        for x in lesions
-    ]
+def views(lesions: Sequence[MeasuredLesion]) -> Iterator[View]:
+    """Each lesion's pictures, loaded a few at a time, and drawn again if the cache has been emptied since."""
+    for start in range(0, len(lesions), _VIEWS_AT_ONCE):
+        batch = lesions[start : start + _VIEWS_AT_ONCE]
+        cached = dict(cache.fetch(f"{lesion.key} view" for lesion in batch))
+        for x in batch:
+            content = x.held_view or cached.get(f"{x.key} view")
+            yield View.from_bytes(content) if content else measure_lesion(x.lesion, x.settings)[1]
 
 
 def graded_histograms(lesions: Iterable[MeasuredLesion]) -> list[Histogram]:

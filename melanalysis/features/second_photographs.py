@@ -5,18 +5,22 @@ fine marks of the two also agree once they are aligned.
 """
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from melanalysis.features.feature_set import FeatureSet
+from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.registration import ANGLES, HARMONICS, centred_patch, colours, layout, shared_detail
-from melanalysis.parallel import in_parallel
+from melanalysis.parallel import in_parallel, on_workers
 from melanalysis.progress import Progress, silent
 from melanalysis.storage import cache
 
 _VERSION = 1
+_LAYOUT = 2 * 30 * HARMONICS
+"""A descriptor begins with so many real and imaginary parts, and ends with 21 colour values."""
 _SHORTLIST = 40
 _AT_ONCE = 256
 _RIVALS = 5
@@ -67,7 +71,7 @@ def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Prog
         one, other = lesions[pair[0]], lesions[pair[1]]
         # Few pixels agree by chance more easily.
         resolved = min(1, one.histogram.area / _ENOUGH_PIXELS, other.histogram.area / _ENOUGH_PIXELS) ** 0.5
-        return float(resolved * shared_detail(_patch(one), _patch(other), turns[pair[0]]))
+        return float(resolved * shared_detail(_patch(one.view()), _patch(other.view()), turns[pair[0]]))
 
     pairs = []
     details = in_parallel(detail, list(candidates), "Comparing lesions", progress)
@@ -105,23 +109,24 @@ def _nearest(shades: np.ndarray, layouts: np.ndarray, groups: np.ndarray) -> tup
 
 def _descriptors(lesions: Sequence[MeasuredLesion], progress: Progress) -> tuple[np.ndarray, np.ndarray]:
     """Each lesion's colours and layout."""
-
-    def describe(lesion: MeasuredLesion) -> bytes:
-        patch = _patch(lesion)
-        return layout(patch).tobytes() + colours(patch).astype(np.complex64).tobytes()
-
-    keys = [f"{lesion.key} likeness {_VERSION}" for lesion in lesions]
-    known = dict(cache.fetch(keys))
-    waiting = {key: lesion for key, lesion in zip(keys, lesions, strict=True) if key not in known}
-    results = in_parallel(describe, list(waiting.values()), "Looking for second photographs", progress)
-    with cache.keeping() as keep:
-        for content, (key, lesion) in zip(results, waiting.items(), strict=True):
-            known[key] = content
-            keep(key, lesion.lesion.photograph, content)
-    table = np.frombuffer(b"".join(known[key] for key in keys), np.complex64).reshape(len(keys), -1)
-    return table[:, HARMONICS * 30 :].real, table[:, : HARMONICS * 30].reshape(len(keys), HARMONICS, -1)
+    table = _LIKENESS.of(lesions, progress)
+    layouts = np.ascontiguousarray(table[:, :_LAYOUT]).view(np.complex64)
+    return table[:, _LAYOUT:], layouts.reshape(len(table), HARMONICS, -1)
 
 
-def _patch(lesion: MeasuredLesion) -> np.ndarray:
-    view = lesion.view()
+def _describe(view: View) -> np.ndarray:
+    patch = _patch(view)
+    return np.r_[layout(patch).ravel().view(np.float32), colours(patch)]
+
+
+def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
+    return on_workers(_describe, views, len(lesions), "", silent, light=True)
+
+
+_LIKENESS = FeatureSet(
+    "likeness", _VERSION, tuple(map(str, range(_LAYOUT + 21))), "Looking for second photographs", _rows
+)
+
+
+def _patch(view: View) -> np.ndarray:
     return centred_patch(np.asarray(view.picture()), view.inside)

@@ -1,10 +1,8 @@
 """Which pictures get no score, and which get one with a doubt. Only what is plainly no lesion is refused."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, fields
 from typing import NamedTuple
-
-import numpy as np
 
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
@@ -46,12 +44,12 @@ def _screened(automatic: bool, likely: Likelihoods, distance: float) -> Screened
     return Screened(doubt=UNLIKE if distance > 1 else "")
 
 
-def _rows(lesions: Sequence[MeasuredLesion], _: Sequence[View]) -> np.ndarray:
+def _rows(lesions: Sequence[MeasuredLesion], _: Iterator[View]) -> Iterator[tuple[float, ...]]:
     def row(measured: MeasuredLesion) -> tuple[float, ...]:
         return astuple(shipped_check()(Views(reduced(measured.lesion.photograph)), measured.lesion.outline()))
 
-    return np.array(list(in_parallel(row, lesions, "", silent)))
+    return in_parallel(row, lesions, "", silent)
 
 
 _COLUMNS = tuple(field.name for field in fields(Likelihoods))
-_LIKELIHOODS = FeatureSet("border check", segmentation.VERSION, _COLUMNS, "Checking the pictures", _rows, batch=128)
+_LIKELIHOODS = FeatureSet("border check", segmentation.VERSION, _COLUMNS, "Checking the pictures", _rows)

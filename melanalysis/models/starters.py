@@ -22,4 +22,4 @@ def starter_for(kind: str) -> str:
 def apparent_kind(lesion: MeasuredLesion) -> str:
     """The kind of the starter whose training lesions it is clearly nearer to, or nothing. It is a hint, no more."""
     clinical, dermoscopic = (starter(name).typicality.distances([lesion])[0] for name in STARTERS)
-    return "dermoscopic" if clinical > dermoscopic else "clinical" if clinical < 0.65 * dermoscopic else ""
+    return "dermoscopic" if clinical > dermoscopic else "clinical" if clinical < 0.8 * dermoscopic else ""

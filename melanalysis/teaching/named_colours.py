@@ -1,7 +1,7 @@
 """The six colours that residents learn, found in a lesion's pixels. A pixel that fits none stays unnamed."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
@@ -123,13 +123,13 @@ def _row(arguments: tuple[View, ArrayLike]) -> np.ndarray:
     return np.append(naming.shares(), [naming.sharpness(), naming.bleached()])
 
 
-def _rows(lesions: Sequence[MeasuredLesion], views: Sequence[View]) -> np.ndarray:
+def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
     items = ((view, lesion.measurement.skin) for lesion, view in zip(lesions, views, strict=True))
-    return np.array(list(on_workers(_row, items, len(lesions), "", silent)))
+    return on_workers(_row, items, len(lesions), "", silent)
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 17, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows, batch=1024)
+_NAMED = FeatureSet("named colours", 17, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:

@@ -85,7 +85,7 @@ def test_the_heat_lies_on_the_patch_that_earned_it(graded_map):
 
 
 def test_lesions_beyond_one_batch_keep_their_own_scores(practice_cohort, graded_map, monkeypatch):
-    monkeypatch.setattr("melanalysis.models.graded._MOST_AT_ONCE", 70)
+    monkeypatch.setattr("melanalysis.models.colour_components._MOST_AT_ONCE", 70)
     histograms = graded_histograms(practice_cohort.lesions)
     in_batches = ma.train(practice_cohort, model="graded").scores(histograms)
     assert np.corrcoef(in_batches, graded_map.scores(histograms))[0, 1] > 0.97

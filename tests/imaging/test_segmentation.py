@@ -8,7 +8,7 @@ import pytest
 from PIL import Image, ImageDraw, ImageFilter
 
 from melanalysis.imaging.outlines import filled
-from melanalysis.imaging.segmentation import VERSION, find_border
+from melanalysis.imaging.segmentation import VERSION, checking, find_border
 from melanalysis.imaging.segmentation.network import SHIPPED, shipped_network
 from melanalysis.resources import resource
 
@@ -153,8 +153,17 @@ def test_threads_give_the_same_borders():
 
 
 def test_new_weights_come_with_a_new_version():
-    """Stored borders are found again only when VERSION changes."""
-    assert (VERSION, hashlib.sha256(resource(SHIPPED).read_bytes()).hexdigest()[:12]) == ("2", "12cefe1fc5d5")
+    """A stored data set's borders depend on them."""
+    digests = [hashlib.sha256(resource(name).read_bytes()).hexdigest()[:12] for name in (SHIPPED, checking.SHIPPED)]
+    assert (VERSION, *digests) == (3, "12cefe1fc5d5", "55b80b7caa82")
+
+
+def test_a_label_beside_a_faint_lesion_does_not_make_the_whole_frame_the_lesion(real_data):
+    """Version 2, which stored data sets keep, is misled here."""
+    (path,) = (real_data / "milk10k").rglob("ISIC_2233726.jpg")
+    earlier, now = (find_border(Image.open(path), version=version) for version in (2, 3))
+    assert np.ptp(earlier.outline, axis=0).min() > 0.85 and earlier.certainty < 0.3
+    assert np.ptp(now.outline, axis=0).max() < 0.35 and np.abs(now.outline.mean(axis=0) - 0.5).max() < 0.1
 
 
 def test_real_photographs_that_the_network_did_not_see(waterloo):

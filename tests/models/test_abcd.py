@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 import melanalysis as ma
 from melanalysis.features import embeddings
-from melanalysis.models.abcd import UNEXPLAINED
+from melanalysis.models.abcd import UNEXPLAINED, AbcdModel
 from melanalysis.models.additive import Additive
 from melanalysis.models.resolving import scorer_named
 from melanalysis.models.ridge import balanced_weights, centred_by_source, ridge_logistic
@@ -23,10 +23,9 @@ def stand_in_network(monkeypatch):
     def pixels(lesions, views):
         return np.array([np.ravel(view.picture().resize((4, 4))) for view in views])
 
-    monkeypatch.setattr(
-        "melanalysis.models.abcd.EMBEDDINGS",
-        replace(embeddings.EMBEDDINGS, name="few", columns=tuple(map(str, range(48))), measure=pixels),
-    )
+    few = replace(embeddings.EMBEDDINGS, name="few", columns=tuple(map(str, range(48))), measure=pixels)
+    monkeypatch.setattr("melanalysis.models.abcd.EMBEDDINGS", few)
+    monkeypatch.setattr("melanalysis.models.abcd.DeepModel.feature_sets", (few, *AbcdModel.feature_sets))
 
 
 def test_classes_weigh_alike_within_each_source():

@@ -8,6 +8,7 @@ import pytest
 
 import melanalysis as ma
 from melanalysis.dashboard.choices import saved_choices
+from melanalysis.datasets import edits
 from melanalysis.features import embeddings
 from melanalysis.teaching.lesson_text import own_copy, read_text
 from melanalysis.teaching.picks import Pick, saved_picks
@@ -38,7 +39,8 @@ def test_the_data_set_keeps_its_lesions_and_edits(expected):
 def test_the_export_is_the_same_data_set(released, expected):
     data = ma.load(released / "export.zip")
     assert data.table()[list(expected["table"])].to_dict("list") == expected["table"]
-    assert ma.predict(data, "clinical")["score"].tolist() == pytest.approx(expected["scores"]["clinical"], abs=1e-3)
+    scores = ma.predict(data, released / "workspace/models/abcd.model")["score"]
+    assert scores.tolist() == pytest.approx(expected["scores"]["abcd"], abs=1e-3)
 
 
 @pytest.mark.parametrize("name", ["plain.melmap", "smoothed.melmap"])
@@ -59,9 +61,10 @@ def test_models_score_the_same_and_can_be_saved_again(released, expected, name, 
         assert (opened.threshold, opened.rule) == (expected["thresholds"][name], ma.Rule("budget", 0.3))
 
 
-@pytest.mark.parametrize(("starter", "data"), [("clinical", "drawn"), ("dermoscopy", "drawn as dermoscopy")])
-def test_the_starters_score_the_same(expected, starter, data):
-    assert ma.predict(data, starter)["score"].tolist() == pytest.approx(expected["scores"][starter], abs=1e-3)
+def test_a_stored_data_set_keeps_its_method_for_borders_until_the_user_asks(released):
+    for data in (ma.load("drawn"), ma.load(released / "export.zip")):
+        assert {lesion.border_method for lesion in data} == {2}
+        assert {lesion.border_method for lesion in data.edited(edits.outline_again())} == {3}
 
 
 def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):

@@ -63,7 +63,7 @@ def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Pictu
     }
     waiting = {key: file for key, file in keys.items() if file.sha256 not in infos}
     results = on_workers(
-        _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress
+        _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress, light=True
     )
     with cache.keeping() as keep:
         for info, (key, file) in zip(results, waiting.items(), strict=True):

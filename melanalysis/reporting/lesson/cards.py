@@ -31,14 +31,17 @@ class Cards:
     _numbers: "count[int]" = field(default_factory=count)
 
     def illustration(self, lesion: MeasuredLesion, small: bool = False) -> Illustration:
-        total = _USUAL_LESIONS.get(self.part) or len(self.course.cases)
-        self.progress(f"Drawing the {self.part}", min(len(self.shown), total), total)
-        self.shown.append(lesion)
+        self._note(lesion)
         return self.course.illustration(lesion, 360 if small else _SIDE)
 
     def photographs(self, case: Case) -> dict[str, Illustration]:
-        self.illustration(case.lesion)
+        self._note(case.lesion)
         return self.course.photographs(case, _SIDE)
+
+    def _note(self, lesion: MeasuredLesion) -> None:
+        total = _USUAL_LESIONS.get(self.part) or len(self.course.cases)
+        self.progress(f"Drawing the {self.part}", min(len(self.shown), total), total)
+        self.shown.append(lesion)
 
     def image(self, picture: Image.Image, words: str = "A skin lesion", allowance: float = 0.2) -> Markup:
         """A long quiz has less room for each picture."""

@@ -13,6 +13,7 @@ from melanalysis.colour.bins import on_skin
 from melanalysis.colour.names import COLOURS, PRESENT
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.skin import SKIN_TONES
+from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
@@ -84,7 +85,19 @@ def draw_part(course: Course, name: str, progress: Progress = silent, **more: An
 
 
 def build_pack(course: Course, progress: Progress = silent) -> Pack:
-    return Pack(course, {name: draw_part(course, name, progress) for name in PARTS})
+    """The parts are drawn side by side, and report as one task."""
+    steps: dict[str, tuple[int, int]] = {}
+
+    def draw(name: str) -> Part:
+        def report(_: str, done: int, total: int) -> None:
+            steps[name] = done, total
+            progress("Drawing the class", *map(sum, zip(*list(steps.values()), strict=True)))
+
+        return draw_part(course, name, report)
+
+    longest_first = sorted(PARTS, key=lambda name: name != "quiz")
+    parts = dict(zip(longest_first, in_parallel(draw, longest_first, "", silent), strict=True))
+    return Pack(course, {name: parts[name] for name in PARTS})
 
 
 def headline(findings: Findings) -> str:

@@ -1,0 +1,85 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from PIL import Image, ImageOps
+
+import melanalysis as ma
+from melanalysis.datasets import edits
+from melanalysis.datasets.in_memory import from_file
+from melanalysis.imaging import borders
+from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
+from melanalysis.models import screening
+from tests import non_lesions
+from tests.imaging.test_segmentation import ruler
+
+
+def unseen(dataset):
+    return [lesion for lesion in dataset if lesion.photograph.sha256[:16] in shipped_check().unseen]
+
+
+def predicted(folder, pictures):
+    for number, picture in enumerate(pictures):
+        picture.convert("RGB").save(folder / f"{number}.jpg", quality=92)
+    return ma.predict(folder, "clinical")
+
+
+@pytest.mark.parametrize(
+    ("automatic", "likely", "distance", "problem", "doubt"),
+    [
+        (True, (1, 0, 0, 1), 0.5, "", ""),
+        (True, (1, 0, 0, 0.5), 0.5, "", screening.STRAY_BORDER),
+        (False, (1, 0, 0, 0.5), 0.5, "", ""),
+        (False, (1, 0, 0, 1), 1.5, "", screening.UNLIKE),
+        (True, (0.01, 0.9, 0.09, 0), 0.5, screening.BARE_SKIN, ""),
+        (True, (0.01, 0.09, 0.9, 0), 0.5, screening.NOT_SKIN, ""),
+        (False, (0.01, 0.09, 0.9, 0), 0.5, "", screening.NOT_SKIN),
+    ],
+)
+def test_only_an_automatic_border_on_plainly_no_lesion_is_refused(automatic, likely, distance, problem, doubt):
+    screened = screening._screened(automatic, Likelihoods(*likely), distance)
+    assert (screened.problem.partition(" If")[0], screened.doubt) == (problem, doubt)
+
+
+def test_a_picture_of_no_lesion_is_refused_or_doubted(tmp_path):
+    bundled = {path.name: Image.open(path) for path in non_lesions.bundled_paths()}
+    eyes = [bundled["astronaut.png"].crop((185, 85, 220, 118)), bundled["chelsea.png"].crop((120, 70, 220, 160))]
+    for name, content in non_lesions.drawn().items():
+        (tmp_path / name).write_bytes(content)
+    table = predicted(tmp_path, [*bundled.values(), *(eye.resize((300, 280)) for eye in eyes)])
+    assert table.query("problem == '' and doubt == ''")["image"].tolist() == []
+    assert table["score"].isna().tolist() == (table["problem"] != "").tolist()
+    assert table["score"].isna().mean() > 0.7
+
+
+@pytest.mark.parametrize("spoil", [lambda x: ruler(x.resize((640, 480))), lambda x: ImageOps.expand(x, 60, "black")])
+def test_a_ruler_or_a_black_frame_is_no_reason_to_refuse(waterloo, tmp_path, spoil):
+    table = predicted(tmp_path, (spoil(lesion.read_photograph()) for lesion in unseen(waterloo)))
+    assert len(table) > 50 and table["score"].isna().mean() < 0.02
+    assert (table["doubt"] != "").mean() < 0.2
+
+
+def test_the_practice_set_is_scored_on_every_skin(practice):
+    assert ma.predict(practice, "clinical")["score"].notna().all()
+
+
+def test_a_refused_picture_is_scored_with_a_doubt_once_a_person_has_outlined_it():
+    dataset = from_file("cat.png", non_lesions.bundled()["chelsea.png"])
+    drawn = borders.drawn([(0.5 + 0.1 * np.cos(turn), 0.5 + 0.1 * np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
+    by_hand, automatic = (
+        ma.predict(dataset.edited(edits.set_border(dataset[0], border))).iloc[0]
+        for border in (drawn, replace(drawn, points=()))
+    )
+    assert automatic["problem"].startswith(screening.NOT_SKIN)
+    assert (by_hand["problem"], by_hand["doubt"]) == ("", screening.NOT_SKIN)
+
+
+def test_plain_skin_from_beside_a_lesion_is_refused_or_doubted(waterloo, tmp_path):
+    clear = (lesion for lesion in unseen(waterloo) if min(lesion.read_mask().getbbox()[:2]) > 170)
+    table = predicted(tmp_path, (lesion.read_photograph().crop((0, 0, 160, 160)) for lesion in clear))
+    assert len(table) > 20 and ((table["problem"] != "") | (table["doubt"] != "")).mean() > 0.85
+
+
+def test_a_faint_lesion_on_even_skin_gets_a_score(real_data):
+    content = (real_data / "full-size" / "nevus" / "ISIC_0014162.jpg").read_bytes()
+    assert ma.predict(from_file("faint.jpg", content), "dermoscopy")["problem"].item() == ""
