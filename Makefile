@@ -9,7 +9,7 @@ run: .venv/installed
 	$(BIN)/melanalysis
 
 test: .venv/installed-dev
-	$(BIN)/python -m pytest -n 2 --dist worksteal
+	OMP_NUM_THREADS=1 $(BIN)/python -m pytest -n 2 --dist worksteal $(if $(SLOW),,-m "not slow")
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

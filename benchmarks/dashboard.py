@@ -139,6 +139,7 @@ PAGES = {
     "Thresholds": thresholds,
     "Features": features,
     "Selection": partial(appear, name="Selection"),
+    "Study": partial(appear, name="Study"),
     "Analyse a photo": analyse,
     "Teach": teach,
 }

@@ -7,9 +7,15 @@ from nbclient import NotebookClient
 NOTEBOOKS = sorted((Path(__file__).parents[1] / "docs").glob("*.ipynb"))
 
 
-@pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.name)
+def needs_milk10k(path):
+    return "MILK10K" in path.read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    "path", [pytest.param(x, id=x.name, marks=[pytest.mark.slow] if needs_milk10k(x) else []) for x in NOTEBOOKS]
+)
 def test_notebook_is_kept_without_outputs_and_runs(path, tmp_path, request, monkeypatch):
-    if "MILK10K" in path.read_text("utf-8"):
+    if needs_milk10k(path):
         monkeypatch.setenv("MILK10K", str(request.getfixturevalue("real_data") / "milk10k"))
     notebook = nbformat.read(path, as_version=4)
     nbformat.validate(notebook)

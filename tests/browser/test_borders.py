@@ -20,6 +20,7 @@ def on_screen(page, place):
     )
 
 
+@pytest.mark.slow
 def test_photographs_without_masks_are_reviewed_redrawn_and_kept(page, server, practice, tmp_path, monkeypatch):
     for diagnosis in ("melanoma", "nevus"):
         (folder := tmp_path / "upload" / diagnosis).mkdir(parents=True)

@@ -97,7 +97,7 @@ def test_the_first_start_shows_real_colours_and_gives_them_unmarked(page, server
     for address in ("", "/colour_map"):
         visit(page, server.url + address)
         expect(page.locator(".st-key-answer")).to_contain_text("blue-grey")
-        expect(page.locator(".st-key-trust")).to_contain_text("In another clinic")
+        expect(page.locator(".st-key-trust")).to_contain_text("Trained without MILK10k")
         assert page.locator(".ma-key").first.bounding_box()["y"] < 500
     expect(page.get_by_text("Synthetic")).to_have_count(0)
     for name in ("Every bin, as a table", "Download as notebook"):
@@ -109,6 +109,7 @@ def test_the_first_start_shows_real_colours_and_gives_them_unmarked(page, server
 
 
 @pytest.mark.parametrize("paper", [False, True])
+@pytest.mark.slow
 def test_camera_colouring_pass_and_bin_survive_a_reload(page, server, paper):
     visit(page, f"{server.url}/colour_map")
     select(page, "Map of", "“practice”")
@@ -157,6 +158,7 @@ def test_a_key_colour_opens_its_lesions_and_their_heat_maps(page, server):
     expect(page.get_by_role("dialog").get_by_text("Graded colour score")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_switching_in_haste_and_leaving_throws_nothing(page, server):
     """The ``page`` fixture fails a test in which a script throws."""
     for pause in (0, 400):

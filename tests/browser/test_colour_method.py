@@ -16,6 +16,7 @@ def expected_counts(evaluation):
     return [point.found, point.missed, point.flagged, point.cleared]
 
 
+@pytest.mark.slow
 def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_data, tmp_path):
     visit(page, f"{server.url}/data")
     upload(page, shutil.make_archive(tmp_path / "skin", "zip", real_data / "waterloo"), "Waterloo")
@@ -62,6 +63,7 @@ def first_start(home):
     shutil.rmtree(home)
 
 
+@pytest.mark.slow
 def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start, server):
     visit(page, f"{server.url}/thresholds")
     expect(page.get_by_text("Of 100 benign lesions")).to_be_visible()

@@ -10,6 +10,7 @@ from tests.archive_server import SILENCE, ZIPS, ArchiveServer, Reply
 from tests.browser.driving import Server, press, select, settle, switch_to, upload, visit
 
 
+@pytest.mark.slow
 def test_own_files_are_settled_corrected_kept_and_trained_on(page, server, practice, tmp_path):
     lesions = [x for x in practice if x.melanoma][:8] + [x for x in practice if x.diagnosis == "nevus"][:8]
     rows = ["Skin clinic, spring;;", ";;", "Foto;Diagnose;Patient"]
@@ -62,6 +63,7 @@ def test_a_download_shows_its_licence_first_and_arrives_on_any_page(page, home):
         expect(page.get_by_role("combobox", name="Data set")).to_have_value("ISIC clinical")
 
 
+@pytest.mark.slow
 def test_a_second_month_is_proposed_added_and_undone(page, server, practice, tmp_path, monkeypatch):
     def month(count, words):
         rows = ["image,patient,diagnosis"]

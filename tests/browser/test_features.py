@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
@@ -36,6 +37,7 @@ def test_from_a_correlation_to_a_lesion(page, server, practice_cohort):
     expect(dialog.get_by_test_id("stImage")).to_have_count(8)
 
 
+@pytest.mark.slow
 def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice):
     cohort, thirteen = ma.measure(practice, folds=2), FEATURE_SETS["The paper's 13"]
     visit(page, f"{server.url}/selection")

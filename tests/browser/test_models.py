@@ -80,6 +80,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     expect(page.get_by_test_id("stFileChip")).to_have_count(0)
 
 
+@pytest.mark.slow
 def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_path):
     visit(page, f"{server.url}/data")
     press(page, "Folder", "radio")
@@ -107,5 +108,5 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
 
     switch_to(page, "Colour map")
     select(page, "Map of", "Starter: real clinical photographs")
-    expect(main).to_contain_text("162 melanomas and 400 other lesions")
+    expect(main).to_contain_text("478 melanomas and 1,416 other lesions")
     expect(page.locator(".ma-plot[data-drawn] canvas").first).to_be_visible()

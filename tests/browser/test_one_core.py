@@ -48,6 +48,7 @@ def command(*arguments):
     return json.loads(CliRunner().invoke(app, ["evaluate", *arguments, "--json"], catch_exceptions=False).stdout)
 
 
+@pytest.mark.slow
 def test_every_way_in_gives_the_same_figures(page, clinics, server):
     choices = [
         ("Graded colour score", "graded", "False-positive budget"),

@@ -56,6 +56,7 @@ def notebook_output(page):
     return text
 
 
+@pytest.mark.slow
 def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     visit(page, f"{server.url}/selection?data={SURNAME}")
     page.get_by_text("Tree settings").click()

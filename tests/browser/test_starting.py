@@ -22,6 +22,7 @@ STARTS = {
 
 
 @pytest.mark.parametrize("start", STARTS)
+@pytest.mark.slow
 def test_an_installed_wheel_serves_every_page_on_one_loopback_address(page, tmp_path, home, start):
     site = install_wheel(tmp_path)
     with Server(home, (sys.executable, *STARTS[start](site)), {"PYTHONPATH": str(site)}) as server:

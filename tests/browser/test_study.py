@@ -1,6 +1,7 @@
 """A researcher's question, answered from MILK10k as it comes."""
 
 import docx
+import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
@@ -8,6 +9,7 @@ from melanalysis.datasets import store
 from tests.browser.driving import Server, press, settle, visit
 
 
+@pytest.mark.slow
 def test_the_question_is_answered_and_its_report_downloaded(page, real_data, shared_home, tmp_path):
     data = store.store(ma.load(real_data / "milk10k", kind="clinical"), "study of milk10k")
     added = ma.added_value(ma.evaluate(data), "age,sex,site")

@@ -139,6 +139,7 @@ def notebooks_course(page):
     return course
 
 
+@pytest.mark.slow
 def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))  # for the notebook
     (server.home / "choices.json").write_text(json.dumps(asdict(Choices(controls={"case-count": 16}))))

@@ -167,6 +167,7 @@ def test_the_teacher_overrules_a_colour_in_the_pack_and_the_deck(course):
     assert shown.count(": case ") == len(own.cases)
 
 
+@pytest.mark.slow
 def test_a_veto_holds_for_the_other_kind_and_a_disputed_lesion_is_not_shown(real_data):
     clinical, dermoscopic = (ma.load(real_data / "milk10k", kind=kind) for kind in ("clinical", "dermoscopic"))
     vetoed = dermoscopic.of_either_kind[clinical[0].other_kind[0].id]

@@ -89,7 +89,7 @@ def origin(source: MapSource) -> str:
         return str(source.study.cohort)
     melanomas, others = source.graded_map.lesions
     return (
-        f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas} melanomas and {others} "
+        f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas:,} melanomas and {others:,} "
         f"other lesions ({starter_record(source.starter).collections}), which do not come with it."
     )
 
