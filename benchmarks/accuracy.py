@@ -3,7 +3,7 @@
 import sys
 from dataclasses import replace
 from functools import cache
-from itertools import permutations
+from itertools import permutations, starmap
 
 import numpy as np
 from sklearn.metrics import roc_auc_score
@@ -12,7 +12,7 @@ import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
 from benchmarks.timing import markdown_table as table
-from melanalysis.datasets import edits, store
+from melanalysis.datasets import edits
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.designs import cohort_folds
 from melanalysis.evaluation.intervals import auc_estimate, mean_of_known, resampled
@@ -26,19 +26,15 @@ from tests.lighting import LIGHTS, score_moves
 COLLECTIONS = {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20", "ISIC 2017": "isic-2017"}
 SEEDS = range(5)
 CLINICS = ("Waterloo", "PAD-UFES-20")
-MODELS = {
-    "`graded`": ("graded", {}),
-    "`colour`": ("colour", {}),
-    "`tree`": ("tree", {}),
-    "`abcd`": ("abcd", {}),
-    "`deep`": ("deep", {}),
-}
+MODELS = ("colour", "graded", "tree", "abcd", "deep")
 
 
 @cache
 def collection(name):
     if name.startswith("MILK10k"):
         return milk10k(name.split()[-1])
+    if name == "HAM10000":
+        return ma.load(data_folder() / "ham10000.zip")
     return ma.load(data_folder() / COLLECTIONS[name])
 
 
@@ -98,55 +94,39 @@ def mean_auc(results):
     return auc_estimate(values, *results[0].units, learned=True)
 
 
-def precisely(auc):
-    return f"{auc.value:.3f} ({auc.low:.2f} to {auc.high:.2f})"
-
-
 def reached(*results):
     """Sensitivity and false positives at a 20% budget."""
     found, cleared = np.mean([result.rates("budget", [0.2])[:, 0] for result in results], axis=0)
     return f"{found:.0%} / {1 - cleared:.1%}"
 
 
-def models():
-    def cells(model, changes):
-        for name in COLLECTIONS:
-            results = [ma.evaluate(compared(collection(name), seed=seed, **changes), model=model) for seed in SEEDS]
-            yield f"{precisely(mean_auc(results))}<br>{reached(*results)}"
-        for names in (CLINICS, CLINICS[::-1]):
-            home, away = (compared(collection(name), **changes) for name in names)
-            result = ma.evaluate(home, model=model, test_on=away)
-            yield f"{precisely(result.auc)}<br>{reached(result)}"
+def scores():
+    """Every score in every collection. The deep one is slow, and HAM10000 large, so each is run less."""
 
-    header = ("Model", *COLLECTIONS, " to ".join(CLINICS), " to ".join(CLINICS[::-1]))
-    table(header, [(title, *cells(*model)) for title, model in MODELS.items()])
+    def row(name):
+        seeds = SEEDS[:1] if name == "HAM10000" else SEEDS
+        cohorts, cells = [compared(collection(name), seed=seed) for seed in seeds], []
+        for model in MODELS:
+            if model == "deep" and name not in COLLECTIONS:
+                cells.append("")
+                continue
+            results = [ma.evaluate(cohort, model=model) for cohort in cohorts]
+            cells.append(f"{mean_auc(results)}<br>{reached(*results)}")
+        return name, f"{cohorts[0].melanoma.sum():,} / {(~cohorts[0].melanoma).sum():,}", *cells
+
+    header = ("Collection", "Melanomas / others", *(f"`{model}`" for model in MODELS))
+    table(header, map(row, [*COLLECTIONS, "MILK10k clinical", "MILK10k dermoscopic", "HAM10000"]))
 
 
-def graded():
-    """The graded map beside the paper's, at home and from clinic to clinic."""
+def elsewhere():
+    def row(home, away):
+        source, target = compared(collection(home)), compared(collection(away))
+        results = [ma.evaluate(source, model=model, test_on=target) for model in ("colour", "graded", "abcd")]
+        return home, away, *(result.auc for result in results), reached(results[-1])
 
-    def at_home(name):
-        cohorts = [compared(collection(name), seed=seed) for seed in SEEDS]
-        ours, papers = ([ma.evaluate(cohort, model=model) for cohort in cohorts] for model in ("graded", "colour"))
-        return (
-            name,
-            f"{len(cohorts[0].lesions):,}",
-            precisely(mean_auc(ours)),
-            precisely(mean_auc(papers)),
-            reached(*ours),
-        )
-
-    def elsewhere(home, away):
-        ours, papers = (
-            ma.evaluate(compared(collection(home)), model=model, test_on=compared(collection(away)))
-            for model in ("graded", "colour")
-        )
-        return home, away, ours.auc, papers.auc, reached(ours)
-
-    columns = ("Graded map", "The paper's map", "Graded: sensitivity / false positives")
-    table(("Data", "Lesions", *columns), map(at_home, [*COLLECTIONS, "MILK10k clinical", "MILK10k dermoscopic"]))
     pairs = [*permutations([*CLINICS, "MILK10k clinical"], 2), *permutations(["ISIC 2017", "MILK10k dermoscopic"])]
-    table(("Trained on", "Tested on", *columns), (elsewhere(*pair) for pair in pairs))
+    table(("Trained on", "Tested on", "`colour`", "`graded`", "`abcd`", "`abcd` at a 20% budget"), starmap(row, pairs))
+    print("The dermoscopy starter on HAM10000:", ma.evaluate(compared(collection("HAM10000")), model="dermoscopy").auc)
 
 
 def lighting():
@@ -160,17 +140,6 @@ def lighting():
         return name, *(f"{each.mean():.2f} ({np.mean(each < 0.2):.0%})" for each in moves)
 
     table(("Data", *LIGHTS), map(row, [*COLLECTIONS, "MILK10k clinical"]))
-
-
-def graded_on_ham10000():
-    cohort = ham10000_cohort()
-    ours, papers = (ma.evaluate(cohort, model=model) for model in ("graded", "colour"))
-    print(len(cohort.lesions), precisely(ours.auc), precisely(papers.auc), reached(ours), sep=" | ")
-
-
-def ham10000_cohort():
-    """A data set stored as HAM saves reading the zip again."""
-    return compared(ma.load("HAM" if store.stored_name("HAM") else data_folder() / "ham10000.zip"))
 
 
 @cache
@@ -196,53 +165,25 @@ def borders():
         drawn, *others = np.mean(aucs, axis=0)
         return f"`{model}`", name, len(seeds), f"{drawn:.3f}", *(f"{auc:.3f} ({auc - drawn:+.3f})" for auc in others)
 
-    rows = [row("abcd", name, SEEDS) for name in COLLECTIONS] + [row("deep", name, SEEDS[:1]) for name in CLINICS]
+    rows = [row("abcd", name, SEEDS) for name in COLLECTIONS]
     table(("Model", "Data", "Seeds", "Drawn", "Automatic at training", "At test", "At both"), rows)
-
-
-def ham10000():
-    cohort = ham10000_cohort()
-    groups = np.array(cohort.groups)
-    chosen = np.random.default_rng(0).choice(np.unique(groups), 800, replace=False)
-    sample = replace(cohort, lesions=[cohort.lesions[np.argmax(groups == group)] for group in chosen])
-
-    def row(title, part, model):
-        result = ma.evaluate(part, model=model)
-        counts = len(result.cohort.lesions), result.cohort.melanoma.sum()
-        return f"`{model}`", title, *(f"{count:,}" for count in counts), precisely(result.auc), reached(result)
-
-    runs = [("800 groups", sample, model) for model in ("dermoscopy", "abcd", "deep")]
-    runs += [("all", cohort, model) for model in ("dermoscopy", "abcd")]
-    table(("Model", "Part", "Photographs", "Melanomas", "AUC", "Found / flagged"), (row(*run) for run in runs))
 
 
 def leak():
     """The tree's is in benchmarks.features. The deep model's is on every third photograph."""
 
-    def row(title):
-        model, changes = MODELS[title]
+    def row(model):
         whole = collection("Waterloo")
         dataset = whole if model != "deep" else replace(whole, photographs=whole.photographs[::3])
-        scorer = scorer_named(model, ma.Settings(**changes))
+        scorer = scorer_named(model)
         aucs = shuffled_auc(scorer, dataset, 20), shuffled_auc(scorer, dataset, 3, split_by_group=False)
-        return title, len(dataset), *(f"{auc:.3f}" for auc in aucs)
+        return model, len(dataset), *(f"{auc:.3f}" for auc in aucs)
 
-    header = ("Model", "Photographs", "Split by group", "Split by photograph, as a control")
-    table(header, map(row, ("`graded`", "`abcd`", "`deep`")))
+    header = ("Model", "Photographs", "Split by patient", "Split by photograph, as a control")
+    table(header, map(row, ("graded", "abcd", "deep")))
 
 
 if __name__ == "__main__":
-    for section in (
-        graded,
-        lighting,
-        graded_on_ham10000,
-        trials,
-        budget,
-        features,
-        models,
-        leak,
-        borders,
-        ham10000,
-    ):
+    for section in (scores, elsewhere, lighting, trials, budget, features, leak, borders):
         if section.__name__ in sys.argv[1:] or not sys.argv[1:]:
             section()

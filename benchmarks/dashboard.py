@@ -92,7 +92,7 @@ def colour_map(page):
     timed(page, "Graded map: part", *clicks(page, "radio", "Core variegation", "Rim variegation", re.compile("^Core$")))
     timed(page, "Graded map: true colour", *clicks(page, "radio", "True colour", "Weight"))
     timed(page, "Graded map: overlay", *clicks(page, "radio", "Heat map", "These pixels"))
-    timed(page, "Between the two maps", *[page.get_by_text("The paper's map", exact=True).click] * 3)
+    timed(page, "Between the two maps", *[page.get_by_text("The paper's map", exact=True).first.click] * 3)
     passes, level = page.get_by_role("slider").first, page.get_by_role("slider").last
     timed(page, "Colour map: click a bin", *(partial(click_plot, "bins", shift) for shift in (0, 9, -9)))
     timed(page, "Colour map: hide a class", *clicks(page, "button", "Benign", "Benign", "Melanoma", "Melanoma"))

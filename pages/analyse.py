@@ -164,9 +164,9 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
 
 def doubt(lesion: Lesion, reason: str) -> None:
     """Above the score, and with the border in view, so that the score is not read without it."""
-    with st.container(horizontal=True, vertical_alignment="center", key="doubt"):
-        st.image(lesion.picture(), width=220)
-        st.warning(f"**Doubtful.** {reason} If the border is not round the lesion that you mean, correct it below.")
+    picture, words = st.columns([1, 3], vertical_alignment="center")
+    picture.image(lesion.picture(260))
+    words.warning(f"**This score is doubtful.** {reason} Look at the outline, and correct it below if it is wrong.")
 
 
 def results(study: Study, photo: Photo, model: TrainedModel) -> None:

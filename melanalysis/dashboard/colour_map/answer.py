@@ -89,8 +89,8 @@ def origin(source: MapSource) -> str:
         return str(source.study.cohort)
     melanomas, others = source.graded_map.lesions
     return (
-        f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas:,} melanomas and {others:,} "
-        f"other lesions ({starter_record(source.starter).collections}), which do not come with it."
+        f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas:,} melanomas and "
+        f"{others:,} other lesions ({starter_record(source.starter).collections}), which do not come with it."
     )
 
 
