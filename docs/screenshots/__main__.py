@@ -11,10 +11,10 @@ from tests.browser.driving import Server, launch, press, select, visit
 
 # Each page's height, and what to do on it first.
 PAGES = {
+    "home": (620, None),
     "data": (1180, lambda page: page.get_by_text("Add photographs").click()),
     "borders": (980, None),
     "colour_map": (1500, None),
-    "features": (1130, None),
     "selection": (1000, lambda page: press(page, "Run the elimination")),
     "analyse": (1200, lambda page: press(page, "Try one from")),
     "teach": (1100, None),
@@ -26,7 +26,7 @@ with tempfile.TemporaryDirectory() as home, Server(home) as server, sync_playwri
     for name in sys.argv[1:] or PAGES:
         (height, prepare), path = PAGES[name], Path(__file__).with_name(f"{name}.png")
         page = browser.new_page(viewport={"width": 1280, "height": height})
-        visit(page, f"{server.url}/{name}")
+        visit(page, f"{server.url}/{name}".removesuffix("home"))
         if prepare:
             prepare(page)
         page.mouse.move(0, 0)

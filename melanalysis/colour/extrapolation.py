@@ -7,6 +7,8 @@ import numpy as np
 
 from melanalysis.settings import Settings
 
+_BENIGN_MARK = 16
+
 
 class Label(IntEnum):
     UNPOPULATED = 0
@@ -38,29 +40,33 @@ def _fill_unpopulated(
     melanoma: np.ndarray, benign: np.ndarray, empty: np.ndarray, strides: tuple[int, ...], settings: Settings
 ) -> np.ndarray:
     passes = np.zeros(len(empty), np.uint8)
-    core = slice(sum(strides), -sum(strides))
+    plane, row, _ = strides
+    first = sum(strides)
+    # A 3 x 3 square holds at most nine of a class, so one byte counts both: melanoma bins in ones, benign in sixteens.
+    marks = melanoma + benign * np.uint8(_BENIGN_MARK)
     for number in range(1, settings.unpopulated_passes + 1):
-        near_melanoma, near_benign = _box_sum(melanoma, strides), _box_sum(benign, strides)
+        squares = _with_neighbours(_with_neighbours(marks, 1), row)
+        bordering = _with_neighbours(squares > 0, plane)
+        bordering &= empty[first:-first]
+        edge = np.flatnonzero(bordering)
+        around = np.array([squares[step * plane :].take(edge) for step in range(3)])
+        near_melanoma, near_benign = (
+            x.sum(axis=0, dtype=np.int8) for x in (around % _BENIGN_MARK, around // _BENIGN_MARK)
+        )
         lead = near_melanoma - near_benign
-        to_melanoma = (lead >= settings.melanoma_margin) | ((near_benign == 0) & (lead > 0))
-        to_benign = (lead <= -settings.benign_margin) | ((near_melanoma == 0) & (lead < 0))
-        to_melanoma &= empty[core]
-        to_benign &= empty[core]
-        melanoma[core] |= to_melanoma
-        benign[core] |= to_benign
-        changed = to_melanoma | to_benign
-        empty[core] ^= changed
-        passes[core] += changed.view(np.uint8) * np.uint8(number)
+        to_melanoma = (lead >= settings.melanoma_margin) | (near_benign == 0)
+        to_benign = (lead <= -settings.benign_margin) | (near_melanoma == 0)
+        for chosen, mark in ((to_melanoma, 1), (to_benign, _BENIGN_MARK)):
+            places = first + edge.compress(chosen)
+            marks[places], empty[places], passes[places] = mark, False, number
+    melanoma[:], benign[:] = marks == 1, marks == _BENIGN_MARK
     return passes
 
 
-def _box_sum(marked: np.ndarray, strides: tuple[int, ...]) -> np.ndarray:
-    """Marked bins in each 3 x 3 x 3 box. The middle one is unmarked wherever the sum is used."""
-    total = marked.view(np.int8)
-    for stride in strides:
-        summed = total[: -2 * stride] + total[stride:-stride]
-        summed += total[2 * stride :]
-        total = summed
+def _with_neighbours(values: np.ndarray, stride: int) -> np.ndarray:
+    """Each value plus those a stride before and after it. The result starts a stride later, and ends one sooner."""
+    total = values[: -2 * stride] + values[stride:-stride]
+    total += values[2 * stride :]
     return total
 
 

@@ -55,7 +55,8 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
     def photograph(saved: dict[str, Any]) -> Photograph:
         files: dict[str, Any] = {"file": file(saved["file"]), "mask": saved["mask"] and file(saved["mask"])}
         files["size"] = tuple(saved["size"])
-        return Photograph(**{"border_method": _FIRST_BORDER_METHOD} | saved | files)
+        files["border_method"] = saved.get("border_method", _FIRST_BORDER_METHOD)
+        return Photograph(**saved | files)
 
     def contents(saved: dict[str, Any]) -> Contents:
         return Contents(

@@ -23,6 +23,8 @@ from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 
 CHANNELS = ("lightness", "redness", "yellowness")
+_CELL_SIZE, _CELL_NUMBER = np.array([[8], [4], [4]], np.float32), np.array([10_000, 100, 1], np.float32)
+"""Colour variety is the entropy over cells of this size in L*, a* and b*."""
 _NORMALS = [np.array([math.cos(angle), math.sin(angle)]) for angle in np.arange(8) * math.pi / 8]
 
 
@@ -88,7 +90,7 @@ def _colours(lesion: Standardised, inside: np.ndarray) -> dict[str, float]:
         values |= dict(zip((f"{name}_low", f"{name}_middle", f"{name}_high"), levels, strict=True))
         values[f"{name}_spread"] = math.log(channel.std() + 0.5)
     light, red, yellow = lab + SKIN_LAB[:, None]
-    _, cells = np.unique(np.float32([10_000, 100, 1]) @ np.floor(lab / np.float32([[8], [4], [4]])), return_counts=True)
+    _, cells = np.unique(_CELL_NUMBER @ np.floor(lab / _CELL_SIZE), return_counts=True)
     shares = cells / cells.sum()
     return values | {
         "colour_variety": -(shares @ np.log(shares)),

@@ -22,6 +22,14 @@ from melanalysis.imaging.morphology import bounds, labelled, without_holes
 STANDARD_AREA = 6400
 
 
+def scaled_to(view: View, area: int = STANDARD_AREA) -> tuple[np.ndarray, np.ndarray]:
+    """The view's (h, w, 3) pixels and (h, w) mask, at the scale at which the lesion covers ``area`` pixels."""
+    scale = math.sqrt(area / np.count_nonzero(view.inside))
+    size = np.maximum(8, np.rint(np.multiply(view.inside.shape[::-1], scale))).astype(int).tolist()
+    cover = np.asarray(Image.fromarray(view.inside).convert("L").resize(size, Image.Resampling.BILINEAR))
+    return np.asarray(view.picture().resize(size, Image.Resampling.BILINEAR)), cover >= min(128, cover.max())
+
+
 @dataclass(frozen=True, eq=False)
 class Standardised:
     """A lesion at the standard size, in the standard light."""
@@ -34,17 +42,9 @@ class Standardised:
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike, area: int = STANDARD_AREA) -> "Standardised":
-        inside, picture = view.inside, view.picture()
-        size = (
-            np.maximum(8, np.rint(np.multiply(inside.shape[::-1], math.sqrt(area / np.count_nonzero(inside)))))
-            .astype(int)
-            .tolist()
-        )
-        rough = np.asarray(Image.fromarray(inside).convert("L").resize(size, Image.Resampling.BILINEAR))
-        rough = rough >= min(128, rough.max())
+        pixels, rough = scaled_to(view, area)
         window = bounds(rough, margin=round(math.sqrt(area) / 4))
-        pixels = np.asarray(picture.resize(size, Image.Resampling.BILINEAR))[window]
-        return cls(pixels, np.asarray(skin), np.ascontiguousarray(rough[window]))
+        return cls(pixels[window], np.asarray(skin), np.ascontiguousarray(rough[window]))
 
     @property
     def rgb(self) -> np.ndarray:

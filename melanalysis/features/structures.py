@@ -53,8 +53,8 @@ def _bends(slopes: np.ndarray, inside: np.ndarray, blur: float) -> dict[str, flo
     most, least = (total + gap) / 2, (total - gap) / 2
     strength, relief = np.abs(most).mean() + np.abs(least).mean() + 0.01, in_deviations(total)
     return {
-        "dark_dots": math.log(max(percentile(least, 98), 0) + 0.02),
-        "light_dots": math.log(max(percentile(-most, 98), 0) + 0.02),
+        "dark_dots": math.log(percentile(least, 98).clip(0) + 0.02),
+        "light_dots": math.log(percentile(-most, 98).clip(0) + 0.02),
         "dark_on_light": total.clip(0).mean() / strength,
         "darkest_marks": (relief * relief**2).mean(),
         "sparse_marks": math.log(np.square(relief**2).mean() + 0.1),

@@ -53,7 +53,8 @@ class AbcdModel(Scorer):
 
     @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
-        self.codes_, self.map_ = _CODES, train_map(X, y, self.settings)
+        self.codes_ = _CODES
+        self.map_: ColourMap | None = train_map(X, y, self.settings)
         table, colours = self._table(X), ColourComponents.of(graded_histograms(X))
         additive = Additive.unweighted(table)
         values = np.c_[additive.deviations(table), colours.table]

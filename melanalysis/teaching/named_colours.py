@@ -1,6 +1,5 @@
 """The six colours that residents learn, found in a lesion's pixels. A pixel that fits none stays unnamed."""
 
-import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -15,7 +14,7 @@ from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED, Appearance, name
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.features.standardised import STANDARD_AREA
+from melanalysis.features.standardised import scaled_to
 from melanalysis.imaging.skin import pixels_in
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
@@ -47,7 +46,8 @@ class Naming:
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike) -> "Naming":
-        sharp, inside = _at_standard_size(view)
+        pixels, inside = scaled_to(view)
+        sharp = pixels.astype(np.float32)
         rgb = cv2.GaussianBlur(sharp, (0, 0), 0.6)
         look = Appearance.of(rgb, skin)
         glare = artefacts.glare(sharp, look)
@@ -155,12 +155,3 @@ def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent
     table["lesion"] = [lesion.lesion.number for lesion in lesions]
     table["diagnosis"] = [lesion.lesion.diagnosis or "" for lesion in lesions]
     return table.assign(synthetic=True) if any(lesion.synthetic for lesion in lesions) else table
-
-
-def _at_standard_size(view: View) -> tuple[np.ndarray, np.ndarray]:
-    """The view's pixels and border with the lesion at one size, so that a hair or a highlight has a known width."""
-    scale = math.sqrt(STANDARD_AREA / view.inside.sum())
-    size = np.clip(np.rint(np.multiply(view.inside.shape[::-1], scale)), 8, 480).astype(int).tolist()
-    inside = np.asarray(Image.fromarray(view.inside).convert("L").resize(size, Image.Resampling.BILINEAR))
-    pixels = np.asarray(view.picture().resize(size, Image.Resampling.BILINEAR), np.float32)
-    return pixels, inside >= min(128, inside.max())

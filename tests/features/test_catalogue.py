@@ -8,8 +8,8 @@ from melanalysis.features.catalogue import feature_codes
 
 def test_the_manual_lists_the_catalogue():
     rows = "\n".join(f"| {' | '.join(row)} |" for row in ma.catalogue().itertuples())
-    manual = (Path(__file__).parents[2] / "docs" / "features.md").read_text(encoding="utf-8")
-    assert f"---|\n{rows}\n\n" in manual, f"Put these rows in docs/features.md:\n{rows}"
+    manual = (Path(__file__).parents[2] / "docs" / "reference.md").read_text(encoding="utf-8")
+    assert f"---|\n{rows}\n\n" in manual, f"Put these rows in docs/reference.md:\n{rows}"
 
 
 def test_features_go_by_code_or_name_and_come_in_order():

@@ -21,6 +21,7 @@ LAYERS = ((16, 2), (32, 2), (32, 1), (48, 2), (64, 2))
 """The channels and the stride of each convolution."""
 _CLOSE_UP = 2.2
 _SUBPIXEL_BITS = 4
+_USUAL_SKIN = np.array([5, 0.4, 0.3], np.float32)
 
 
 @dataclass(frozen=True)
@@ -92,7 +93,7 @@ def check_input(views: np.ndarray) -> np.ndarray:
     sparse = colours[:, 2::4, 2::4].reshape(len(views), -1, 3)
     median = np.sort(sparse, axis=1)[:, None, None, sparse.shape[1] // 2]
     planes = np.empty((len(views), SIDE, SIDE, CHANNELS), np.float32)
-    planes[..., :3] = colours - np.float32([5, 0.4, 0.3])  # about the colour of skin
+    planes[..., :3] = colours - _USUAL_SKIN
     planes[..., 3:6] = 2 * np.tanh(2.5 * (colours - median))
     planes[..., 6] = views[..., 3] / np.float32(128)
     return planes
