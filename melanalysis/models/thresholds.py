@@ -112,14 +112,14 @@ class Tally:
         scores = np.asarray(scores, float)
         order = np.argsort(scores)
         weights = np.ones((1, len(scores)), int) if weights is None else weights
-        running = np.zeros((len(weights), len(scores) + 1), np.int64)
+        running = np.zeros((len(weights), len(scores) + 1), np.int32)
         np.cumsum(weights.take(order, axis=1), axis=1, out=running[:, 1:])
         return cls(scores[order], running)
 
     @property
     def total(self) -> np.ndarray:
         """(b, 1)"""
-        return self.running[:, -1:]
+        return self.running[:, -1:].astype(np.int64)
 
     def above(self, thresholds: np.ndarray, side: Literal["left", "right"] = "right") -> np.ndarray:
         """(b, k): the weight above each of the (b, k) or (1, k) thresholds; with ``left``, at or above."""

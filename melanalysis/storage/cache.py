@@ -15,7 +15,7 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.storage.files import FileRef, digest
 from melanalysis.storage.workspace import workspace
 
-_BATCH = 128
+_BATCH, _BATCH_BYTES = 128, 4_000_000
 
 
 def cache_key(*ingredients: Any) -> str:
@@ -50,7 +50,7 @@ def keeping() -> Iterator[Callable[[str, FileRef, bytes], None]]:
     def keep(key: str, file: FileRef, value: bytes) -> None:
         if not file.in_memory:
             batch.append((key, file.sha256, _checksum(key, value) + value))
-        if len(batch) >= _BATCH:
+        if len(batch) >= _BATCH or sum(len(row[2]) for row in batch) > _BATCH_BYTES:
             write()
 
     try:

@@ -9,7 +9,7 @@ import numpy as np
 from melanalysis.colour.names import COLOURS
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.examples import Example
-from melanalysis.teaching.named_colours import Naming, naming_of
+from melanalysis.teaching.named_colours import OUTSIDE, named_pixels, relative_depth
 
 _SIDES = (
     *("on the right", "at the lower right", "at the bottom", "at the lower left"),
@@ -29,22 +29,24 @@ class Patch:
     """The heart of its broadest part: across and down, as fractions of the view."""
 
     @classmethod
-    def of(cls, naming: Naming, colour: str) -> "Patch | None":
-        own = naming.names() == COLOURS.index(colour)
+    def of(cls, names: np.ndarray, colour: str) -> "Patch | None":
+        """From a lesion's ``named_pixels``."""
+        own, inside = names == COLOURS.index(colour), names != OUTSIDE
         if not own.any():
             return None
-        density = cv2.GaussianBlur(own.astype(np.float32), (0, 0), 4) * (own + 0.01 * naming.depth * own)
+        depth = relative_depth(inside)
+        density = cv2.GaussianBlur(own.astype(np.float32), (0, 0), 4) * (own + 0.01 * depth * own)
         point = (np.array(np.unravel_index(density.argmax(), own.shape)) + 0.5) / own.shape
-        radius, depth = np.sqrt(naming.inside.sum() / np.pi), naming.depth
-        down, across = (np.argwhere(own).mean(axis=0) - np.argwhere(naming.inside).mean(axis=0)) / radius
-        if own.sum() > 0.5 * naming.inside.sum():
+        radius = np.sqrt(inside.sum() / np.pi)
+        down, across = (np.argwhere(own).mean(axis=0) - np.argwhere(inside).mean(axis=0)) / radius
+        if own.sum() > 0.5 * inside.sum():
             where = "over most of it"
         elif np.hypot(down, across) > 0.3:
             where = _SIDES[round(4 * np.arctan2(down, across) / np.pi) % 8]
-        elif depth[own].mean() < 0.7 * depth[naming.inside].mean():
+        elif depth[own].mean() < 0.7 * depth[inside].mean():
             where = "at the periphery"
         else:
-            where = "centrally" if depth[own].mean() > 1.3 * depth[naming.inside].mean() else ""
+            where = "centrally" if depth[own].mean() > 1.3 * depth[inside].mean() else ""
         return cls(where, (float(point[1]), float(point[0])))
 
 
@@ -54,7 +56,7 @@ def listed(words: Sequence[str], last: str = "and") -> str:
 
 def placed(example: Example, colour: str) -> str:
     """Such as "black at the upper left". A colour that only the teacher sees has no place."""
-    patch = Patch.of(naming_of(example.case.lesion), colour) if example.share(colour) >= 0.01 else None
+    patch = Patch.of(named_pixels(example.case.lesion), colour) if example.share(colour) >= 0.01 else None
     return f"{colour} {patch.where}".strip() if patch else colour
 
 

@@ -16,7 +16,7 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.drawing import outlined
 from melanalysis.teaching.feedback import Patch
-from melanalysis.teaching.named_colours import naming_of
+from melanalysis.teaching.named_colours import named_pixels
 
 PAINTS = dict(zip(COLOURS, ("#ffffff", "#d9303e", "#d6a05c", "#70401c", "#6b93c4", "#111111"), strict=True))
 OVERLAYS = {
@@ -92,7 +92,7 @@ class Illustration:
         if overlay == "ellipse":
             return feature_pictures.with_ellipse(picture, shape)
         if overlay in COLOURS:
-            return self._ringed(naming_of(self.lesion).names() == COLOURS.index(overlay))
+            return self._ringed(named_pixels(self.lesion) == COLOURS.index(overlay))
         raise MelanalysisError(f"There is no overlay “{overlay}”. Choose from: {', '.join(OVERLAYS)}.")
 
     def _ringed(self, region: np.ndarray) -> Image.Image:
@@ -104,7 +104,7 @@ class Illustration:
     def _pointed_out(self) -> Image.Image:
         """Each colour's name along the top or the bottom, with a line to its patch."""
         picture, (left, top, right, bottom) = self.picture(), self._window
-        patches = {colour: Patch.of(naming_of(self.lesion), colour) for colour in self.colours}
+        patches = {colour: Patch.of(named_pixels(self.lesion), colour) for colour in self.colours}
         points = {
             colour: np.subtract(patch.point, (left, top)) / (right - left, bottom - top) * picture.size
             for colour, patch in patches.items()

@@ -29,7 +29,6 @@ SHADES = 48
 NAMINGS = 6
 """The networks together, and each of the five."""
 
-_ENOUGH_FOR_SHADES = 1000
 _MIMICKED_BY_SHEEN = COLOURS.index("white"), COLOURS.index("blue-grey")
 
 
@@ -54,22 +53,16 @@ class Naming:
         marks = artefacts.hair(look, inside) | artefacts.ink(look, inside) | artefacts.lamp_light(look, inside)
         return cls(rgb, skin, inside, inside & ~glare & ~marks, artefacts.sheen(glare))
 
-    @cached_property
-    def depth(self) -> np.ndarray:
-        """(h, w): 0 at the border, and 1 furthest in."""
-        depth = cv2.distanceTransform(np.pad(self.inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-        return depth / depth.max()
-
     def shades(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Its ``SHADES`` colours, with each one's share and mean depth."""
         counts = np.bincount(self._shade, minlength=SHADES)
-        columns = (*self._pixels.T, self.depth[self.kept])
+        columns = (*self._pixels.T, relative_depth(self.inside)[self.kept])
         means = np.array([np.bincount(self._shade, column, SHADES) for column in columns]) / np.maximum(counts, 1)
         return means[:3].T, counts / max(1, counts.sum()), means[3]
 
     def names(self) -> np.ndarray:
         """(h, w): a place in ``COLOURS``, or ``UNNAMED``, ``LEFT_OUT`` or ``OUTSIDE``."""
-        names = np.where(self.inside, LEFT_OUT, OUTSIDE)
+        names = np.where(self.inside, LEFT_OUT, OUTSIDE).astype(np.uint8)
         names[self.kept] = self._names[0]
         return names
 
@@ -96,11 +89,8 @@ class Naming:
     def _shade(self) -> np.ndarray:
         if not self.kept.any():
             return np.zeros(0, int)
-        pixels = self._pixels[:: 1 + len(self._pixels) // _ENOUGH_FOR_SHADES]
-        sample = Image.fromarray(np.rint(pixels[None]).astype(np.uint8))
-        palette = sample.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=1 + sample.width // 20).getpalette()
-        shades = np.array(palette, np.float32).reshape(-1, 3)[:SHADES]
-        return (self._pixels @ shades.T - np.square(shades).sum(axis=1) / 2).argmax(axis=1)
+        pixels = Image.fromarray(np.rint(self._pixels[None]).astype(np.uint8))
+        return np.asarray(pixels.quantize(SHADES, Image.Quantize.MAXCOVERAGE, kmeans=pixels.width // 20))[0]
 
     @cached_property
     def _pixels(self) -> np.ndarray:
@@ -113,9 +103,20 @@ class Naming:
         return np.where(np.isin(names, _MIMICKED_BY_SHEEN) & self.sheen[self.kept], LEFT_OUT, names)
 
 
-@lru_cache(maxsize=48)
 def naming_of(lesion: MeasuredLesion) -> Naming:
     return Naming.of(lesion.view(), lesion.measurement.skin)
+
+
+@lru_cache(maxsize=256)
+def named_pixels(lesion: MeasuredLesion) -> np.ndarray:
+    """(h, w), as ``Naming.names``. A class asks about each of its lesions several times."""
+    return naming_of(lesion).names()
+
+
+def relative_depth(inside: np.ndarray) -> np.ndarray:
+    """(h, w): 0 at the border, and 1 furthest in."""
+    depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    return depth / depth.max()
 
 
 def _row(arguments: tuple[View, ArrayLike]) -> np.ndarray:
@@ -129,7 +130,7 @@ def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 17, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows)
+_NAMED = FeatureSet("named colours", 18, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows)
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
