@@ -11,7 +11,7 @@ from tests.browser.driving import Server, launch, press, select, visit
 
 # Each page's height, and what to do on it first.
 PAGES = {
-    "home": (620, None),
+    "home": (535, None),
     "data": (1180, lambda page: page.get_by_text("Add photographs").click()),
     "borders": (980, None),
     "colour_map": (1500, None),
