@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.colour.bins import Histogram, bin_coordinates, bins_per_axis, relative_colour
 from melanalysis.colour.extrapolation import Label, extrapolate

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.colour import graded_bins
 from melanalysis.colour.bins import Histogram

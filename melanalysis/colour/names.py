@@ -2,10 +2,11 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 
 import numpy as np
 from numpy.typing import ArrayLike
+from propcache import cached_property
 
 from melanalysis.colour.cielab import lab_of
 from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN

@@ -2,10 +2,10 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import TypeVar
 
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis import api
 from melanalysis.api import check_data

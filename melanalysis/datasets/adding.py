@@ -4,9 +4,9 @@ import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets import edits, names
 from melanalysis.datasets.combining import as_part, joined, with_table_keys

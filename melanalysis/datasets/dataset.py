@@ -7,10 +7,10 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets import groups
 from melanalysis.datasets.copies import near_copies

@@ -3,8 +3,9 @@
 from collections import Counter, defaultdict
 from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, NamedTuple
+
+from propcache import cached_property
 
 from melanalysis.datasets import groups, names
 from melanalysis.datasets.diagnoses import Meaning, agreed, hints_at_melanoma, is_ambiguous, is_unknown, meaning_of

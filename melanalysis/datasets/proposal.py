@@ -1,7 +1,8 @@
 """Files that have been read and not yet stored, with what the user has answered about them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+
+from propcache import cached_property
 
 from melanalysis.datasets import store
 from melanalysis.datasets.adding import Addition, addition

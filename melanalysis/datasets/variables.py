@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 from typing import Literal
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets import titles
 from melanalysis.datasets.diagnoses import is_unknown

@@ -2,9 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets.variables import Variables
 from melanalysis.errors import MelanalysisError

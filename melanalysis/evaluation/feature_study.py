@@ -1,10 +1,10 @@
 """The feature table and its statistics. They describe a data set; no model is ever trained on them."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.display import Displayed

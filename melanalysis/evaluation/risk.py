@@ -1,12 +1,13 @@
 """Scores as risks of melanoma in a clinic, and whether acting on them does more good than harm."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
+from propcache import cached_property
 from scipy.special import expit, logit
 
 from melanalysis.display import Displayed

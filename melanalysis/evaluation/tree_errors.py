@@ -1,10 +1,10 @@
 """A tree's error rates, as the second paper gives them, and whether two trees' differ by more than noise."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.display import Displayed, as_comparison
 from melanalysis.evaluation import feature_paper

@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Container, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from itertools import compress
 
 import numpy as np
+from propcache import cached_property
 
 from melanalysis.datasets.conditions import Exclusion, applied
 from melanalysis.datasets.copies import PhotographHashes

@@ -9,12 +9,12 @@ import io
 import json
 import zlib
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from PIL import Image
+from propcache import cached_property
 
 from melanalysis.colour.bins import Histogram, bin_indices
 from melanalysis.features.binned_pixels import BinnedPixels

@@ -2,11 +2,11 @@
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 from PIL import Image
+from propcache import cached_property
 from skimage.filters import threshold_otsu
 
 from melanalysis.imaging.blurring import blurred

@@ -5,12 +5,12 @@ The border only says roughly where the lesion is: its edge is found again in the
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
+from propcache import cached_property
 
 from melanalysis.colour.cielab import lab_of_levels
 from melanalysis.colour.standard_skin import SKIN_LAB, STANDARD_SKIN
@@ -45,11 +45,6 @@ class Standardised:
         pixels, rough = scaled_to(view, area)
         window = bounds(rough, margin=round(math.sqrt(area) / 4))
         return cls(pixels[window], np.asarray(skin), np.ascontiguousarray(rough[window]))
-
-    @property
-    def rgb(self) -> np.ndarray:
-        """(h, w, 3) float32, in levels of 255."""
-        return self.pixels * self._gain
 
     @cached_property
     def lab(self) -> np.ndarray:

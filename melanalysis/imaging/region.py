@@ -4,10 +4,10 @@ import math
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PIL import Image
+from propcache import cached_property
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.morphology import depth_in, dilated

@@ -1,10 +1,10 @@
 """How a class did. Intervals are about its residents on these cases, and say nothing of other cases."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 from scipy.special import stdtrit
 
 from melanalysis.evaluation.intervals import Estimate, binomial_limits

@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
+from propcache import cached_property
 
 from melanalysis.datasets.variables import skin_type
 from melanalysis.display import Displayed

@@ -1,10 +1,10 @@
 """A lesion's picture for a class: cropped close, drawn afresh so that no metadata survives, and annotated."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
+from propcache import cached_property
 from scipy import ndimage
 
 from melanalysis.colour.colour_map import ColourMap

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
 from PIL import Image
+from propcache import cached_property
 
 from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED, Appearance, namer
 from melanalysis.features.feature_set import FeatureSet

@@ -3,11 +3,11 @@
 import base64
 import json
 from dataclasses import dataclass, field
-from functools import cached_property
 from itertools import count
 
 from markupsafe import Markup
 from PIL import Image
+from propcache import cached_property
 
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import data_url
