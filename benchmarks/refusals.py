@@ -39,7 +39,7 @@ def outcome(photographs, kind):
     lesions = [replace(dataset[0], id=str(place)) for place, dataset in enumerate(files)]
     found = ma.load_model(starter_for(kind)).assess(lesions)
     refused, doubted = sum(bool(x.problem) for x in found), sum(bool(x.doubt) for x in found)
-    return f"{refused / len(found):.1%} + {doubted / len(found):.0%}"
+    return f"{refused / len(found):.1%} ({doubted / len(found):.0%})"
 
 
 def lesion_row(title, kind, lesions):
@@ -49,7 +49,7 @@ def lesion_row(title, kind, lesions):
     framed = [pictures.with_frame(*one, rng, "black")[0] for one in known]
     bare = list(filter(None, (pictures.bare_skin(*one, rng) for one in known)))
     outcomes = (outcome(each, kind) for each in ([picture for picture, _ in known], ruled, framed))
-    return title, len(lesions), *outcomes, f"{outcome(bare, kind)} of {len(bare)}" if len(bare) > 20 else ""
+    return title, len(lesions), *outcomes, f"{outcome(bare, kind)}, n = {len(bare)}" if len(bare) > 20 else ""
 
 
 def other_pictures(folder):
@@ -63,7 +63,7 @@ def other_pictures(folder):
 
 
 if __name__ == "__main__":
-    print("Refused + doubted")
+    print("Refused (and scored as doubtful)")
     header = ("Collection", "Lesions", "As they are", "With a ruler", "In a black frame", "Bare skin cut from them")
     markdown_table(header, (lesion_row(*collection) for collection in collections()))
     others = list(other_pictures(sys.argv[1] if sys.argv[1:] else None))

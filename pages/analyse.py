@@ -51,16 +51,11 @@ class Photo:
     """It lives in this browser tab's session alone."""
 
     dataset: Dataset
-    found: bool
-    """False while the border is one in which the search found no lesion."""
     corrected: bool = False
 
 
 def opened(name: str, content: bytes, synthetic: bool = False) -> None:
-    dataset = from_file(name, content)
-    border = borders.find(dataset[0].photograph)
-    dataset = replace(dataset, synthetic=synthetic).edited(edits.set_border(dataset[0], borders.Border(border.outline)))
-    st.session_state["photo"] = Photo(dataset, border.visible)
+    st.session_state["photo"] = Photo(replace(from_file(name, content), synthetic=synthetic))
 
 
 def model_name(study: Study) -> str:
@@ -103,7 +98,7 @@ def controls(study: Study) -> TrainedModel:
 
 
 def _two_figures(score: float) -> str:
-    return f"{float(f'{score:.2g}'):g}".replace("-", "−")
+    return (f"{score:.0f}" if abs(score) >= 9.95 else f"{score:#.2g}").replace("-", "−")
 
 
 def clear() -> None:
@@ -119,7 +114,7 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         f"It scores higher than **{others:.0%}** of known other lesions, and {melanomas:.0%} of known melanomas. "
         f"Its score is **{_two_figures(score)}**."
     )
-    caution = "Melanomas can score low. No score shows that a lesion is harmless, and this is not a diagnosis."
+    caution = "Melanomas can score low. A low score does not show that a lesion is harmless, and this is no diagnosis."
     if model.trained_on.among([lesion.lesion])[0]:
         st.warning("The model was trained on this very photograph, so its score says little.")
     if model.kind and (kind := apparent_kind(lesion)) not in ("", model.kind):
@@ -166,14 +161,14 @@ def doubt(lesion: Lesion, reason: str) -> None:
     """Above the score, and with the border in view, so that the score is not read without it."""
     picture, words = st.columns([1, 3], vertical_alignment="center")
     picture.image(lesion.picture(260))
-    words.warning(f"**This score is doubtful.** {reason} Look at the outline, and correct it below if it is wrong.")
+    advice = " Under **Correct the border**, move it, or save it if it is right." if lesion.unreviewed else ""
+    words.warning(f"**This score is doubtful.** {reason}{advice}")
 
 
 def results(study: Study, photo: Photo, model: TrainedModel) -> None:
     (assessment,) = model.assess(photo.dataset)
-    if assessment.measured is None or assessment.score is None or not photo.found:
-        reason = assessment.problem if photo.found else "No lesion was found. If there is one, draw its border."
-        answer(f"**No score.** {reason}")
+    if assessment.measured is None or assessment.score is None:
+        answer(f"**No score.** {assessment.problem}")
         correction(study, photo)
         return
     lesion, score = assessment.measured, assessment.score
@@ -221,8 +216,7 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
         )
         as_notebook(study, photo, model)
     if storing:
-        # A border that nobody has drawn is found again, and waits for review.
-        added = store.add(study.name, photo.dataset if photo.corrected else replace(photo.dataset, edits=()))
+        added = store.add(study.name, photo.dataset)
         if added.twins:
             st.info("This photograph is there already. Its border and diagnosis are kept as they are.")
         else:
@@ -281,7 +275,7 @@ def correction(study: Study, photo: Photo) -> None:
     def decide(action: str, lesion: Lesion | None, border: borders.Border) -> None:
         if lesion:
             dataset = photo.dataset.edited(edits.set_border(lesion, border))
-            st.session_state["photo"] = Photo(dataset, found=True, corrected=True)
+            st.session_state["photo"] = Photo(dataset, corrected=True)
             st.session_state["view-of-photo"] = "Score"
 
     border_editor("photo-border", [photo.dataset[0]], study.settings, decide, lambda _: ("", "Save to score it again."))

@@ -80,6 +80,12 @@ def unseen_by(scorer: Scorer, cohort: Cohort, rule: Rule) -> Cohort:
             "The model was trained on all these photographs, so they can neither test it nor set its threshold. "
             "Use another data set."
         )
+    counts = zip(cohort.group_counts(), unseen.group_counts(), strict=True)
+    if any(left < cohort.settings.folds <= before for before, left in counts):
+        raise MelanalysisError(
+            f"The model was trained on {len(cohort.lesions) - len(unseen.lesions):,} of these {len(cohort.lesions):,} "
+            "lesions, and too few are left to test it or to set its threshold. Use another data set."
+        )
     if rule.kind != "saved":
         return unseen
     untouched = unseen.without(scorer.trained.threshold_from)

@@ -4,9 +4,11 @@ import json
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import astuple, dataclass
+from threading import Lock
 from typing import NamedTuple
 
 import numpy as np
+from cachetools import LRUCache
 from PIL import Image
 
 from melanalysis.errors import MelanalysisError
@@ -63,6 +65,11 @@ class BorderRequest(NamedTuple):
     version: int = segmentation.VERSION
 
 
+_unstored: LRUCache[str, AutomaticBorder] = LRUCache(64)
+"""The last borders of photographs that are only in memory, of which nothing may be written to the cache."""
+_lock = Lock()
+
+
 def drawn(points: Sequence[Sequence[float]], skin: tuple[float, float, float] | None = None) -> Border:
     """The border through points placed in order around the lesion."""
     if len(points) < 3:
@@ -92,6 +99,8 @@ def automatic_borders(wanted: Sequence[BorderRequest], progress: Progress = sile
     keys = [cache.cache_key("border", segmentation.VERSION, x.version, x.photograph.sha256) for x in wanted]
     by_key = dict(zip(keys, wanted, strict=True))
     known = {key: AutomaticBorder(*json.loads(value)) for key, value in cache.fetch(by_key)}
+    with _lock:
+        known |= {key: _unstored[key] for key in by_key if key in _unstored}
     if waiting := {key: one for key, one in by_key.items() if key not in known}:
         parcels = (BorderRequest(one.photograph.loaded(), one.version) for one in waiting.values())
         found = on_workers(_find, parcels, len(waiting), "Finding borders", progress)
@@ -99,6 +108,9 @@ def automatic_borders(wanted: Sequence[BorderRequest], progress: Progress = sile
             for border, (key, one) in zip(found, waiting.items(), strict=True):
                 known[key] = border
                 keep(key, one.photograph, json.dumps(astuple(border)).encode())
+                if one.photograph.in_memory:
+                    with _lock:
+                        _unstored[key] = border
     return [known[key] for key in keys]
 
 

@@ -98,7 +98,7 @@ def _region(
 
     pixels, inside = resized(photograph), resized(mask) > 127
     if (count := np.count_nonzero(inside)) < MIN_LESION_PIXELS:
-        raise MelanalysisError(f"The lesion covers {count} pixels, and measuring takes at least {MIN_LESION_PIXELS}.")
+        raise MelanalysisError(f"The border holds under {MIN_LESION_PIXELS} pixels, too few to measure.")
     barred = np.any([dilated(resized(other) > 0, 2) for other in others], axis=0) if others else None
     skin = surrounding_skin(pixels, inside, settings, barred, circle)
     sample = np.zeros_like(inside)

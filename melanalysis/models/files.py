@@ -69,7 +69,9 @@ def fields_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> dict[str
     return {
         "scorer": scorer,
         "typicality": Typicality(
-            arrays["centre"].reshape(size)[places], arrays["whitening"].reshape(size, size)[places]
+            arrays["centre"].reshape(size)[places],
+            arrays["whitening"].reshape(size, size)[places],
+            arrays.get("least_side", np.zeros(())).reshape(()),
         ),
         "known_scores": (arrays["melanoma_scores"], arrays["other_scores"]),
         "graded_map": graded_map,

@@ -10,7 +10,6 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging import segmentation
 from melanalysis.imaging.borders import reduced
 from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
-from melanalysis.imaging.segmentation.views import Views
 from melanalysis.models.typicality import Typicality
 from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
@@ -18,6 +17,7 @@ from melanalysis.progress import Progress, silent
 BARE_SKIN = "No lesion shows: the picture looks like bare skin."
 NOT_SKIN = "The picture does not look like a close-up of a skin lesion."
 STRAY_BORDER = "The automatic border may not be on a lesion."
+TOO_SMALL = "The picture, or the lesion in it, has so few pixels that the score may be too low. Use a larger one."
 UNLIKE = "The lesion is unlike those that the model was trained on."
 
 
@@ -30,23 +30,28 @@ class Screened(NamedTuple):
 
 def screen(lesions: Sequence[MeasuredLesion], typicality: Typicality, progress: Progress = silent) -> list[Screened]:
     rows = zip(lesions, _LIKELIHOODS.of(lesions, progress), typicality.distances(lesions), strict=True)
-    return [_screened(x.lesion.automatic, Likelihoods(*row), distance) for x, row, distance in rows]
+    return [
+        _screened(x.lesion.unreviewed, Likelihoods(*row), distance, typicality.is_too_small(x))
+        for x, row, distance in rows
+    ]
 
 
-def _screened(automatic: bool, likely: Likelihoods, distance: float) -> Screened:
-    """A border from a person says that there is a lesion, so that picture is never refused."""
+def _screened(unreviewed: bool, likely: Likelihoods, distance: float, too_small: bool) -> Screened:
+    """A person who draws or accepts a border says that there is a lesion, so that picture is never refused."""
     check = shipped_check()
     if likely.lesion < check.refuse_below:
         reason = BARE_SKIN if likely.bare_skin > likely.not_skin else NOT_SKIN
-        return Screened(problem=f"{reason} If it shows one, draw its border.") if automatic else Screened(doubt=reason)
-    if automatic and likely.outline < check.doubt_below:
+        return Screened(f"{reason} If it shows one, accept or draw its border.") if unreviewed else Screened("", reason)
+    if unreviewed and likely.outline < check.doubt_below:
         return Screened(doubt=STRAY_BORDER)
+    if too_small:
+        return Screened(doubt=TOO_SMALL)
     return Screened(doubt=UNLIKE if distance > 1 else "")
 
 
 def _rows(lesions: Sequence[MeasuredLesion], _: Iterator[View]) -> Iterator[tuple[float, ...]]:
     def row(measured: MeasuredLesion) -> tuple[float, ...]:
-        return astuple(shipped_check()(Views(reduced(measured.lesion.photograph)), measured.lesion.outline()))
+        return astuple(segmentation.likelihoods(reduced(measured.lesion.photograph), measured.lesion.outline()))
 
     return in_parallel(row, lesions, "", silent)
 

@@ -157,8 +157,8 @@ def decision_sentence(decision: Decision, prevalence: float) -> str:
     return (
         f"Where {100 * prevalence:g}% of lesions are melanomas, this threshold means: biopsy above a "
         f"{risk_text(decision.risk)} risk. That is {verdict} than {simple}, with a net benefit of "
-        f"{1000 * benefit.value:.1f} melanomas for 1,000 lesions ({1000 * benefit.low:.1f} to "
-        f"{1000 * benefit.high:.1f}) against {1000 * best_without:.1f}."
+        f"{1000 * benefit.value:z.1f} melanomas for 1,000 lesions ({1000 * benefit.low:z.1f} to "
+        f"{1000 * benefit.high:z.1f}) against {1000 * best_without:.1f}."
     )
 
 

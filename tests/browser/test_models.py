@@ -45,7 +45,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     expect(answer).to_have_text(f"No score. {reason}")
     settle(page)
     drop(page, "mole.jpg", content)
-    expect(answer).to_contain_text(f"Its score is {score:.2g}".replace("-", "−"))
+    expect(answer).to_contain_text(f"Its score is {score:#.2g}".replace("-", "−"))
     settle(page)
     first = answer.inner_text()
     expect(chart(page, "contributions")).to_contain_text("Rim against core")

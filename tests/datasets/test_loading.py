@@ -77,7 +77,7 @@ def test_copies_and_a_patients_photographs_form_groups(tmp_path):
         ("m0.png", lambda path: Image.linear_gradient("L").save(path), "greyscale"),
         ("m0_mask.png", lambda path: Image.new("L", (64, 64)).save(path), "mask is empty"),
         ("m0_mask.png", lambda path: Image.open(path).resize((64, 32)).save(path), "shapes differ"),
-        ("m0_mask.png", lambda path: write_mask(path, radius=1), "covers 5 pixels"),
+        ("m0_mask.png", lambda path: write_mask(path, radius=1), "under 20 pixels"),
     ],
 )
 def test_a_bad_file_gets_its_reason_and_the_rest_load(tmp_path, file, spoil, reason):

@@ -87,7 +87,7 @@ def test_awkward_lesions_give_numbers_or_a_reason(tmp_path):
         Image.fromarray(inside).save(tmp_path / "nevus" / f"{name}_mask.png")
     cohort = ma.measure(tmp_path)
     assert [(skip.file, skip.reason) for skip in cohort.skipped] == [
-        ("nevus/speck.png", "The lesion covers 13 pixels, and measuring takes at least 20.")
+        ("nevus/speck.png", "The border holds under 20 pixels, too few to measure.")
     ]
     study = ma.study(cohort)
     assert (len(study.table), study.note) == (16, "")

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from PIL import Image, ImageDraw, ImageFilter
+from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
 from melanalysis.imaging.outlines import filled
 from melanalysis.imaging.segmentation import VERSION, checking, find_border
@@ -171,3 +171,12 @@ def test_real_photographs_that_the_network_did_not_see(waterloo):
     assert len(unseen) > 40
     assert not {lesion.group for lesion in unseen} & {lesion.group for lesion in waterloo if lesion not in unseen}
     assert np.mean([overlap(find_border(lesion.read_photograph()), lesion.read_mask()) for lesion in unseen]) > 0.89
+
+
+@pytest.mark.parametrize("colour", ["black", "white"])
+def test_wide_margins_change_nothing(colour):
+    picture = photograph(blob(radius=50))
+    tall = ImageOps.expand(picture, (0, 400), colour)
+    found = find_border(tall)
+    assert overlap(found, ImageOps.expand(filled(blob(radius=50), SIZE), (0, 400))) > 0.9
+    assert found.certainty == pytest.approx(find_border(picture).certainty, abs=0.05)

@@ -1,13 +1,11 @@
 from dataclasses import replace
 
-import numpy as np
 import pytest
 from PIL import Image, ImageOps
 
 import melanalysis as ma
 from melanalysis.datasets import edits
 from melanalysis.datasets.in_memory import from_file
-from melanalysis.imaging import borders
 from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
 from melanalysis.models import screening
 from tests import non_lesions
@@ -25,7 +23,7 @@ def predicted(folder, pictures):
 
 
 @pytest.mark.parametrize(
-    ("automatic", "likely", "distance", "problem", "doubt"),
+    ("unreviewed", "likely", "distance", "problem", "doubt"),
     [
         (True, (1, 0, 0, 1), 0.5, "", ""),
         (True, (1, 0, 0, 0.5), 0.5, "", screening.STRAY_BORDER),
@@ -36,8 +34,8 @@ def predicted(folder, pictures):
         (False, (0.01, 0.09, 0.9, 0), 0.5, "", screening.NOT_SKIN),
     ],
 )
-def test_only_an_automatic_border_on_plainly_no_lesion_is_refused(automatic, likely, distance, problem, doubt):
-    screened = screening._screened(automatic, Likelihoods(*likely), distance)
+def test_only_an_unreviewed_border_on_plainly_no_lesion_is_refused(unreviewed, likely, distance, problem, doubt):
+    screened = screening._screened(unreviewed, Likelihoods(*likely), distance, too_small=False)
     assert (screened.problem.partition(" If")[0], screened.doubt) == (problem, doubt)
 
 
@@ -52,7 +50,14 @@ def test_a_picture_of_no_lesion_is_refused_or_doubted(tmp_path):
     assert table["score"].isna().mean() > 0.7
 
 
-@pytest.mark.parametrize("spoil", [lambda x: ruler(x.resize((640, 480))), lambda x: ImageOps.expand(x, 60, "black")])
+@pytest.mark.parametrize(
+    "spoil",
+    [
+        lambda x: ruler(x.resize((640, 480))),
+        lambda x: ImageOps.expand(x, 60, "black"),
+        lambda x: ImageOps.pad(x, (600, 1300)),
+    ],
+)
 def test_a_ruler_or_a_black_frame_is_no_reason_to_refuse(waterloo, tmp_path, spoil):
     table = predicted(tmp_path, (spoil(lesion.read_photograph()) for lesion in unseen(waterloo)))
     assert len(table) > 50 and table["score"].isna().mean() < 0.02
@@ -63,15 +68,23 @@ def test_the_practice_set_is_scored_on_every_skin(practice):
     assert ma.predict(practice, "clinical")["score"].notna().all()
 
 
-def test_a_refused_picture_is_scored_with_a_doubt_once_a_person_has_outlined_it():
+def test_a_refused_picture_is_scored_with_a_doubt_once_a_person_accepts_its_border():
     dataset = from_file("cat.png", non_lesions.bundled()["chelsea.png"])
-    drawn = borders.drawn([(0.5 + 0.1 * np.cos(turn), 0.5 + 0.1 * np.sin(turn)) for turn in np.arange(8) * np.pi / 4])
-    by_hand, automatic = (
-        ma.predict(dataset.edited(edits.set_border(dataset[0], border))).iloc[0]
-        for border in (drawn, replace(drawn, points=()))
-    )
-    assert automatic["problem"].startswith(screening.NOT_SKIN)
-    assert (by_hand["problem"], by_hand["doubt"]) == ("", screening.NOT_SKIN)
+    assert ma.predict(dataset)["problem"].item().startswith(screening.NOT_SKIN)
+    accepted = ma.predict(dataset.edited(edits.set_border(dataset[0], dataset[0].accepted()))).iloc[0]
+    assert (accepted["problem"], accepted["doubt"]) == ("", screening.NOT_SKIN)
+
+
+def test_a_picture_much_smaller_than_those_of_training_is_doubtful(practice, tmp_path):
+    photograph = next(lesion for lesion in practice if lesion.melanoma).read_photograph()
+    table = predicted(tmp_path, [photograph, ImageOps.contain(photograph, (150, 150))])
+    assert table["doubt"].tolist() == ["", screening.TOO_SMALL]
+
+
+def test_a_model_says_when_it_has_seen_nearly_all_the_lesions(practice):
+    seen = ma.train_model(replace(practice, photographs=practice.photographs[:-3]), "graded")
+    with pytest.raises(ma.MelanalysisError, match=r"trained on \d+ of these 130 lesions"):
+        ma.evaluate(practice, model=seen, budget=0.2)
 
 
 def test_plain_skin_from_beside_a_lesion_is_refused_or_doubted(waterloo, tmp_path):
