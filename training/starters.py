@@ -4,14 +4,25 @@ import json
 from dataclasses import asdict, replace
 
 import numpy as np
+from PIL import ImageOps
 
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder, markdown_table
+from melanalysis.evaluation.designs import ExternalTest
+from melanalysis.evaluation.finishing import finish
 from melanalysis.evaluation.intervals import auc_estimate, difference, independent_units, mean_of_known
 from melanalysis.evaluation.starter_maps import StarterRecord
+from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
+from melanalysis.features.measuring import measure
+from melanalysis.imaging.photographs import encode
+from melanalysis.models.abcd import AbcdModel
+from melanalysis.models.graded import GradedModel
+from melanalysis.models.percent_colour import train_map
 from melanalysis.models.starters import STARTERS
+from melanalysis.reporting.descriptions import with_card
 from melanalysis.resources import resource
+from melanalysis.storage.files import FileRef
 from melanalysis.teaching.feedback import listed
 
 FOLDERS = {"clinical": {"Waterloo": "waterloo", "PAD-UFES-20": "pad-ufes-20"}, "dermoscopy": {"ISIC 2017": "isic-2017"}}
@@ -22,6 +33,35 @@ TERMS = {
 }
 SKIN_TONES = {"skin tones 0 to 2 (darker)": "012", "skin tone 3": "3", "skin tones 4 and 5 (lighter)": "45"}
 SEEDS = range(5)
+SMALL_SIDE = 224
+
+
+class StarterRecipe(AbcdModel):
+    """The ABCD score, with a fifth of its training lesions given again at a small size.
+
+    Small lesions are both blurred and mostly benign, so without these it would take any blur for a benign sign.
+    """
+
+    def fit(self, X, y):
+        copies = [copy for lesion in X if (copy := shrunken(lesion))]
+        super().fit([*X, *copies], np.r_[y, [copy.lesion.melanoma for copy in copies]].astype(bool))
+        self.map_, self.left_out_scores_ = train_map(X, y, self.settings), self.left_out_scores_[: len(X)]
+        return self
+
+
+_shrunken = {}
+
+
+def shrunken(measured):
+    """For one lesion in five, by its photograph's hash: its copy, in the same patient's name."""
+    lesion = measured.lesion
+    if int(lesion.photograph.sha256, 16) % 5:
+        return None
+    if measured.key not in _shrunken:
+        small = ImageOps.contain(lesion.read_photograph(), (SMALL_SIDE, SMALL_SIDE))
+        copy = replace(lesion, photograph=FileRef.holding(encode(small)), size=small.size, border=lesion.accepted())
+        _shrunken[measured.key] = next(iter(measure([copy], measured.settings)[0]), None)
+    return _shrunken[measured.key] and replace(_shrunken[measured.key], lesion=lesion)
 
 
 def collections(starter):
@@ -54,10 +94,10 @@ def auc_within(results, subset):
     return auc_estimate(resampled_auc(results, [subset]), *units, learned=True)
 
 
-def left_out(parts, title, model):
+def left_out(parts, title, scorer):
     """Trained on the other collections, and tested on this one."""
     others = [part for name, part in parts.items() if name != title]
-    return ma.evaluate(compared(others), model=model, test_on=compared([parts[title]])).auc
+    return evaluate_scorer(scorer, compared(others), ExternalTest(compared([parts[title]]))).auc
 
 
 def subgroups_of_milk10k(parts, result):
@@ -71,14 +111,17 @@ def subgroups_of_milk10k(parts, result):
 
 def card_of(starter, parts):
     """Prints the table of the manual too."""
-    results = [ma.evaluate(compared(list(parts.values()), seed=seed), model="abcd") for seed in SEEDS]
+    results = [
+        cross_validate(StarterRecipe(x.settings), x)
+        for x in (compared(list(parts.values()), seed=seed) for seed in SEEDS)
+    ]
     whole = {title: members_of(part, results[0]) for title, part in parts.items()}
     subsets = whole | dict(subgroups_of_milk10k(parts, results[0]))
     aucs, melanoma = {title: auc_within(results, own) for title, own in subsets.items()}, results[0].cohort.melanoma
     rows = []
     for title, own in subsets.items():
         auc, counts = aucs[title], f"{(own & melanoma).sum()} / {(own & ~melanoma).sum():,}"
-        elsewhere = left_out(parts, title, "abcd") if title in parts else ""
+        elsewhere = left_out(parts, title, StarterRecipe()) if title in parts else ""
         rows.append((starter, title, counts, f"{auc.value:.3f} ({auc.low:.2f} to {auc.high:.2f})", elsewhere))
     markdown_table(("Starter", "Tested on", "Melanomas / others", "Cross-validated", "Collection left out"), rows)
     by_collection, by_subgroup = (
@@ -94,7 +137,7 @@ def record_of(parts, cohort):
     results = [ma.evaluate(cohort, model=model) for model in ("graded", "colour")]
     graded, paper = (resampled_auc([x], [members_of(part, x) for part in parts.values()]) for x in results)
     aucs = [auc_estimate(values, *results[0].units, learned=True) for values in (graded, paper)]
-    elsewhere = {title: left_out(parts, title, "graded") for title in parts}
+    elsewhere = {title: left_out(parts, title, GradedModel()) for title in parts}
     worst = min(elsewhere, key=lambda title: elsewhere[title].value)
     return StarterRecord(listed(list(parts)), *aucs, difference(*aucs, graded, paper), worst, elsewhere[worst])
 
@@ -104,7 +147,7 @@ def main():
     for starter in STARTERS:
         parts = collections(starter)
         cohort = compared(list(parts.values()))
-        trained = ma.train_model(cohort, "abcd")
+        trained = with_card(finish(StarterRecipe(cohort.settings), cohort, ma.Rule()))
         card = f"{trained.card} {card_of(starter, parts)}"
         replace(trained, threshold=None, rule=None, threshold_note="", card=card).save(
             resource(f"data/{starter}.model")
