@@ -1,6 +1,6 @@
 """Analyse a photo: one photograph's score, and what drove it. Nothing is stored unless the user asks."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -46,16 +46,9 @@ EXPECTS = {
 }
 
 
-@dataclass(frozen=True)
-class Photo:
-    """It lives in this browser tab's session alone."""
-
-    dataset: Dataset
-    corrected: bool = False
-
-
 def opened(name: str, content: bytes, synthetic: bool = False) -> None:
-    st.session_state["photo"] = Photo(replace(from_file(name, content), synthetic=synthetic))
+    """The photograph lives in this browser tab's session alone. Its only edits are corrections of its border."""
+    st.session_state["photo"] = replace(from_file(name, content), synthetic=synthetic)
 
 
 def model_name(study: Study) -> str:
@@ -165,8 +158,8 @@ def doubt(lesion: Lesion, reason: str) -> None:
     words.warning(f"**This score is doubtful.** {reason}{advice}")
 
 
-def results(study: Study, photo: Photo, model: TrainedModel) -> None:
-    (assessment,) = model.assess(photo.dataset)
+def results(study: Study, photo: Dataset, model: TrainedModel) -> None:
+    (assessment,) = model.assess(photo)
     if assessment.measured is None or assessment.score is None:
         answer(f"**No score.** {assessment.problem}")
         correction(study, photo)
@@ -211,16 +204,16 @@ def results(study: Study, photo: Photo, model: TrainedModel) -> None:
         parts["Its colours in 3D"] = lambda study: colours_in_3d(model, lesion)
     tabbed(study, parts, "view-of-photo")
     with st.container(horizontal=True, vertical_alignment="center"):
-        storing = not (study.dataset.synthetic or photo.dataset.synthetic) and st.button(
+        storing = not (study.dataset.synthetic or photo.synthetic) and st.button(
             f"Store it in “{plain(study.name)}”", icon=":material/save:"
         )
         as_notebook(study, photo, model)
     if storing:
-        added = store.add(study.name, photo.dataset)
+        added = store.add(study.name, photo)
         if added.twins:
             st.info("This photograph is there already. Its border and diagnosis are kept as they are.")
         else:
-            st.success(f"Stored without a diagnosis, and with {'your' if photo.corrected else 'an unreviewed'} border.")
+            st.success(f"Stored without a diagnosis, and with {'your' if photo.edits else 'an unreviewed'} border.")
 
 
 def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
@@ -262,32 +255,29 @@ def feature_table(explanation: pd.DataFrame) -> None:
     st.expander("Feature by feature").dataframe(table[list(columns)], hide_index=True, column_config=columns)
 
 
-def as_notebook(study: Study, photo: Photo, model: TrainedModel) -> None:
+def as_notebook(study: Study, photo: Dataset, model: TrainedModel) -> None:
     starter = name if (name := model_name(study)) in STARTERS else ""
-    border = photo.dataset[0].border if photo.corrected else None
+    border = photo[0].border if photo.edits else None
     explained, graded = isinstance(model.scorer, AbcdModel | GradedModel), model.graded_map is not None
-    offer_notebook(
-        "Analyse a photo", lambda: photo_notebook(starter, border, explained, graded, photo.dataset.synthetic)
-    )
+    offer_notebook("Analyse a photo", lambda: photo_notebook(starter, border, explained, graded, photo.synthetic))
 
 
-def correction(study: Study, photo: Photo) -> None:
+def correction(study: Study, photo: Dataset) -> None:
     def decide(action: str, lesion: Lesion | None, border: borders.Border) -> None:
         if lesion:
-            dataset = photo.dataset.edited(edits.set_border(lesion, border))
-            st.session_state["photo"] = Photo(dataset, corrected=True)
+            st.session_state["photo"] = photo.edited(edits.set_border(lesion, border))
             st.session_state["view-of-photo"] = "Score"
 
-    border_editor("photo-border", [photo.dataset[0]], study.settings, decide, lambda _: ("", "Save to score it again."))
+    border_editor("photo-border", [photo[0]], study.settings, decide, lambda _: ("", "Save to score it again."))
 
 
 with page("Analyse a photo", marked=False) as study:
     model = controls(study)
     if photo := st.session_state.get("photo"):
-        if photo.dataset.synthetic:
+        if photo.synthetic:
             st.badge("Synthetic photograph", color="orange")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(plain(photo.dataset.name), width="content")
+            st.caption(plain(photo.name), width="content")
             st.button("Clear it", type="tertiary", icon=":material/close:", on_click=clear)
         results(study, photo, model)
     else:

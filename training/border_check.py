@@ -19,6 +19,7 @@ from torch.nn import functional
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder
+from melanalysis.datasets.dataset import KINDS
 from melanalysis.datasets.practice import draw_lesion
 from melanalysis.imaging.outlines import traced
 from melanalysis.imaging.segmentation import checking
@@ -29,7 +30,7 @@ from melanalysis.imaging.segmentation.views import Views
 from melanalysis.resources import resource
 from melanalysis.storage import archives
 from training import check_pictures as pictures
-from training.borders import block, folded, held_out_quarter
+from training.borders import block, descend, folded, held_out_quarter
 
 LESION, BARE_SKIN, NOT_SKIN = range(3)
 RIGHT, WRONG, UNKNOWN = 1, 0, -1
@@ -178,10 +179,8 @@ def fit(examples, steps):
     rng = np.random.default_rng(0)
     pairs, picture, outline = (np.array(column) for column in zip(*examples, strict=True))
     network = Check().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.1, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 4e-3, total_steps=steps, pct_start=0.1)
-    losses = []
-    for step in range(1, steps + 1):
+
+    def batch_loss():
         batch = rng.integers(len(pairs), size=BATCH)
         planes = torch.from_numpy(checking.check_input(relit(pairs[batch], rng))).permute(0, 3, 1, 2)
         with torch.autocast("cpu"):
@@ -189,28 +188,19 @@ def fit(examples, steps):
         marks = torch.from_numpy(outline[batch]).float()
         misses = functional.binary_cross_entropy_with_logits(logits[:, 3], marks.clip(0), reduction="none")
         loss = functional.cross_entropy(logits[:, :3], torch.from_numpy(picture[batch]))
-        loss = loss + 1.5 * (misses * (marks != UNKNOWN)).mean()
-        optimiser.zero_grad()
-        loss.backward()
-        optimiser.step()
-        schedule.step()
-        losses.append(loss.item())
-        if step % 500 == 0:
-            print(f"step {step} of {steps}: loss {np.mean(losses[-500:]):.3f}", flush=True)
+        return loss + 1.5 * (misses * (marks != UNKNOWN)).mean()
+
+    descend(network, batch_loss, steps, rate=4e-3, decay=0.1)
     return network
 
 
 def divided_lesions():
     """Lesions to train on, with their collection; lesions that set the limits; and the hashes of the rest."""
     datasets = {name: ma.load(data_folder() / name) for name in ("waterloo", "pad-ufes-20", "isic-2017")}
-    datasets |= {kind: milk10k(kind) for kind in ("clinical", "dermoscopic")}
-    training, limiting, unseen = [], [], set()
+    datasets |= {kind: milk10k(kind) for kind in KINDS}
+    unseen = shipped_network().unseen.union(*(held_out_quarter(datasets[kind]) for kind in KINDS))
+    training, limiting = [], []
     for name, dataset in datasets.items():
-        unseen |= (
-            shipped_network().unseen
-            if name in COPIES.keys() - {"clinical", "dermoscopic"}
-            else held_out_quarter(dataset)
-        )
         lesions = [lesion for lesion in dataset if lesion.photograph.sha256 not in unseen]
         apart = sorted({lesion.group for lesion in lesions})[::6]
         limiting += [lesion for lesion in lesions if lesion.group in apart]

@@ -6,7 +6,7 @@ the file, so that ``benchmarks/borders.py`` can score the very network that is s
 
 import argparse
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from itertools import pairwise
 from pathlib import Path
 
@@ -95,22 +95,39 @@ def fit(collections: Sequence[Sequence[Example]], steps: int) -> UNet:
     examples = [example for collection in collections for example in collection]
     chances = np.array([len(collection) ** -0.5 for collection in collections for _ in collection])
     network = UNet().to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=0.05, fused=True)
-    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, 6e-3, total_steps=steps, pct_start=0.1)
-    losses = []
-    for step in range(1, steps + 1):
+
+    def batch_loss() -> torch.Tensor:
         views = [random_view(examples, i, rng) for i in rng.choice(len(examples), BATCH, p=chances / chances.sum())]
         planes = torch.from_numpy(np.stack([network_input(pixels, point) for pixels, _, point in views]))
-        loss = _loss(network(planes.permute(0, 3, 1, 2)), torch.from_numpy(np.stack([view[1] for view in views])))
+        return _loss(network(planes.permute(0, 3, 1, 2)), torch.from_numpy(np.stack([view[1] for view in views])))
+
+    descend(network, batch_loss, steps, rate=6e-3, decay=0.05, longest_gradient=1)
+    return network
+
+
+def descend(
+    network: nn.Module,
+    batch_loss: Callable[[], torch.Tensor],
+    steps: int,
+    rate: float,
+    decay: float,
+    longest_gradient: float | None = None,
+) -> None:
+    """Train in place by AdamW, in one cycle up to the learning ``rate`` and down again."""
+    optimiser = torch.optim.AdamW(network.parameters(), weight_decay=decay, fused=True)
+    schedule = torch.optim.lr_scheduler.OneCycleLR(optimiser, rate, total_steps=steps, pct_start=0.1)
+    losses = []
+    for step in range(1, steps + 1):
+        loss = batch_loss()
         optimiser.zero_grad()
         loss.backward()
-        nn.utils.clip_grad_norm_(network.parameters(), 1)
+        if longest_gradient:
+            nn.utils.clip_grad_norm_(network.parameters(), longest_gradient)
         optimiser.step()
         schedule.step()
         losses.append(loss.item())
         if step % 250 == 0:
             print(f"step {step} of {steps}: loss {np.mean(losses[-250:]):.3f}", flush=True)
-    return network
 
 
 def _loss(logits: torch.Tensor, target: torch.Tensor) -> torch.Tensor:

@@ -94,6 +94,16 @@ def profiles(histograms: Sequence[Histogram]) -> np.ndarray:
     return rows
 
 
+def part_points(histograms: Sequence[Histogram], coefficients: np.ndarray) -> np.ndarray:
+    """(n, 4) each part of each lesion's profile, weighed by a coefficient for each cell. Memory stays bounded."""
+    coefficients, batch = coefficients.reshape(len(PARTS), -1), 512
+    points = np.empty((len(histograms), len(PARTS)))
+    for start in range(0, len(histograms), batch):
+        own = profiles(histograms[start : start + batch]).reshape(-1, *coefficients.shape)
+        points[start : start + batch] = np.einsum("npc,pc->np", own, coefficients)
+    return points
+
+
 def _along_each_axis(grids: np.ndarray, matrices: Sequence[np.ndarray]) -> np.ndarray:
     """Multiply (n, parts, L*, a*, b*) grids by one matrix along each of their last three axes."""
     lightness, a, b = matrices

@@ -24,8 +24,6 @@ POPULATED = 0.005
 PATCH = 0.1
 """A bin's weight is stated for a patch that covers this share of the rim, or of the core."""
 
-_BATCH = 512
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class GradedMap(Archived, Displayed):
@@ -81,12 +79,7 @@ class GradedMap(Archived, Displayed):
 
     def part_points(self, histograms: Sequence[Histogram]) -> np.ndarray:
         """(n, 4) what each part adds to each lesion's score, the intercept aside."""
-        coefficients = self.coefficients.reshape(len(PARTS), -1)
-        points = np.empty((len(histograms), len(PARTS)))
-        for start in range(0, len(histograms), _BATCH):
-            profiles = graded_bins.profiles(histograms[start : start + _BATCH]).reshape(-1, *coefficients.shape)
-            points[start : start + _BATCH] = np.einsum("npc,pc->np", profiles, coefficients)
-        return points
+        return graded_bins.part_points(histograms, self.coefficients)
 
     def bin_points(self, histogram: Histogram) -> np.ndarray:
         """Alongside a lesion's bins: the points of all its pixels in each. With the intercept they add up to its score.

@@ -9,12 +9,12 @@ from typing import Any
 
 import numpy as np
 from PIL import Image
-from scipy.ndimage import find_objects
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.imaging.morphology import bounds
 
 NETWORK = "facebook/dinov2-small"
 EMBEDDING_SIZE = 1536
@@ -81,7 +81,7 @@ def _embed(views: Sequence[View]) -> np.ndarray:
 def _crop(view: View) -> tuple[np.ndarray, np.ndarray]:
     """A square about the lesion, and each patch's share of the lesion."""
     inside = view.inside
-    spans = np.array([(span.start, span.stop) for span in find_objects(inside.view(np.uint8))[0]])[::-1]
+    spans = np.array([(span.start, span.stop) for span in bounds(inside)])[::-1]
     size = np.array(inside.shape[::-1])
     box = (
         np.clip(spans.mean(axis=1) + np.array([[-0.5], [0.5]]) * _MARGIN * np.ptp(spans, axis=1).max(), 0, size) / size

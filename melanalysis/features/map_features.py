@@ -10,6 +10,7 @@ from cachetools import LRUCache
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
 from melanalysis.features.measuring import MeasuredLesion, views
+from melanalysis.imaging.morphology import bounds
 
 _BATCH = 64
 
@@ -24,9 +25,10 @@ class Neighbours:
     """
 
     def __init__(self, places: np.ndarray) -> None:
-        left, top, width, height = cv2.boundingRect((places > 0).view(np.uint8))
+        tight = places[bounds(places > 0)]
+        width = tight.shape[1]
         # With a blank column, four directions are fixed steps in the flattened picture; the other four mirror them.
-        grid = np.pad(places[top : top + height, left : left + width], ((0, 0), (0, 1)))
+        grid = np.pad(tight, ((0, 0), (0, 1)))
         self.places, self._steps = grid.ravel(), (1, width, width + 1, width + 2)
         within = cv2.boxFilter((grid > 0).view(np.uint8), -1, (3, 3), normalize=False, borderType=cv2.BORDER_CONSTANT)
         self._neighbours_of_bin = np.bincount(self.places, within.ravel() - 1.0)[1:]

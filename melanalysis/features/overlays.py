@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 import numpy as np
 from PIL import Image, ImageEnhance
-from scipy.ndimage import binary_dilation, find_objects
 
 from melanalysis.colour.bins import bin_coordinates, on_skin, relative_colour
 from melanalysis.colour.colour_map import ColourMap
@@ -12,6 +11,7 @@ from melanalysis.colour.standard_skin import STANDARD_SKIN
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import hatched, outlined, tinted
+from melanalysis.imaging.morphology import bounds, dilated
 from melanalysis.imaging.region import counted_part
 
 TILE = 240
@@ -35,7 +35,7 @@ def close_up(photograph: Image.Image, view: View, size: int = 560) -> Image.Imag
 
 def cropped_to_lesion(picture: Image.Image, view: View) -> Image.Image:
     """Of a picture of the view, a square about the lesion with only a little skin."""
-    rows, columns = find_objects(view.inside.view(np.uint8))[0]
+    rows, columns = bounds(view.inside)
     corners = np.array([(columns.start, rows.start), (columns.stop, rows.stop)]) * picture.width / view.inside.shape[1]
     middle, reach = corners.mean(axis=0), 0.58 * np.ptp(corners, axis=0).max()
     return picture.crop(tuple(np.clip([middle - reach, middle + reach], 0, picture.size).round().ravel().tolist()))
@@ -62,7 +62,7 @@ def melanoma_pixels(lesion: MeasuredLesion, view: View, colour_map: ColourMap) -
 def with_bin_lit(picture: Image.Image, lesion: MeasuredLesion, view: View, index: int) -> Image.Image:
     """One bin holds few pixels, so each is drawn a little larger than it is."""
     lit = view.pixels_in(lesion.histogram.bins == index)
-    lit = binary_dilation(lit, iterations=max(1, lit.shape[1] // picture.width))
+    lit = dilated(lit, max(1, lit.shape[1] // picture.width))
     return with_border(tinted(ImageEnhance.Brightness(picture).enhance(0.85), lit, LIT, 1), view)
 
 

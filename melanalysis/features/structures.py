@@ -8,6 +8,7 @@ import numpy as np
 from melanalysis.features.pixel_values import percentile, values_in
 from melanalysis.features.standardised import Standardised
 from melanalysis.imaging.blurring import blurred
+from melanalysis.imaging.morphology import bounds
 
 CLOSE_AREA = 16_000
 """The finest patterns, such as a pigment network, are lost at the standard size."""
@@ -75,8 +76,8 @@ def binary_patterns(levels: np.ndarray, inside: np.ndarray, reach: float) -> np.
     """
     margin = math.ceil(reach)
     padded = cv2.copyMakeBorder(levels, margin, margin, margin, margin, cv2.BORDER_CONSTANT, value=(0,))
-    left, top, width, height = cv2.boundingRect(inside.view(np.uint8))
-    box = np.s_[top : top + height, left : left + width]
+    rows, columns = box = bounds(inside)
+    top, left, (height, width) = rows.start, columns.start, inside[box].shape
 
     def shifted(picture: np.ndarray, step: float, start: int, count: int) -> np.ndarray:
         """``count`` rows from ``start + step``, by linear interpolation."""

@@ -5,6 +5,7 @@ from PIL import Image
 from scipy import ndimage
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.morphology import without_holes
 from melanalysis.imaging.photographs import TURNS, opened, upright
 
 _SHAPE_TOLERANCE = 0.02
@@ -63,8 +64,7 @@ def _filled(marks: np.ndarray) -> np.ndarray:
     count = np.count_nonzero(marks)
     if count >= _LINE_SHARE * np.count_nonzero(marks.any(axis=0)) * np.count_nonzero(marks.any(axis=1)):
         return marks
-    areas, _ = ndimage.label(np.pad(~marks, 1, constant_values=True))
-    enclosed = areas[1:-1, 1:-1] != areas[0, 0]
+    enclosed = without_holes(marks)
     return enclosed if count < _LINE_SHARE * np.count_nonzero(enclosed) else marks
 
 

@@ -10,7 +10,7 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.colour.graded_bins import PROFILE_SHAPE, profiles
+from melanalysis.colour.graded_bins import PROFILE_SHAPE, part_points
 from melanalysis.features.catalogue import CLINICAL, FEATURES, FROM_MAP
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.embeddings import EMBEDDING_SIZE, EMBEDDINGS
@@ -36,7 +36,6 @@ _COLOUR_SCALE = 8
 _TAUGHT = np.array([{"more": 1, "less": -1, "": 0}[_FEATURES[code].taught] for code in _CODES])
 _LEAN = 0.25
 """The spread, in points, of the part of the score that is taught and not learned."""
-_BATCH = 256
 
 
 class AbcdModel(Scorer):
@@ -75,9 +74,7 @@ class AbcdModel(Scorer):
         """A row a lesion and a column a feature. Each row sums to the lesion's score."""
         points = pd.DataFrame(self.additive_.contributions(self._table(lesions)), columns=[*self.codes_, BASELINE])
         if self.colour_mix_ is not None:
-            histograms = graded_histograms(lesions)
-            batches = (profiles(histograms[start : start + _BATCH]) for start in range(0, len(lesions), _BATCH))
-            mix = np.concatenate([[], *(batch @ self.colour_mix_[:-1] for batch in batches)]) + self.colour_mix_[-1]
+            mix = part_points(graded_histograms(lesions), self.colour_mix_[:-1]).sum(axis=1) + self.colour_mix_[-1]
             points.insert(len(self.codes_), COLOUR_MIX, mix)
         return points
 

@@ -4,7 +4,7 @@ import cv2
 import numpy as np
 
 from melanalysis.colour.names import Appearance
-from melanalysis.imaging.morphology import dilated
+from melanalysis.imaging.morphology import dilated, labelled
 
 _HAIR_LENGTH = 15
 
@@ -35,9 +35,9 @@ def hair(look: Appearance, inside: np.ndarray) -> np.ndarray:
     darker = cv2.morphologyEx(look.lightness.astype(np.float32), cv2.MORPH_BLACKHAT, np.ones((5, 5), np.uint8))
     thin = (darker > 0.1).view(np.uint8)
     lines = np.any([cv2.morphologyEx(thin, cv2.MORPH_OPEN, line, borderValue=0) for line in _LINES], axis=0)
-    count, labels = cv2.connectedComponents(lines.view(np.uint8))
-    on_skin = np.bincount(labels[~inside], minlength=count) >= _HAIR_LENGTH / 2
-    return dilated(on_skin[labels.astype(int)] & lines, 1)
+    labels = labelled(lines, diagonals=True)
+    on_skin = np.bincount(labels[~inside], minlength=labels.max() + 1) >= _HAIR_LENGTH / 2
+    return dilated(on_skin[labels] & lines, 1)
 
 
 def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
@@ -47,9 +47,10 @@ def ink(look: Appearance, inside: np.ndarray) -> np.ndarray:
 
 
 def _mostly_on_skin(patches: np.ndarray, inside: np.ndarray) -> np.ndarray:
-    count, labels = cv2.connectedComponents(patches.view(np.uint8), connectivity=4)
+    labels = labelled(patches)
+    count = labels.max() + 1
     outside = np.bincount(labels[~inside], minlength=count) > np.bincount(labels[inside], minlength=count)
-    return patches & outside[labels.astype(int)]
+    return patches & outside[labels]
 
 
 def _mean(values: np.ndarray, width: int) -> np.ndarray:

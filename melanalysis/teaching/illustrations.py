@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 from propcache import cached_property
-from scipy import ndimage
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.names import COLOURS
@@ -15,6 +14,7 @@ from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.drawing import outlined
+from melanalysis.imaging.morphology import bounds
 from melanalysis.teaching.feedback import Patch
 from melanalysis.teaching.named_colours import named_pixels
 
@@ -77,7 +77,7 @@ class Illustration:
     def _window(self) -> tuple[float, ...]:
         """Left, top, right and bottom, as fractions of the view."""
         height, width = self.view.inside.shape
-        spans = ndimage.find_objects(self.view.inside.view(np.uint8))[0][::-1]
+        spans = bounds(self.view.inside)[::-1]
         sides = np.minimum(_CROP * max(span.stop - span.start for span in spans), (width, height))
         start = np.clip([(span.start + span.stop) / 2 for span in spans] - sides / 2, 0, (width, height) - sides)
         return tuple((np.r_[start, start + sides] / ((width, height) * 2)).tolist())

@@ -54,11 +54,8 @@ class BorderCheck:
             return cls(weights, frozenset(header["unseen"]), header["refuse_below"], header["doubt_below"])
 
     def __call__(self, views: Views, outline: np.ndarray) -> Likelihoods:
-        return self.of_pair(outlined_pair(views, outline))
-
-    def of_pair(self, pair: np.ndarray) -> Likelihoods:
         summary = []
-        for planes in check_input(pair):
+        for planes in check_input(outlined_pair(views, outline)):
             for layer, (_, stride) in enumerate(LAYERS):
                 planes = rectified(self.weights, f"tower.{layer}", planes, stride)
             summary += [planes.mean(axis=(0, 1)), planes.max(axis=(0, 1))]

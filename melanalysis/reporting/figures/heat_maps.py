@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from PIL import Image, ImageOps
-from scipy.ndimage import binary_dilation, gaussian_filter
+from scipy.ndimage import gaussian_filter
 
 from melanalysis.colour.graded_bins import CORE, part_of
 from melanalysis.colour.graded_map import GradedMap
@@ -14,6 +14,7 @@ from melanalysis.features.binned_pixels import BinnedPixels
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import outlined, tinted
+from melanalysis.imaging.morphology import dilated
 from melanalysis.imaging.photographs import encode
 from melanalysis.reporting.figures.style import DIVERGING, diverging
 
@@ -87,7 +88,7 @@ def with_graded_bin_lit(picture: Image.Image, lesion: MeasuredLesion, view: View
     """The pixels of one bin, in yellow."""
     pixels = view.binned
     lit = _region(pixels.painted((pixels.bins == index).any(axis=0)), pixels, picture.size)
-    return overlays.with_border(tinted(picture, binary_dilation(lit), overlays.LIT, 1), view)
+    return overlays.with_border(tinted(picture, dilated(lit), overlays.LIT, 1), view)
 
 
 def with_rim_and_core(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
