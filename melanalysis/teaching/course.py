@@ -119,8 +119,12 @@ class Course(Displayed):
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Never one whose colours are mostly unnamed or hidden, unless the teacher asks for it."""
-        fit = [x.case for x in self._examples.values() if x.unclear < _MOST_UNCLEAR or x.pick.use == "always"]
+        """Never one whose colours are mostly unnamed or hidden, or whose border is uncertain, unless asked for."""
+        fit = [
+            x.case
+            for x in self._examples.values()
+            if (x.unclear < _MOST_UNCLEAR and not x.has_uncertain_border) or x.pick.use == "always"
+        ]
         # By the measured colours alone, so that overruling one does not draw the quiz again.
         clear = {x.case.id for x in self.findings.examples if x.clear}
         for_atlas = {x.case.id for x in Selection.of(self.findings.examples, self.text.steps).examples()}

@@ -5,15 +5,18 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
+from propcache import cached_property
 from scipy.spatial.distance import cdist
 
 from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED
 from melanalysis.features.catalogue import MEASURED
+from melanalysis.imaging.borders import automatic_borders
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.evidence import MANY, shown
 from melanalysis.teaching.picks import Pick
 
 _MOST_UNCLEAR = 0.35
+_LEAST_CERTAINTY = 0.7
 _LEAST_SHARPNESS = 0.27
 _LEAST_WIDTH = 100
 """Of the lesion, in the photograph's own pixels."""
@@ -71,6 +74,12 @@ class Example:
         shares = np.maximum([self.share(colour) for colour in self.colours], PRESENT)
         return float(-(shares / shares.sum()) @ np.log(shares / shares.sum()))
 
+    @cached_property
+    def has_uncertain_border(self) -> bool:
+        """Its colours may then be those of a lip or a shadow. Reviewing the border settles it."""
+        lesion = self.case.lesion.lesion
+        return lesion.needs_border and automatic_borders([lesion.border_request])[0].certainty < _LEAST_CERTAINTY
+
     @property
     def unclear(self) -> float:
         """The share of it that has no name, or is hidden."""
@@ -85,7 +94,8 @@ class Example:
         crisp = self.case.lesion.synthetic or (width >= _LEAST_WIDTH and self.sharpness >= _LEAST_SHARPNESS)
         named = self.unclear < _MOST_UNCLEAR and bool(self.colours)
         fit = crisp and named and measured.parts == 1 and measured.cover < 0.6
-        astray = lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
+        pale = lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
+        astray = pale or self.has_uncertain_border
         return (fit and not astray) or self.pick.use == "example"
 
     def feature(self, code: str) -> float:

@@ -13,6 +13,7 @@ from typer.testing import CliRunner
 
 import melanalysis as ma
 from melanalysis.cli import app
+from melanalysis.datasets.review import review_queue
 from melanalysis.reporting.lesson.cards import image
 from melanalysis.reporting.lesson.deck import deck
 from melanalysis.reporting.lesson.pack import build_pack, draw_part
@@ -183,3 +184,12 @@ def test_any_words_can_be_saved_and_dermoscopy_has_its_own(fresh_home):
     mine = replace(text_for("clinical"), title='The "ugly duckling" \\ """')
     save_text(mine, "clinical")
     assert text_for("clinical") == mine != text_for("dermoscopic")
+
+
+def test_a_lesion_with_an_uncertain_automatic_border_is_neither_asked_nor_shown(real_data):
+    whole = ma.load(real_data / "milk10k", kind="clinical")
+    part = replace(whole, photographs=whole.photographs[:240])
+    uncertain = {lesion.id for lesion, certainty in review_queue(part) if certainty < 0.7}
+    course = ma.teach(part, cases=120)
+    used = {case.id for case in course.cases} | {example.case.id for example in course.selection.examples()}
+    assert len(uncertain) >= 5 and len(used) > 40 and not used & uncertain
