@@ -1,4 +1,4 @@
-"""What release 0.1.0 stored opens whole, and scores as it did. ``write_fixtures.py`` wrote the files."""
+"""What release 0.1.0 stored opens whole, and scores as it did. ``write_0_1_0.py`` wrote the files."""
 
 import json
 import shutil

@@ -1,7 +1,7 @@
 """Write ``0.1.0.zip``, which pins what the first release stores and scores. It runs on that release alone:
 
 git worktree add ../first-release b3555ee
-PYTHONPATH=../first-release python tests/released/write_fixtures.py
+PYTHONPATH=../first-release python tests/released/write_0_1_0.py
 """
 
 import json
