@@ -7,6 +7,7 @@ import numpy as np
 from PIL import Image, JpegImagePlugin
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.colour_spaces import named_profile
 from melanalysis.imaging.limits import check_size
 
 
@@ -25,6 +26,7 @@ def dicom_picture(content: bytes) -> Image.Image:
         if int(dicom.get("NumberOfFrames") or 1) > 1:
             raise MelanalysisError("The DICOM file holds several frames. Export the one that shows the lesion.")
         picture = _self_described(dicom) or _decoded(dicom)
+        picture.info = {"icc_profile": _profile(dicom, picture.info.get("icc_profile"))}
     except MelanalysisError:
         raise
     except Exception as error:  # pydicom has no error class of its own for a file that it cannot decode
@@ -34,8 +36,15 @@ def dicom_picture(content: bytes) -> Image.Image:
             else "or holds no picture"
         )
         raise MelanalysisError(f"The DICOM file is damaged, {cause}. Export it as a JPEG.") from error
-    picture.info = {"icc_profile": dicom.get("ICCProfile") or picture.info.get("icc_profile")}
     return picture
+
+
+def _profile(dicom: Any, embedded: bytes | None) -> bytes | None:
+    """A profile comes before a colour space's name. Either may stand in the Optical Path Sequence."""
+    places = [dicom, *(dicom.get("OpticalPathSequence") or ())]
+    profiles = [*(place.get("ICCProfile") for place in places), embedded]
+    profiles += [named_profile(str(place.get("ColorSpace") or "").upper()) for place in places]
+    return next(filter(None, profiles), None)
 
 
 def _self_described(dicom: Any) -> Image.Image | None:

@@ -12,6 +12,7 @@ import numpy as np
 from PIL import ExifTags, Image, ImageCms, UnidentifiedImageError
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging import colour_spaces
 from melanalysis.imaging.dicom import dicom_picture
 from melanalysis.imaging.limits import check_size, too_large
 
@@ -27,13 +28,6 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 """What sets a picture upright, by its EXIF orientation."""
-
-# Colour spaces that cameras name without embedding a profile: XYZ of red, green and blue under D50, as ICC has them.
-_DISPLAY_P3 = ((0.51512, 0.24120, -0.00105), (0.29198, 0.69225, 0.04189), (0.15710, 0.06657, 0.78407))
-_BT_2020 = ((0.67348, 0.27904, -0.00193), (0.16566, 0.67534, 0.02998), (0.12505, 0.04561, 0.79684))
-_ADOBE_RGB = ((0.60974, 0.31111, 0.01947), (0.20528, 0.62567, 0.06087), (0.14919, 0.06322, 0.74457))
-_NCLX_PRIMARIES = {9: _BT_2020, 12: _DISPLAY_P3}
-_NCLX_HDR_CURVES = (16, 18)
 
 _RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.CFAPattern)
 
@@ -60,10 +54,7 @@ def opened(content: bytes) -> Iterator[Image.Image]:
     """A picture, told by its content and not yet decoded. Decoding faults in the block become clear errors."""
     try:
         picture = _open(content)
-        if code_points := _code_points(picture, content):
-            picture.info["icc_profile"] = _coded_profile(*code_points) or picture.info.get("icc_profile")
-        elif not picture.info.get("icc_profile"):
-            picture.info["icc_profile"] = _exif_profile(picture)
+        picture.info["icc_profile"] = _declared_profile(picture, content)
         yield picture
     except MelanalysisError:
         raise
@@ -154,6 +145,20 @@ def to_srgb(picture: Image.Image) -> Image.Image:
     return picture
 
 
+def _declared_profile(picture: Image.Image, content: bytes) -> bytes | None:
+    """None for sRGB. The order is that of PNG's chunks: cICP, iCCP, sRGB, and last cHRM with gAMA."""
+    info = picture.info
+    if code_points := _code_points(picture, content):
+        coded = colour_spaces.coded_profile(*code_points)
+        if colour_spaces.knows_primaries(code_points[0]):
+            return coded
+    if info.get("icc_profile"):
+        return info["icc_profile"]
+    if picture.format == "PNG" and picture.mode in ("RGB", "RGBA", "P") and "srgb" not in info:
+        return colour_spaces.described_profile(info.get("chromaticity", ()), info.get("gamma", 0))
+    return _exif_profile(picture)
+
+
 def _code_points(picture: Image.Image, content: bytes) -> tuple[int, int] | None:
     """The primaries and the curve by their numbers in ITU-T H.273: from a HEIC's nclx box, or a PNG's cICP chunk."""
     if (nclx := picture.info.get("nclx_profile")) and not picture.info.get("icc_profile"):
@@ -163,12 +168,6 @@ def _code_points(picture: Image.Image, content: bytes) -> tuple[int, int] | None
     return None
 
 
-def _coded_profile(primaries: int, curve: int) -> bytes | None:
-    if curve in _NCLX_HDR_CURVES:
-        raise MelanalysisError("The picture is HDR, which has no one sRGB form. Export it as a JPEG.")
-    return _profile(_NCLX_PRIMARIES[primaries]) if primaries in _NCLX_PRIMARIES else None
-
-
 def _exif_profile(picture: Image.Image) -> bytes | None:
     """Cameras name Adobe RGB without embedding it."""
     if picture.format in ("JPEG", "MPO"):
@@ -176,24 +175,8 @@ def _exif_profile(picture: Image.Image) -> bytes | None:
         tags = exif.get_ifd(ExifTags.IFD.Exif)
         uncalibrated = tags.get(ExifTags.Base.ColorSpace) == 0xFFFF and ExifTags.IFD.Interop in tags
         if uncalibrated and exif.get_ifd(ExifTags.IFD.Interop).get(ExifTags.Interop.InteropIndex) == "R03":
-            return _profile(_ADOBE_RGB, gamma=563 / 256)
+            return colour_spaces.named_profile("ADOBERGB")
     return None
-
-
-@lru_cache
-def _profile(primaries: tuple[tuple[float, ...], ...], gamma: float | None = None) -> bytes:
-    """The sRGB profile with other primaries and, given ``gamma``, a plain power for its curve."""
-    profile = bytearray(ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes())
-
-    def write(tag: str, skip: int, numbers: tuple[float, ...]) -> None:
-        (start,) = struct.unpack_from(">I", profile, profile.index(tag.encode(), 128) + 4)
-        struct.pack_into(f">{len(numbers)}i", profile, start + skip, *(round(number * 65536) for number in numbers))
-
-    for channel, xyz in zip("rgb", primaries, strict=True):
-        write(f"{channel}XYZ", 8, xyz)
-        if gamma:
-            write(f"{channel}TRC", 12, (gamma, 1, 0, 0, 0))
-    return bytes(profile)
 
 
 @lru_cache(maxsize=16)
@@ -206,7 +189,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
         intent, flags = ImageCms.Intent.RELATIVE_COLORIMETRIC, ImageCms.Flags.NOCACHE
         return ImageCms.buildTransform(source, ImageCms.createProfile("sRGB"), mode, "RGB", intent, flags)
     except (OSError, ImageCms.PyCMSError) as error:
-        raise MelanalysisError("Its colour profile is damaged, so its colours are unknown. Save it again.") from error
+        raise colour_spaces.damaged_profile() from error
 
 
 def encode(picture: Image.Image, kind: str = "JPEG", quality: int = 88, **options: int) -> bytes:

@@ -22,7 +22,7 @@ from melanalysis.progress import Progress, tracked
 from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef, digest
 
-_VERSION = 5
+_VERSION = 6
 _GLANCE = 104
 _PAINTS = 16
 
