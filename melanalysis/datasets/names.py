@@ -85,6 +85,12 @@ def hints_at_mask(name: str) -> bool:
     return in_folder or bool(re.search(rf"[\s_.-](?:{_MAYBE_MASK})$", stem(name)))
 
 
+def marks_no_lesion(label: str) -> bool:
+    """Whether an outline's label, or the title of a column of masks, speaks of a ruler, hair or the like."""
+    others = r"rulers?|scale|hairs?|skin(?! lesion)|background|ink|pen|stickers?|glare|arti?e?facts?|ignore"
+    return bool(re.search(rf"\b(?:{others})\b", words(label)))
+
+
 def is_by_product(name: str) -> bool:
     """Pictures that collections and tools put beside a photograph, which are neither it nor its mask."""
     return bool(re.search(r"[\s_.-](?:superpixels?|overlay|viz|thumb|thumbnail|attribute_\w+)$", stem(name))) or any(

@@ -53,7 +53,7 @@ def count_classes(picture: Image.Image) -> int:
     return int((np.unique(levels[flat], return_counts=True)[1] >= 0.0005 * levels.size).sum())
 
 
-def same_shape(first: tuple[int, int], second: tuple[int, int]) -> bool:
+def same_shape(first: tuple[float, float], second: tuple[float, float]) -> bool:
     """Whether one picture can be the other at another size, allowing for rounding to whole pixels."""
     tolerance = max(_SHAPE_TOLERANCE, 1 / min(*first, *second))
     return abs(first[0] * second[1] / (first[1] * second[0]) - 1) <= tolerance

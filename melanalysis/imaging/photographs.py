@@ -28,6 +28,8 @@ TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 """What sets a picture upright, by its EXIF orientation."""
+QUARTER_TURNS = (5, 6, 7, 8)
+"""The orientations that exchange width and height."""
 
 _RAW_TAGS = (ExifTags.Base.DNGVersion, ExifTags.Base.CFAPattern)
 
@@ -112,8 +114,16 @@ def orientation(picture: Image.Image) -> int:
     return 1 if picture.format == "TIFF" else picture.getexif().get(ExifTags.Base.Orientation, 1)
 
 
+def stored_orientation(content: bytes) -> int:
+    """The EXIF orientation between the file's rows of pixels and the upright picture, a TIFF's included."""
+    if content[:2] in (b"II", b"MM") and content[128:132] != b"DICM":
+        return Image.open(io.BytesIO(content), formats=["TIFF"]).getexif().get(ExifTags.Base.Orientation, 1)
+    with opened(content) as picture:
+        return orientation(picture)
+
+
 def upright_size(picture: Image.Image) -> tuple[int, int]:
-    return (picture.height, picture.width) if orientation(picture) in (5, 6, 7, 8) else picture.size
+    return (picture.height, picture.width) if orientation(picture) in QUARTER_TURNS else picture.size
 
 
 def upright(picture: Image.Image, shrink: float = 1.0) -> Image.Image:

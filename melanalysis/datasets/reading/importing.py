@@ -18,7 +18,7 @@ from melanalysis.datasets.reading.columns import without_opinions
 from melanalysis.datasets.reading.inspection import Picture, PictureInfo, inspect
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
-from melanalysis.datasets.reading.outline_files import OUTLINE_EXTENSIONS, read_outlines
+from melanalysis.datasets.reading.outline_files import find_outline_files, read_outlines
 from melanalysis.datasets.reading.several_masks import pair_every_mask
 from melanalysis.datasets.reading.sheets import TABLE_EXTENSIONS, as_text, read_sheets
 from melanalysis.datasets.reading.sources import SourceFile, Uploads, file_at, list_source
@@ -49,9 +49,10 @@ def read_source(
     if exported := [entry for entry in files if entry.name.rpartition("/")[2] == EXPORTED_MANIFEST]:
         return _read_exported(exported, files, name)
     credits = [entry for entry in files if _CREDIT_FILE.search(entry.name) and entry.size < 10**5]
-    sheets = [entry for entry in files if entry.name.casefold().endswith(TABLE_EXTENSIONS) and entry not in credits]
-    outlines = [entry for entry in files if entry.name.casefold().endswith(OUTLINE_EXTENSIONS)]
-    set_apart = {*credits, *sheets, *outlines}
+    outlines = find_outline_files(files)
+    set_apart = {*credits, *outlines}
+    sheets = [entry for entry in files if entry.name.casefold().endswith(TABLE_EXTENSIONS) and entry not in set_apart]
+    set_apart.update(sheets)
     if labels and not labels.is_file():
         raise MelanalysisError(f"There is no label table at {labels}.")
 

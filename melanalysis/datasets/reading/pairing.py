@@ -15,6 +15,7 @@ from melanalysis.datasets.photograph import Skipped
 from melanalysis.datasets.reading.inspection import Picture
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.masks import decode_mask, same_shape
+from melanalysis.imaging.photographs import QUARTER_TURNS
 
 _SAME_MASK = 0.97
 """Two files that overlap by this share of their union hold one mask. Compression and redrawing move only its edge."""
@@ -182,7 +183,7 @@ def _turn(photograph: Picture, mask: Picture) -> int:
     size, drawn = (photograph.info.width, photograph.info.height), (mask.info.width, mask.info.height)
     if same_shape(size, drawn):
         return 1
-    if photograph.info.turn in (5, 6, 7, 8) and same_shape(size, drawn[::-1]):
+    if photograph.info.turn in QUARTER_TURNS and same_shape(size, drawn[::-1]):
         return photograph.info.turn
     raise MelanalysisError(
         f"The mask is {drawn[0]} × {drawn[1]} and {photograph.name} is {size[0]} × {size[1]}: their shapes differ."
