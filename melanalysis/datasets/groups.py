@@ -11,6 +11,9 @@ from melanalysis.datasets.vocabulary import words
 
 _REPEAT = re.compile(r"(.+?)(?:[_ -]\d|\s?\(\d\)|(?<=\d)[_ -]?[a-e]|(?: - |[_ -])copy(?: \d)?)")
 _MOST_VIEWS = 6
+_ROBOFLOW = re.compile(
+    r"(.+?)(?:[_.-](?:jpe?g|jfif|png|tiff?|bmp|webp|avif|hei[cf]|gif|dcm))*[._-]rf[._-][0-9a-z]{16}.*"
+)
 
 PATIENT_RULES = {
     "automatic": r"(?<![a-z])(?:patiente?|paciente|paziente|pat|pt|subject|mrn|nhs|nhc|ipp)[\s_-]*(\d+)",
@@ -39,9 +42,24 @@ def patient_in_name(image: str, rule: str = "automatic") -> str:
     return identity(found[min(1, found.re.groups)] or "") if found else ""
 
 
+def originals_of(images: Sequence[str]) -> list[str]:
+    """For each of Roboflow's copies, and for its original, the name that they share. For other photographs, nothing."""
+    stems = [names.stem(image) for image in images]
+    originals = {stem: copy[1] for stem in stems if (copy := _ROBOFLOW.fullmatch(stem))}
+    originals |= {original: original for original in originals.values()}
+    return [originals.get(stem, "") for stem in stems]
+
+
 def lesions_in_names(images: Sequence[str]) -> list[str]:
-    """``D16`` and ``D16_2`` in one folder are one lesion. A long run, such as ``scan_1`` to ``scan_9``, is not."""
-    own = ["/".join((*names.folders(image), names.subject(image))) for image in images]
+    """``D16`` and ``D16_2`` in one folder are one lesion. A long run, such as ``scan_1`` to ``scan_9``, is not.
+
+    Roboflow's copies, such as ``D16_jpg.rf.<hash>``, are one lesion with their original, in whatever folders.
+    """
+    originals = originals_of(images)
+    own = [
+        original or "/".join((*names.folders(image), names.subject(image)))
+        for image, original in zip(images, originals, strict=True)
+    ]
     families: dict[str, list[int]] = defaultdict(list)
     for number, name in enumerate(own):
         if repeat := _REPEAT.fullmatch(name):
@@ -49,7 +67,7 @@ def lesions_in_names(images: Sequence[str]) -> list[str]:
     present, lesions = set(own), list(own)
     for family, members in families.items():
         numbered = bool(re.search(r"\d$", family.rpartition("/")[2]))
-        if (family in present or numbered) and len(members) < _MOST_VIEWS:
+        if (family in present or numbered) and len({own[number] for number in members}) < _MOST_VIEWS:
             for number in members:
                 lesions[number] = family
     return lesions
