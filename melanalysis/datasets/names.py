@@ -85,6 +85,11 @@ def hints_at_mask(name: str) -> bool:
     return in_folder or bool(re.search(rf"[\s_.-](?:{_MAYBE_MASK})$", stem(name)))
 
 
+def speaks_of_masks(title: str) -> bool:
+    """Whether a column's title has a word such as ``mask`` or ``seg``."""
+    return bool(re.search(rf"\b(?:{_MASK})\b", words(title)))
+
+
 def marks_no_lesion(label: str) -> bool:
     """Whether an outline's label, or the title of a column of masks, speaks of a ruler, hair or the like."""
     others = r"rulers?|scale|hairs?|skin(?! lesion)|background|ink|pen|stickers?|glare|arti?e?facts?|ignore"

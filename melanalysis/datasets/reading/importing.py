@@ -18,6 +18,7 @@ from melanalysis.datasets.reading.columns import without_opinions
 from melanalysis.datasets.reading.inspection import Picture, PictureInfo, inspect
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
+from melanalysis.datasets.reading.named_masks import NamedMask, named_masks
 from melanalysis.datasets.reading.outline_files import find_outline_files, read_outlines
 from melanalysis.datasets.reading.several_masks import pair_every_mask
 from melanalysis.datasets.reading.sheets import TABLE_EXTENSIONS, as_text, read_sheets
@@ -60,13 +61,23 @@ def read_source(
     known = adding_to.photographs if adding_to else ()
     waiting = _awaiting_masks(known, pictures)
     masks, outline_labels, passed_over = read_outlines(outlines, [*pictures, *waiting])
-    photographs, left_over = _photographs([*pictures, *masks], waiting, name)
-    skipped += unreadable + passed_over + left_over
+    pictures += masks
+    photographs, left_over = _photographs(pictures, waiting, name, {})
+    skipped += unreadable + passed_over
     if not photographs and not (known and (sheets or labels)):
-        raise MelanalysisError(_nothing_found(source.name, skipped))
+        raise MelanalysisError(_nothing_found(source.name, skipped + left_over))
 
+    sheets = [file_at(labels)] if labels else sheets
     index = NameIndex([photograph.image for photograph in (*photographs, *known)])
-    tables, unread = _read_tables([file_at(labels)] if labels else sheets, index, image_column)
+    tables, unread = _read_tables(sheets, index, image_column)
+    named, not_found = named_masks(tables.values(), [*pictures, *waiting], photographs)
+    if named:
+        photographs, left_over = _photographs(pictures, waiting, name, named)
+        # A mask in colour may have passed for a photograph, and its column for one of photographs.
+        if any(one.mask.info.tones != "grey" for own in named.values() for one in own):
+            index = NameIndex([photograph.image for photograph in (*photographs, *known)])
+            tables, unread = _read_tables(sheets, index, image_column)
+    skipped += left_over + not_found
     if not tables and (labels or not photographs):
         raise MelanalysisError(f"{unread[0].file}: {unread[0].reason}")
     if image_column:
@@ -107,10 +118,10 @@ def _awaiting_masks(known: Sequence[Photograph], pictures: Sequence[Picture]) ->
 
 
 def _photographs(
-    pictures: Sequence[Picture], waiting: Sequence[Picture], source_name: str
+    pictures: Sequence[Picture], waiting: Sequence[Picture], source_name: str, named: Mapping[str, Sequence[NamedMask]]
 ) -> tuple[list[Photograph], list[Skipped]]:
     """Those among the pictures, and those of ``waiting`` that get a mask."""
-    lesions, left_over = pair_every_mask([*pictures, *waiting])
+    lesions, left_over = pair_every_mask([*pictures, *waiting], named)
     known = set(waiting)
     lesions = [pairs for pairs in lesions if pairs[0].photograph not in known or pairs[0].mask]
     images = [pairs[0].photograph.name for pairs in lesions if pairs[0].photograph not in known]
@@ -128,7 +139,7 @@ def _photographs(
             mask_name=pair.mask.name if pair.mask and len(pairs) > 1 else "",
             mask_automatic=bool(pair.mask and pair.mask.info.automatic),
             fingerprint=picture.info.fingerprint,
-            mask_problem="" if pair.mask else unusable.get(names.subject(picture.name), ""),
+            mask_problem="" if pair.mask else pair.problem or unusable.get(names.subject(picture.name), ""),
         )
         for pairs in lesions
         for pair in pairs

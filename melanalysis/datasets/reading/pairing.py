@@ -26,6 +26,8 @@ class Pair:
     photograph: Picture
     mask: Picture | None = None
     mask_turn: int = 1
+    problem: str = ""
+    """Why it has no mask, where it came with several or a table named one."""
 
 
 def pair_up(pictures: Sequence[Picture]) -> tuple[list[Pair], list[Skipped]]:
@@ -65,7 +67,7 @@ def pair_up(pictures: Sequence[Picture]) -> tuple[list[Pair], list[Skipped]]:
             if not all(_same_mask(best[0], other) for other in best[1:]):
                 raise MelanalysisError(f"{photograph.name} has {len(best)} different masks. Keep one of them.")
             if best:
-                pair = Pair(photograph, best[0], _turn(photograph, best[0]))
+                pair = Pair(photograph, best[0], mask_turn(photograph, best[0]))
         except MelanalysisError as error:
             reason = str(error)
         for mask in (mask for mask in claims[photograph] if mask is not pair.mask):
@@ -176,8 +178,8 @@ def _nearest(picture: Picture, candidates: Sequence[Picture]) -> list[Picture]:
     return [candidate for candidate, far in zip(candidates, distances, strict=True) if far == least]
 
 
-def _turn(photograph: Picture, mask: Picture) -> int:
-    """How to turn the mask so that it lies on the upright photograph."""
+def mask_turn(photograph: Picture, mask: Picture) -> int:
+    """How to turn the mask so that it lies on the upright photograph. An error says why it cannot."""
     if mask.info.mask_problem:
         raise MelanalysisError(mask.info.mask_problem)
     size, drawn = (photograph.info.width, photograph.info.height), (mask.info.width, mask.info.height)
