@@ -16,11 +16,15 @@ NAMES = {
     "seborrheic-keratosis": "Seborrheic keratosis",
     "vascular": "Vascular",
     "bcc": "Basal cell carcinoma",
+    "scc": "Squamous cell carcinoma",
+    "actinic-keratosis": "Actinic keratosis",
     "other-cancer": "Other cancer or precancer",
     "metastasis": "Metastasis",
     "other": "Other",
 }
-CANCERS = ("bcc", "other-cancer", "metastasis")
+_SQUAMOUS = ("scc", "actinic-keratosis")
+CANCERS = ("bcc", *_SQUAMOUS, "other-cancer", "metastasis")
+"""Those besides melanoma, with the precancers."""
 BENIGN = tuple(diagnosis for diagnosis in NAMES if diagnosis not in ("melanoma", *CANCERS))
 
 NEITHER = "neither melanoma nor seborrheic keratosis"
@@ -42,12 +46,15 @@ class Meaning:
 
     @property
     def is_vague(self) -> bool:
-        return len(self.fits) > 2
+        """Whether it says no more than "benign", "malignant" or "not melanoma"."""
+        return len(self.fits.difference(_SQUAMOUS)) > 2
 
 
 _MELANOMA, _NEVUS = Meaning.of("melanoma", "metastasis"), Meaning.of("nevus", "dysplastic-nevus")
 _DYSPLASTIC = Meaning.of("dysplastic-nevus")
-_NOT_MELANOMA = Meaning.of("other", *BENIGN, "bcc", "other-cancer")
+_SCC, _ACTINIC = Meaning.of("scc"), Meaning.of("actinic-keratosis")
+_OTHER_CANCER, _CARCINOMA = Meaning.of("other-cancer", *_SQUAMOUS), Meaning.of("other-cancer", "bcc", *_SQUAMOUS)
+_NOT_MELANOMA = Meaning.of("other", *BENIGN, *_CARCINOMA.fits)
 _AMBIGUOUS = "melanoma, if there are other diagnoses"
 _MEANINGS = {
     "melanoma": _MELANOMA,
@@ -60,8 +67,11 @@ _MEANINGS = {
     "seborrheic keratosis": Meaning.of("seborrheic-keratosis"),
     "vascular": Meaning.of("vascular"),
     "basal cell carcinoma": Meaning.of("bcc"),
+    "squamous cell carcinoma": _SCC,
+    "actinic keratosis": _ACTINIC,
     "other cancer or precancer": Meaning.of("other-cancer"),
-    "any cancer but melanoma": Meaning.of("other-cancer", "bcc"),
+    "any cancer or precancer but melanoma and BCC": _OTHER_CANCER,
+    "any cancer but melanoma": _CARCINOMA,
     "other benign": Meaning.of("other"),
     "benign keratosis": Meaning.of("other", "seborrheic-keratosis"),
     "benign": Meaning.of("other", *BENIGN),
@@ -129,6 +139,8 @@ def meaning_of(text: str) -> Meaning | None:
         named, kinds = melanomas, kinds - {"word: atypical", "word: with a nevus only", "word: beside a melanoma"}
     if "word: atypical" in kinds and (named or (len(terms) == 1 and terms[0][0].startswith("dys"))):
         named.append(_DYSPLASTIC)
+    if _ACTINIC in named and not {_SCC, _CARCINOMA}.isdisjoint(named):  # as in "actinic keratosis / Bowen's disease"
+        named = [_OTHER_CANCER if meaning in (_SCC, _ACTINIC) else meaning for meaning in named]
     if (meaning := agreed(named)) is None or "word: beside a melanoma" in kinds:
         return None
     if "word: atypical" in kinds and len(named) > 1 and not {_NEVUS, _DYSPLASTIC} & set(named[:-1]):
@@ -239,11 +251,17 @@ def checked(name: str) -> str:
     raise MelanalysisError(f"“{name}” is not a diagnosis. Choose from: {', '.join(NAMES)}.")
 
 
+def covered_by(name: str) -> tuple[str, ...]:
+    """The diagnoses that a user's word selects: its own, and for ``other-cancer`` also SCC and actinic keratosis."""
+    diagnosis = checked(name)
+    return (*_SQUAMOUS, diagnosis) if diagnosis == "other-cancer" else (diagnosis,)
+
+
 def compared_with(against: str) -> tuple[str, ...]:
     """The diagnoses that ``--against`` names. A metastasis is neither a primary melanoma nor a control for one."""
-    presets = {"benign": BENIGN, "all": (*BENIGN, "bcc", "other-cancer")}
+    presets = {"benign": BENIGN, "all": (*BENIGN, "bcc", *covered_by("other-cancer"))}
     parts = [part.strip().casefold() for part in (against or "benign").split(",")]
-    chosen = {diagnosis for part in parts for diagnosis in presets.get(part) or (checked(part),)}
+    chosen = {diagnosis for part in parts for diagnosis in presets.get(part) or covered_by(part)}
     if "melanoma" in chosen:
         raise MelanalysisError("Melanoma cannot be compared with itself: leave it out of the comparison.")
     return tuple(diagnosis for diagnosis in NAMES if diagnosis in chosen)

@@ -8,7 +8,15 @@ from typing import Any, NamedTuple
 from propcache import cached_property
 
 from melanalysis.datasets import groups, names
-from melanalysis.datasets.diagnoses import Meaning, agreed, hints_at_melanoma, is_ambiguous, is_unknown, meaning_of
+from melanalysis.datasets.diagnoses import (
+    Meaning,
+    agreed,
+    covered_by,
+    hints_at_melanoma,
+    is_ambiguous,
+    is_unknown,
+    meaning_of,
+)
 from melanalysis.datasets.edits import Edit, Subject, word_key
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.table import Claim, Columns, Row, Table
@@ -150,7 +158,8 @@ class Labelling:
         """What a word in the files stands for: as the user has settled it, or else as it is understood."""
         if word_key(label) in self.edited("word"):
             settled, vague = self.edited("word")[word_key(label)], meaning_of(label)
-            return settled and Meaning.of(settled, *(vague.fits if vague else ()), stage=vague.stage if vague else "")
+            fits, stage = (vague.fits, vague.stage) if vague else ((), "")
+            return settled and Meaning.of(settled, *covered_by(settled), *fits, stage=stage)
         if (positive := mark_of(label)) is not None and self._labels_are_binary:
             return meaning_of("melanoma" if positive else "not melanoma")
         return None if is_ambiguous(label) and len(self._labels) <= 2 else meaning_of(label)
@@ -186,8 +195,16 @@ class Labelling:
                     return Verdict(remark.text, own.diagnosis if own else None, own.stage if own else "")
                 if not believed:
                     return Verdict(f"{top[0].text} / {remark.text}", disputed=(top[0].source, remark.source))
+        meaning = next((own for claim, own in known.items() if self._overrules(claim, meaning)), meaning)
         fullest = sorted((claim for claim in known if known[claim] == meaning), key=lambda claim: -len(claim.text))
         return Verdict(fullest[0].text, meaning.diagnosis, meaning.stage if meaning.diagnosis == "melanoma" else "")
+
+    def _overrules(self, claim: Claim, meaning: Meaning) -> bool:
+        """Whether the user has answered with a class that covers this one. A word for several is still narrowed."""
+        settled, read = self.edited("word").get(word_key(claim.text)), meaning_of(claim.text)
+        if settled in (None, meaning.diagnosis) or (read and len(read.fits) > 1):
+            return False
+        return meaning.diagnosis in covered_by(settled)
 
     def _trusted(self, claims: list[Claim]) -> list[Claim]:
         """If they contradict each other, those of the source that the user has last said to believe."""

@@ -3,7 +3,7 @@ import random
 import pytest
 
 from melanalysis import MelanalysisError
-from melanalysis.datasets.diagnoses import BENIGN, compared_with, diagnosis_of, likely_diagnoses, stage_of
+from melanalysis.datasets.diagnoses import BENIGN, compared_with, covered_by, diagnosis_of, likely_diagnoses, stage_of
 from melanalysis.datasets.groups import join, lesions_in_names
 from melanalysis.datasets.reading.class_folders import folder_labels
 from melanalysis.datasets.vocabulary import terms_in
@@ -15,7 +15,9 @@ WORDS = {
     "seborrheic-keratosis": ["SEK", "seborrhoeic keratosis", "SeborrheicKeratosis"],
     "vascular": ["vasc", "haemangioma"],
     "bcc": ["BCC", "Basal cell carcinoma"],
-    "other-cancer": ["ACK", "SCC", "actinic keratosis", "non-melanoma skin cancer"],
+    "scc": ["SCC", "Bowen's disease", "keratoacanthoma", "Plattenepithelkarzinom", "SCCKA", "carcinoma, SCC"],
+    "actinic-keratosis": ["ACK", "actinic-keratosis", "Solar or actinic keratosis", "kératose actinique", "L57.0"],
+    "other-cancer": ["akiec", "actinic keratosis / Bowen's disease", "AK with carcinoma", "NMSC", "Kaposi sarcoma"],
     "other": ["notmelanoma", "non_melanoma", "NotMelanoma", "benign", "bkl", "solar lentigo"],
     None: ["", "malignant", "melanoma?", "rule out melanoma", "nevus vs melanoma", "benign melanoma", "melon", "1"],
 }
@@ -33,7 +35,9 @@ def test_stage():
 
 def test_what_melanoma_is_compared_with():
     assert compared_with("Vascular, naevus") == ("nevus", "vascular")
-    assert set(compared_with("all")) - set(compared_with("benign")) == {"bcc", "other-cancer"}
+    assert set(compared_with("all")) - set(compared_with("benign")) == {"bcc", *covered_by("other-cancer")}
+    assert compared_with("other-cancer") == ("scc", "actinic-keratosis", "other-cancer")
+    assert compared_with("Bowen, bcc") == ("bcc", "scc")
     for against, message in (("melanoma", "with itself"), ("turnip", "not a diagnosis")):
         with pytest.raises(MelanalysisError, match=message):
             compared_with(against)

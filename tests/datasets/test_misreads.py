@@ -110,6 +110,20 @@ def test_rows(text, expected):
     assert ["disputed" if lesion.disputed else lesion.diagnosis for lesion in dataset] == expected
 
 
+def test_a_fuller_column_settles_a_word_for_two_classes():
+    text = b"image,AKIEC,MEL,diagnosis\na,1,0,Bowen's disease\nb,1,0,solar keratosis\nc,1,0,\n"
+    dataset = labelled_by(text, ["a.jpg", "b.jpg", "c.jpg"])
+    assert [lesion.diagnosis for lesion in dataset] == ["scc", "actinic-keratosis", "other-cancer"]
+
+
+def test_an_answer_of_other_cancer_stands_and_starts_no_dispute():
+    text = b"image,dx,second dx\na,PEK,Bowen\nb,AK,\nc,malignant,SCC\nd,PEK,nevus\n"
+    dataset = labelled_by(text, ["a.jpg", "b.jpg", "c.jpg", "d.jpg"])
+    answered = dataset.edited(edits.set_meaning(["PEK", "AK", "malignant"], "other-cancer"))
+    assert [lesion.diagnosis for lesion in answered] == ["other-cancer", "other-cancer", "scc", None]
+    assert [bool(lesion.disputed) for lesion in answered] == [False, False, False, True]
+
+
 def test_the_user_says_which_of_two_columns_to_believe():
     dataset = labelled_by(b"image,dx,second dx\na,MEL,NV\nb,NV,\n", ["a.jpg", "b.jpg"])
     assert dataset.disputes() == {("dx", "second dx"): 1}

@@ -44,3 +44,10 @@ def test_histology_that_was_passed_over_is_now_read(fresh_home):
     rows = [{"image": "a", "Klinische Diagnose": "Naevus", "Histologie": "C43.5"}]
     dataset = as_version_1(fresh_home, rows, ["Klinische Diagnose"], {})
     assert (dataset[0].diagnosis, dataset.reread()) == ("melanoma", {dataset[0].id: "nevus"})
+
+
+def test_a_class_that_other_cancer_covered_is_not_read_otherwise(fresh_home):
+    rows = [{"image": str(n), "dx": word} for n, word in enumerate(["SCC", "ACK", "akiec", "odd", "Spinaliom"])]
+    dataset = as_version_1(fresh_home, rows, ["dx"], {"word": {"odd": "other-cancer"}})
+    assert [x.diagnosis for x in dataset] == ["scc", "actinic-keratosis", "other-cancer", "other-cancer", "scc"]
+    assert dataset.reread() == {dataset[4].id: None}

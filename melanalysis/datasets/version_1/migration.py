@@ -5,6 +5,7 @@ from dataclasses import asdict, replace
 from typing import Any
 
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.diagnoses import covered_by
 from melanalysis.datasets.edits import Edit, word_key
 from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.photograph import id_from
@@ -68,7 +69,7 @@ def reconciled(dataset: Dataset, manifest: Saved) -> Dataset:
                 continue
             if word_key(label) in answered and not now.diagnosis and word_key(now.label) not in answered:
                 settled[key] = diagnosis  # the same cells now make another phrase
-            elif now.diagnosis != diagnosis:
+            elif now.diagnosis not in (covered_by(diagnosis) if diagnosis else (None,)):
                 earlier[key] = diagnosis
     kept = [Edit("diagnosis", settled, "Earlier answers kept")] if settled else []
     return replace(dataset, earlier=earlier, edits=(*kept, *dataset.edits))
