@@ -2,10 +2,12 @@
 
 import difflib
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from melanalysis.datasets.stages import stage_in
+from melanalysis.datasets.terms import TERMS, Terms, terms_of, tokens_of
 from melanalysis.datasets.vocabulary import folded, terms_in, words
 from melanalysis.errors import MelanalysisError
 
@@ -80,49 +82,17 @@ _MEANINGS = {
 }
 """By the first column of the table of terms. Its other rows are words that only qualify one of these."""
 
-_NUMBER = r"\d+(?:[.,]\d+)?"
-_TOKEN = re.compile(
-    rf"\b(?:m ?-?)?(?P<code>\d{{4}}/\d)\b|\b[a-z]\d[\da](?:\.\d+)?\b|{_NUMBER}(?: ?(?:-|to) ?{_NUMBER})? ?mm\b|"
-    r"\d+[.,]\d+|[^\W_]+|[?%+~¿]|[-−–](?=\W*$)"
-)
 _CUT_OFF_DENIAL = re.compile(r"\b(?:no|not|non|nein|nao|negative)\s*[,.;:!]\s*(?:\w*mel|mm|malign)")
 """In "No, melanoma" the first word denies something else."""
 _CAPITAL_MM = re.compile(r"(?<![\d.,])\d+ MMs?\b")
 """It may count melanomas, and not millimetres."""
-_THICKEST_UNSTATED = 4
-"""In millimetres. A bare measure with decimals, up to this, is a thickness; any other may be a diameter."""
-
-
-def _tokens(text: str) -> tuple[str, ...]:
-    """Words, codes, measures, and the signs that hedge or deny."""
-    return tuple(match["code"] or match[0] for match in _TOKEN.finditer(folded(text.replace("≠", "?"))))
-
-
-_TERMS = {_tokens(term): means for term, means in terms_in("diagnoses.csv") if not term.endswith("*")}
-_CODES = {folded(term[:-1]): means for term, means in terms_in("diagnoses.csv") if term.endswith("*")}
-_LONGEST = max(map(len, _TERMS))
 _NO_DIAGNOSIS = {"", *(words(term) for term, means in terms_in("diagnoses.csv") if means == "no diagnosis")}
-
-
-def _terms(text: str) -> Iterator[tuple[str, str]]:
-    """The phrase cut into the longest terms that are known, each with what it means; or with nothing."""
-    tokens, start = _tokens(text), 0
-    while start < len(tokens):
-        length = next((n for n in range(_LONGEST, 1, -1) if tokens[start : start + n] in _TERMS), 1)
-        term, token = tokens[start : start + length], tokens[start]
-        means = _TERMS.get(term, "")
-        if not means and re.fullmatch(r"[a-z]\d[\da](\.\d+|\d)?", token):
-            means = next((means for code, means in _CODES.items() if token.startswith(code)), "")
-        elif not means and re.fullmatch(r"[\d.,]+|\d.*mm", token):
-            means = "number"
-        yield " ".join(term), means
-        start += len(term)
 
 
 @lru_cache(maxsize=2**14)
 def meaning_of(text: str) -> Meaning | None:
     """None unless every word is known, and they all fit one diagnosis."""
-    terms = list(_terms(text))
+    terms = terms_of(text)
     kinds = {means for _, means in terms}
     named = [_MEANINGS[means] for _, means in terms if means in _MEANINGS]
     if kinds & {"", "no diagnosis", "uncertain"} or not _numbers_make_sense(terms):
@@ -147,12 +117,14 @@ def meaning_of(text: str) -> Meaning | None:
         return None
     if "word: with a nevus only" in kinds and not meaning.fits <= _NEVUS.fits:
         return None
-    of_cancers = {"word: in situ", "word: invasive", "word: thickness", "word: with a cancer only"}
+    of_cancers = {"word: in situ", "word: invasive", "word: thickness", "word: a limit", "word: with a cancer only"}
     if kinds & of_cancers and not meaning.fits.isdisjoint(BENIGN):
         return None
     if meaning.diagnosis == "metastasis" and "with" in dict(terms):  # it may be the primary that is shown
         return None
-    return replace(meaning, stage=_stage(terms, melanomas)) if meaning.diagnosis == "melanoma" else meaning
+    if meaning.diagnosis != "melanoma":
+        return meaning
+    return replace(meaning, stage=stage_in(terms, {melanoma.stage for melanoma in melanomas}))
 
 
 def agreed(meanings: Iterable[Meaning]) -> Meaning | None:
@@ -163,32 +135,11 @@ def agreed(meanings: Iterable[Meaning]) -> Meaning | None:
     return min(possible, key=lambda meaning: (len(meaning.fits), not meaning.stage), default=None)
 
 
-def _numbers_make_sense(terms: list[tuple[str, str]]) -> bool:
+def _numbers_make_sense(terms: Terms) -> bool:
     """A number is a measure, a year or a place in a list. After "melanoma", 0 or 0.3 could deny it."""
-    measured = any(means == "word: thickness" for _, means in terms)
+    measured = any(means in ("word: thickness", "word: a limit") for _, means in terms)
     bare = [term for term, means in terms[1:] if means == "number" and not term.endswith("mm")]
     return measured or all(term.isdecimal() and int(term) > 1 for term in bare)
-
-
-def _stage(terms: list[tuple[str, str]], melanomas: list[Meaning]) -> str:
-    """What is said outright comes before what a measure, a code or a subtype implies. Invasion comes before all."""
-    kinds = {means for _, means in terms}
-    numbers = [term for term, means in terms if means == "number"]
-    sizes = [float(size.replace(",", ".")) for size in re.findall(_NUMBER, " ".join(numbers))]
-    thick = any(sizes) and "word: width" not in kinds
-    if {"word: invasive", "word: in situ"} <= kinds and ("or" in dict(terms) or (sizes and not any(sizes))):
-        return "" if "or" in dict(terms) else "in situ"
-    if "word: invasive" in kinds or (any(sizes) and "breslow" in dict(terms)) or (thick and "word: thickness" in kinds):
-        return "invasive"
-    if "word: in situ" in kinds:
-        return "in situ"
-    implied = {meaning.stage for meaning in melanomas}
-    decimals = any(re.search(r"[.,].*mm", number) for number in numbers)
-    if thick and decimals and max(sizes) <= _THICKEST_UNSTATED and implied != {"in situ"}:
-        return "invasive"
-    if implied == {"", "in situ"} and not any(term.startswith(("d03", "8", "mis", "mmis")) for term, _ in terms):
-        return ""  # "melanoma, lentigo maligna type" names a subtype
-    return implied.pop() if len(implied := implied - {""}) == 1 else ""
 
 
 def diagnosis_of(text: str) -> str | None:
@@ -199,22 +150,22 @@ def diagnosis_of(text: str) -> str | None:
 
 def diagnoses_mentioned(text: str) -> set[str]:
     """Those of its known terms, whatever stands beside them. This casts doubt, and never decides."""
-    meanings = (_MEANINGS[means] for _, means in _terms(text) if means in _MEANINGS and means != _AMBIGUOUS)
+    meanings = (_MEANINGS[means] for _, means in terms_of(text) if means in _MEANINGS and means != _AMBIGUOUS)
     return {meaning.diagnosis for meaning in meanings if meaning.diagnosis and not meaning.is_vague}
 
 
 @lru_cache(maxsize=2**14)
 def hints_at_melanoma(text: str) -> bool:
     """Whether it speaks of melanoma, or of malignancy, without denying it."""
-    malignant = any(means == "malignant" or (not means and term.startswith("malig")) for term, means in _terms(text))
+    malignant = any(means == "malignant" or (not means and term.startswith("malig")) for term, means in terms_of(text))
     return malignant or "melanoma" in diagnoses_mentioned(text)
 
 
 def likely_diagnoses(text: str) -> list[str]:
     """For a phrase that is not understood: what its known terms, or terms spelt nearly alike, would mean."""
-    known = {" ".join(term): means for term, means in _TERMS.items() if means in _MEANINGS}
+    known = {" ".join(term): means for term, means in TERMS.items() if means in _MEANINGS}
     guesses = difflib.get_close_matches(words(text), known, 2, 0.8)
-    for term, means in _terms(text):
+    for term, means in terms_of(text):
         if means in _MEANINGS:
             known[term] = means
         if means in _MEANINGS or (not means and len(term) > 4):
@@ -231,7 +182,7 @@ def is_unknown(text: str) -> bool:
 
 def is_ambiguous(text: str) -> bool:
     """``NM`` is nodular melanoma in a list of diagnoses, but "not melanoma" beside just one other."""
-    return _TERMS.get(_tokens(text)) == _AMBIGUOUS
+    return TERMS.get(tokens_of(text)) == _AMBIGUOUS
 
 
 def says_only_not_melanoma(text: str) -> bool:
