@@ -54,6 +54,8 @@ class Meaning:
 
 _MELANOMA, _NEVUS = Meaning.of("melanoma", "metastasis"), Meaning.of("nevus", "dysplastic-nevus")
 _DYSPLASTIC = Meaning.of("dysplastic-nevus")
+_SPITZ_OR_BLUE = Meaning.of("nevus")
+"""With atypia it is no dysplastic nevus, but a borderline tumour."""
 _SCC, _ACTINIC = Meaning.of("scc"), Meaning.of("actinic-keratosis")
 _OTHER_CANCER, _CARCINOMA = Meaning.of("other-cancer", *_SQUAMOUS), Meaning.of("other-cancer", "bcc", *_SQUAMOUS)
 _NOT_MELANOMA = Meaning.of("other", *BENIGN, *_CARCINOMA.fits)
@@ -65,6 +67,7 @@ _MEANINGS = {
     "invasive melanoma": replace(_MELANOMA, stage="invasive"),
     "metastasis": Meaning.of("metastasis"),
     "nevus": _NEVUS,
+    "Spitz, Reed or blue nevus": _SPITZ_OR_BLUE,
     "dysplastic nevus": _DYSPLASTIC,
     "seborrheic keratosis": Meaning.of("seborrheic-keratosis"),
     "vascular": Meaning.of("vascular"),
@@ -81,6 +84,10 @@ _MEANINGS = {
     "not melanoma": _NOT_MELANOMA,
 }
 """By the first column of the table of terms. Its other rows are words that only qualify one of these."""
+
+_OF_SPITZ_OR_BLUE = {"Spitz, Reed or blue nevus", "word: of a Spitz, Reed or blue nevus"}
+_OF_ATYPIA = {"dysplastic nevus", "word: atypical", "word: a grade of atypia"}
+_OF_NEVI = {"word: with a nevus only", "word: of a Spitz, Reed or blue nevus", "word: a grade of atypia"}
 
 _CUT_OFF_DENIAL = re.compile(r"\b(?:no|not|non|nein|nao|negative)\s*[,.;:!]\s*(?:\w*mel|mm|malign)")
 """In "No, melanoma" the first word denies something else."""
@@ -104,9 +111,13 @@ def meaning_of(text: str) -> Meaning | None:
     melanomas = [meaning for meaning in named if meaning.diagnosis == "melanoma"]
     if melanomas and "word: beside a melanoma" in kinds:
         # The nevus or lentigo that it arose in, and the words about that, do not change what it is.
-        if any((meaning.is_vague and meaning.diagnosis) or meaning.diagnosis in CANCERS for meaning in named):
+        if not _is_about_the_melanoma(terms):
             return None
-        named, kinds = melanomas, kinds - {"word: atypical", "word: with a nevus only", "word: beside a melanoma"}
+        named, kinds = melanomas, kinds - _OF_NEVI - {"word: atypical", "word: beside a melanoma"}
+    elif is_borderline(text):
+        return None
+    if "word: of a Spitz, Reed or blue nevus" in kinds:
+        named = [_SPITZ_OR_BLUE if meaning == _NEVUS else meaning for meaning in named]
     if "word: atypical" in kinds and (named or (len(terms) == 1 and terms[0][0].startswith("dys"))):
         named.append(_DYSPLASTIC)
     if _ACTINIC in named and not {_SCC, _CARCINOMA}.isdisjoint(named):  # as in "actinic keratosis / Bowen's disease"
@@ -115,7 +126,7 @@ def meaning_of(text: str) -> Meaning | None:
         return None
     if "word: atypical" in kinds and len(named) > 1 and not {_NEVUS, _DYSPLASTIC} & set(named[:-1]):
         return None
-    if "word: with a nevus only" in kinds and not meaning.fits <= _NEVUS.fits:
+    if kinds & _OF_NEVI and not meaning.fits <= _NEVUS.fits:
         return None
     of_cancers = {"word: in situ", "word: invasive", "word: thickness", "word: a limit", "word: with a cancer only"}
     if kinds & of_cancers and not meaning.fits.isdisjoint(BENIGN):
@@ -133,6 +144,21 @@ def agreed(meanings: Iterable[Meaning]) -> Meaning | None:
     fits = frozenset(NAMES).intersection(*(meaning.fits for meaning in meanings))
     possible = [meaning for meaning in meanings if meaning.diagnosis in fits or meaning.fits == fits]
     return min(possible, key=lambda meaning: (len(meaning.fits), not meaning.stage), default=None)
+
+
+def _is_about_the_melanoma(terms: Terms) -> bool:
+    """Not so in "nevus adjacent to a melanoma", in "melanoma scar, adjacent nevus", or beside another cancer."""
+    kinds = [means for _, means in terms]
+    named = [_MEANINGS[means] for means in kinds if means in _MEANINGS and _MEANINGS[means].diagnosis]
+    if any(meaning.is_vague or meaning.diagnosis in CANCERS for meaning in named):
+        return False
+    return named[0].diagnosis == "melanoma" and "other benign" not in kinds[: kinds.index("word: beside a melanoma")]
+
+
+def is_borderline(text: str) -> bool:
+    """Whether it speaks of a Spitz, Reed or blue nevus and of atypia, in any order. That may be a melanoma."""
+    kinds = {means for _, means in terms_of(text)}
+    return bool(kinds & _OF_SPITZ_OR_BLUE and kinds & _OF_ATYPIA)
 
 
 def _numbers_make_sense(terms: Terms) -> bool:

@@ -1,5 +1,7 @@
 """Labels and masks that could pass for something that they are not."""
 
+from itertools import permutations
+
 import pytest
 
 import melanalysis as ma
@@ -28,10 +30,42 @@ MELANOMA, NEVUS = "melanoma", "nevus"
         "No, melanoma",
         "1 nevus, 1 MM",
         "margin negative for malignancy",
+        "nevus adjacent to a melanoma",
+        "scar associated with melanoma",
+        "melanoma excision scar with adjacent nevus",
     ],
 )
 def test_doubtful_words_give_no_diagnosis(text):
     assert diagnosis_of(text) is None
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("Spitz", "nevus", "atypical"),
+        ("Reed", "naevus", "with severe atypia"),
+        ("blue", "nevus", "dysplastic"),
+        ("spindle cell nevus", "pigmented", "atypical"),
+        ("Spitz", "nevus", "high grade"),
+        ("Spitznävus", "Rücken", "mit Atypien"),
+        ("blauer", "Nävus", "atypischer"),
+        ("bleu", "naevus", "atypique"),
+        ("de Reed", "nevo", "atípico"),
+        ("azul", "nevo", "com atipia"),
+        ("blu", "nevo", "displastico"),
+    ],
+)
+def test_an_atypical_spitz_reed_or_blue_nevus_is_a_question_in_any_order(parts):
+    assert diagnosis_of(" ".join(parts[:2])) == NEVUS
+    assert {diagnosis_of(glue.join(order)) for order in permutations(parts) for glue in (" ", ", ")} == {None}
+
+
+@pytest.mark.parametrize(
+    "text",
+    ["nevus-associated melanoma", "melanoma with nevus remnants", "melanoma in a scar", "MM ex atypical blue nevus"],
+)
+def test_what_a_melanoma_arose_in_does_not_change_it(text):
+    assert diagnosis_of(text) == MELANOMA
 
 
 @pytest.mark.parametrize(
@@ -84,6 +118,7 @@ def test_stages_stay_apart(text, stage):
         ("set", {"nevus/benign": NEVUS, "melanoma/malignant": MELANOMA, "non-melanoma/malignant": None}),
         ("set", {"melanoma.zip": MELANOMA, "nevus.zip/images": NEVUS}),
         ("set", {"01_Nodular melanoma images": MELANOMA, "Blue naevi": NEVUS}),
+        ("set", {"Spitz/atypical": None, "atypical/blue nevus": None, "Spitz/typical": NEVUS}),
         ("moles", {"2023": None, "2024": None}),
     ],
 )

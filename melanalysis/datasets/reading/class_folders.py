@@ -6,7 +6,14 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from melanalysis.datasets import names
-from melanalysis.datasets.diagnoses import diagnoses_mentioned, diagnosis_of, meaning_of, stage_of
+from melanalysis.datasets.diagnoses import (
+    BENIGN,
+    diagnoses_mentioned,
+    diagnosis_of,
+    is_borderline,
+    meaning_of,
+    stage_of,
+)
 from melanalysis.datasets.vocabulary import words
 
 _DOUBTFUL = (
@@ -32,10 +39,11 @@ def folder_labels(images: Sequence[str], source_name: str) -> list[str]:
         numbered = {"0", "1"} <= {folder for path in paths for folder in path}
         # Anyone's photographs of their own skin may be called "moles".
         if depth is not None and not numbered and not re.search(r"\b(?:moles?|others?)\b", words(above[depth])):
-            return [_label((*above[depth:], *path)) for path in paths]
+            return [_unless_borderline(_label((*above[depth:], *path)), (*above[depth:], *path)) for path in paths]
     # An unfamiliar folder beside the class folders is kept as a word for the user to settle.
     usual = known.most_common(1)[0][0] if known else 0
     labels = [_label(path[usual if depth is None else depth :]) for path, depth in zip(paths, depths, strict=True)]
+    labels = [_unless_borderline(label, path) for label, path in zip(labels, paths, strict=True)]
     a_folder_each = not known and len(set(labels)) == len(labels) > 2
     return [""] * len(labels) if a_folder_each else labels
 
@@ -67,3 +75,9 @@ def _label(path: tuple[str, ...]) -> str:
         return "".join(path[:1])
     stage = next(filter(None, (stage_of(f"melanoma, {folder}") for folder in path[1:])), "")
     return f"{path[0]} ({stage})" if stage else path[0]
+
+
+def _unless_borderline(label: str, path: tuple[str, ...]) -> str:
+    """The folders of ``Spitz/atypical`` are asked about together."""
+    whole = " / ".join(path)
+    return whole if diagnosis_of(label) in BENIGN and is_borderline(whole) else label
