@@ -59,6 +59,9 @@ _SPITZ_OR_BLUE = Meaning.of("nevus")
 _SCC, _ACTINIC = Meaning.of("scc"), Meaning.of("actinic-keratosis")
 _OTHER_CANCER, _CARCINOMA = Meaning.of("other-cancer", *_SQUAMOUS), Meaning.of("other-cancer", "bcc", *_SQUAMOUS)
 _NOT_MELANOMA = Meaning.of("other", *BENIGN, *_CARCINOMA.fits)
+_MALIGNANT = Meaning.of(None, "melanoma", *CANCERS)
+_SKIN = "skin, or a cancer of it"
+"""C44 is a cancer in ICD-10, but in ICD-O only the site. So it names no diagnosis, and casts doubt on a benign one."""
 _AMBIGUOUS = "melanoma, if there are other diagnoses"
 _MEANINGS = {
     "melanoma": _MELANOMA,
@@ -80,7 +83,8 @@ _MEANINGS = {
     "other benign": Meaning.of("other"),
     "benign keratosis": Meaning.of("other", "seborrheic-keratosis"),
     "benign": Meaning.of("other", *BENIGN),
-    "malignant": Meaning.of(None, "melanoma", *CANCERS),
+    "malignant": _MALIGNANT,
+    _SKIN: _MALIGNANT,
     "not melanoma": _NOT_MELANOMA,
 }
 """By the first column of the table of terms. Its other rows are words that only qualify one of these."""
@@ -100,6 +104,8 @@ _NO_DIAGNOSIS = {"", *(words(term) for term, means in terms_in("diagnoses.csv") 
 def meaning_of(text: str) -> Meaning | None:
     """None unless every word is known, and they all fit one diagnosis."""
     terms = terms_of(text)
+    if has_morphology_code(text):  # beside which, any code of the skin is a site
+        terms = tuple((term, "word: a site" if term.startswith("c44") else means) for term, means in terms)
     kinds = {means for _, means in terms}
     named = [_MEANINGS[means] for _, means in terms if means in _MEANINGS]
     if kinds & {"", "no diagnosis", "uncertain"} or not _numbers_make_sense(terms):
@@ -199,6 +205,16 @@ def likely_diagnoses(text: str) -> list[str]:
     meanings = [_MEANINGS[known[term]] for term in guesses]
     found = (name for x in meanings for name in ([x.diagnosis] if x.diagnosis else ["melanoma", "other-cancer"]))
     return list(dict.fromkeys(found))[:3]
+
+
+def has_morphology_code(text: str) -> bool:
+    """Whether it holds one of ICD-O, with its behaviour, as in ``8720/3``."""
+    return any(re.fullmatch(r"[89]\d{3}/\d", token) for token in tokens_of(text))
+
+
+def is_site_code(text: str) -> bool:
+    """Whether it may be ICD-O's code for a part of the skin, and says no more."""
+    return {means for _, means in terms_of(text)} - {"word: a site", "word: adds nothing"} == {_SKIN}
 
 
 def is_unknown(text: str) -> bool:

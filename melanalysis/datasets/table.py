@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from melanalysis.datasets.diagnoses import NEITHER, diagnosis_of, is_unknown, meaning_of
+from melanalysis.datasets.morphology import with_behaviour
 from melanalysis.datasets.titles import PLAIN, mark_of, marked_by, standing_of
 
 Row = Mapping[str, str]
@@ -41,7 +42,7 @@ class Columns:
     def claims(self, row: Row) -> list[Claim]:
         marks = {title: mark_of(row.get(title, "")) for title in self.diagnosis if marked_by(title)}
         claims = [
-            Claim(standing_of(title), row[title], title)
+            Claim(standing_of(title), with_behaviour(title, row), title)
             for title in self.diagnosis
             if title not in marks and not is_unknown(row.get(title, ""))
         ]

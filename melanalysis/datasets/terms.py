@@ -1,6 +1,7 @@
 """Cutting a phrase into the terms of ``data/diagnoses.csv``."""
 
 import re
+from fnmatch import fnmatchcase
 from functools import lru_cache
 
 from melanalysis.datasets.vocabulary import folded, terms_in
@@ -21,7 +22,8 @@ def tokens_of(text: str) -> tuple[str, ...]:
 
 
 TERMS = {tokens_of(term): means for term, means in terms_in("diagnoses.csv") if not term.endswith("*")}
-_CODES = {folded(term[:-1]): means for term, means in terms_in("diagnoses.csv") if term.endswith("*")}
+_CODES = {folded(term).replace(".", ""): means for term, means in terms_in("diagnoses.csv") if term.endswith("*")}
+"""Patterns of ICD-10 codes, in which ``?`` is any digit. The longest that fits counts."""
 _LONGEST = max(map(len, TERMS))
 
 
@@ -38,6 +40,7 @@ def terms_of(text: str) -> Terms:
 
 
 def _code_or_number(token: str) -> str:
-    if re.fullmatch(r"[a-z]\d[\da](\.\d+|\d)?", token):
-        return next((means for code, means in _CODES.items() if token.startswith(code)), "")
+    if re.fullmatch(r"[a-z]\d[\da](\.\d+|\d)?|c44\d{2,4}", token):
+        fitting = [code for code in _CODES if fnmatchcase(token.replace(".", ""), code)]
+        return _CODES[max(fitting, key=len)] if fitting else ""
     return "number" if re.fullmatch(r"[\d.,]+|\d.*mm", token) else ""

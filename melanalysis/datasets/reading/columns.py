@@ -1,10 +1,12 @@
 """Proposing which columns of a label table give the diagnosis, the patient and the lesion."""
 
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from melanalysis.datasets import titles
-from melanalysis.datasets.diagnoses import hints_at_melanoma, is_unknown, meaning_of
+from melanalysis.datasets.diagnoses import has_morphology_code, hints_at_melanoma, is_site_code, is_unknown, meaning_of
+from melanalysis.datasets.morphology import with_behaviour
 from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
 from melanalysis.datasets.vocabulary import words
@@ -14,7 +16,7 @@ Cells = Mapping[str, list[str]]
 
 
 def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
-    cells = {title: [row[title] for row in rows if not is_unknown(row[title])] for title in rows[0]}
+    cells = {title: [with_behaviour(title, row) for row in rows if not is_unknown(row[title])] for title in rows[0]}
     others = {title: own for title, own in cells.items() if title not in images}
     # The same "study id" in every row is the study's.
     ids = {title: own for title, own in others.items() if len(set(own)) > 1 or titles.says(title, "patient", "lesion")}
@@ -64,6 +66,7 @@ def _diagnosis_columns(cells: Cells, rows: Sequence[Row]) -> list[str]:
     # A total or a slip costs its own row, not the whole column.
     binary = [title for title, own in cells.items() if 3 * sum(mark_of(cell) is None for cell in own) < len(own)]
     worded = {title: own for title, own in cells.items() if title not in binary and not marked_by(title)}
+    worded = _less_sites(worded)
     texts = [title for title, own in worded.items() if _holds_diagnoses(title, own)]
     ticks = [title for title in binary if marked_by(title)]
     # Columns such as "scar" and "freckles" describe the patient, unless the question itself is marked in the same way.
@@ -84,10 +87,29 @@ def _diagnosis_columns(cells: Cells, rows: Sequence[Row]) -> list[str]:
     return [*filter(titles.names_diagnosis, worded), *coded, *filter(titles.hints_at_diagnosis, worded), *untitled][:1]
 
 
+def _less_sites(cells: Cells) -> Cells:
+    """A column of C44 codes gives ICD-O's sites, unless it is titled as a diagnosis and no other has a morphology."""
+    coded = {title for title, own in cells.items() if _holds_morphology(title, own)}
+
+    def gives_sites(title: str) -> bool:
+        known = [cell for cell in set(cells[title]) if meaning_of(cell)]
+        if titles.says(title, "site") and not titles.says(title, "diagnosis"):
+            return bool(known) and all("c44" in cell.casefold() for cell in known)
+        return bool(known) and all(map(is_site_code, known)) and bool(coded or not titles.hints_at_diagnosis(title))
+
+    return {title: own for title, own in cells.items() if not gives_sites(title)}
+
+
+def _holds_morphology(title: str, cells: list[str]) -> bool:
+    if titles.says(title, "morphology") and any(re.fullmatch(r"[89]\d{3}", cell) for cell in cells):
+        return True  # without a behaviour it has to be asked about
+    return titles.says(title, "morphology", "histology", "diagnosis") and any(map(has_morphology_code, set(cells)))
+
+
 def _holds_diagnoses(title: str, cells: list[str]) -> bool:
     if titles.says(title, "something else"):
         return False
-    if titles.names_diagnosis(title) and titles.says(title, "histology"):
+    if _holds_morphology(title, cells) or (titles.names_diagnosis(title) and titles.says(title, "histology")):
         return True  # even if it is empty so far, or in words that have to be asked about
     understood = sum(meaning_of(cell) is not None and words(cell) != "other" for cell in cells)
     return understood > (0 if titles.hints_at_diagnosis(title) else len(cells) / 2)
