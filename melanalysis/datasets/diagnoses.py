@@ -59,9 +59,10 @@ _SPITZ_OR_BLUE = Meaning.of("nevus")
 _SCC, _ACTINIC = Meaning.of("scc"), Meaning.of("actinic-keratosis")
 _OTHER_CANCER, _CARCINOMA = Meaning.of("other-cancer", *_SQUAMOUS), Meaning.of("other-cancer", "bcc", *_SQUAMOUS)
 _NOT_MELANOMA = Meaning.of("other", *BENIGN, *_CARCINOMA.fits)
-_MALIGNANT = Meaning.of(None, "melanoma", *CANCERS)
+_BENIGN, _MALIGNANT = Meaning.of("other", *BENIGN), Meaning.of(None, "melanoma", *CANCERS)
 _SKIN = "skin, or a cancer of it"
 """C44 is a cancer in ICD-10, but in ICD-O only the site. So it names no diagnosis, and casts doubt on a benign one."""
+_TISSUE = "vascular, unless malignant"
 _AMBIGUOUS = "melanoma, if there are other diagnoses"
 _MEANINGS = {
     "melanoma": _MELANOMA,
@@ -74,6 +75,7 @@ _MEANINGS = {
     "dysplastic nevus": _DYSPLASTIC,
     "seborrheic keratosis": Meaning.of("seborrheic-keratosis"),
     "vascular": Meaning.of("vascular"),
+    _TISSUE: Meaning.of("vascular"),
     "basal cell carcinoma": Meaning.of("bcc"),
     "squamous cell carcinoma": _SCC,
     "actinic keratosis": _ACTINIC,
@@ -82,7 +84,7 @@ _MEANINGS = {
     "any cancer but melanoma": _CARCINOMA,
     "other benign": Meaning.of("other"),
     "benign keratosis": Meaning.of("other", "seborrheic-keratosis"),
-    "benign": Meaning.of("other", *BENIGN),
+    "benign": _BENIGN,
     "malignant": _MALIGNANT,
     _SKIN: _MALIGNANT,
     "not melanoma": _NOT_MELANOMA,
@@ -93,6 +95,7 @@ _OF_SPITZ_OR_BLUE = {"Spitz, Reed or blue nevus", "word: of a Spitz, Reed or blu
 _OF_ATYPIA = {"dysplastic nevus", "word: atypical", "word: a grade of atypia"}
 _OF_NEVI = {"word: with a nevus only", "word: of a Spitz, Reed or blue nevus", "word: a grade of atypia"}
 
+_CANCER_STEMS = re.compile(r"malig|melanom|[ck]ar[cz]inom|sar[ck]om|l[iy][nm](?:f|ph)om|metasta|\d{4}/[1-9]")
 _CUT_OFF_DENIAL = re.compile(r"\b(?:no|not|non|nein|nao|negative)\s*[,.;:!]\s*(?:\w*mel|mm|malign)")
 """In "No, melanoma" the first word denies something else."""
 _CAPITAL_MM = re.compile(r"(?<![\d.,])\d+ MMs?\b")
@@ -104,8 +107,8 @@ _NO_DIAGNOSIS = {"", *(words(term) for term, means in terms_in("diagnoses.csv") 
 def meaning_of(text: str) -> Meaning | None:
     """None unless every word is known, and they all fit one diagnosis."""
     terms = terms_of(text)
-    if has_morphology_code(text):  # beside which, any code of the skin is a site
-        terms = tuple((term, "word: a site" if term.startswith("c44") else means) for term, means in terms)
+    if has_morphology_code(text):  # beside which C44 is the site
+        terms = tuple((term, "word: a site" if means == _SKIN else means) for term, means in terms)
     kinds = {means for _, means in terms}
     named = [_MEANINGS[means] for _, means in terms if means in _MEANINGS]
     if kinds & {"", "no diagnosis", "uncertain"} or not _numbers_make_sense(terms):
@@ -124,6 +127,8 @@ def meaning_of(text: str) -> Meaning | None:
         return None
     if "word: of a Spitz, Reed or blue nevus" in kinds:
         named = [_SPITZ_OR_BLUE if meaning == _NEVUS else meaning for meaning in named]
+    if set(named) == {_BENIGN} and kinds & _OF_NEVI and "melanocytic" in dict(terms):
+        named.append(_NEVUS)  # as in "benign melanocytic lesion, junctional"
     if "word: atypical" in kinds and (named or (len(terms) == 1 and terms[0][0].startswith("dys"))):
         named.append(_DYSPLASTIC)
     if _ACTINIC in named and not {_SCC, _CARCINOMA}.isdisjoint(named):  # as in "actinic keratosis / Bowen's disease"
@@ -193,6 +198,19 @@ def hints_at_melanoma(text: str) -> bool:
     return malignant or "melanoma" in diagnoses_mentioned(text)
 
 
+def casts_doubt(text: str, diagnosis: str | None) -> bool:
+    """Whether a phrase that is not understood speaks of something graver than the class that it is filed under."""
+    unknown = " ".join(term for term, means in terms_of(text) if not means)
+    mentioned = diagnoses_mentioned(text)
+    if diagnosis in BENIGN:
+        cancer = hints_at_melanoma(text) or not mentioned.issubset(BENIGN) or _CANCER_STEMS.search(unknown)
+        staged = any(means in ("word: in situ", "word: invasive") for _, means in terms_of(text))
+        return bool(cancer) or staged or is_borderline(text)
+    if diagnosis == "melanoma":
+        return "metastasis" in mentioned
+    return diagnosis != "metastasis" and ("melanoma" in mentioned or "melanom" in unknown)
+
+
 def likely_diagnoses(text: str) -> list[str]:
     """For a phrase that is not understood: what its known terms, or terms spelt nearly alike, would mean."""
     known = {" ".join(term): means for term, means in TERMS.items() if means in _MEANINGS}
@@ -210,6 +228,17 @@ def likely_diagnoses(text: str) -> list[str]:
 def has_morphology_code(text: str) -> bool:
     """Whether it holds one of ICD-O, with its behaviour, as in ``8720/3``."""
     return any(re.fullmatch(r"[89]\d{3}/\d", token) for token in tokens_of(text))
+
+
+def only_qualifies(text: str) -> bool:
+    """Whether all its words are known and none names a diagnosis, as with "compound" or "in situ"."""
+    kinds = {means for _, means in terms_of(text)}
+    return bool(kinds) and all(means.startswith("word:") for means in kinds) and not meaning_of(text)
+
+
+def names_only_a_tissue(text: str) -> bool:
+    """Alone, "vascular" is an angioma. Under "malignant" it says only what a tumour is made of."""
+    return {means for _, means in terms_of(text)} - {"word: adds nothing"} == {_TISSUE}
 
 
 def is_site_code(text: str) -> bool:

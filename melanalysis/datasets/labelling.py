@@ -9,8 +9,10 @@ from propcache import cached_property
 
 from melanalysis.datasets import groups, names
 from melanalysis.datasets.diagnoses import (
+    BENIGN,
     Meaning,
     agreed,
+    casts_doubt,
     covered_by,
     hints_at_melanoma,
     is_ambiguous,
@@ -184,10 +186,11 @@ class Labelling:
         if known and meaning is None:
             label = " / ".join(dict.fromkeys(claim.text for claim in known))
             return Verdict(label, disputed=tuple(dict.fromkeys(claim.source for claim in known)))
-        # A column that sorts all lesions into classes settles a rare word beside it. A second phrase does not.
-        classed = any((c.is_tick or m.is_vague) and m.diagnosis and c.source != FOLDER for c, m in known.items())
-        if meaning is None or (len(known) < len(top) and not classed):
-            return Verdict(next(claim.text for claim in top if claim not in known))
+        open_words = [claim for claim in top if claim not in known]
+        if meaning and _settles_rare_words(known):
+            open_words = [claim for claim in open_words if casts_doubt(claim.text, meaning.diagnosis)]
+        if meaning is None or open_words:
+            return Verdict(open_words[0].text)
         if "melanoma" not in meaning.fits or meaning.is_vague:
             for remark in self._remarks(photograph, rank[0]):
                 if (believed := self._last_trusted([remark, *known])) == [remark]:
@@ -271,3 +274,15 @@ class Labelling:
     def _labels_are_binary(self) -> bool:
         """Among codes 0, 1 and 2, or folders named by number, nothing says that 1 is melanoma."""
         return any(self._claims.values()) and all(mark_of(x) is not None or meaning_of(x) for x in self._labels)
+
+
+def _settles_rare_words(known: Mapping[Claim, Meaning]) -> bool:
+    """A column that sorts all lesions into classes settles a rare word beside it. A second phrase does not.
+
+    Of the levels of a hierarchy only a cancer does: below "vascular" there may be a sarcoma.
+    """
+    return any(
+        claim.is_tick or meaning.is_vague or (claim.is_level and meaning.diagnosis not in BENIGN)
+        for claim, meaning in known.items()
+        if meaning.diagnosis and claim.source != FOLDER
+    )

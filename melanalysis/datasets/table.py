@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from melanalysis.datasets.diagnoses import NEITHER, diagnosis_of, is_unknown, meaning_of
+from melanalysis.datasets.hierarchy import is_hierarchy, read_together
 from melanalysis.datasets.morphology import with_behaviour
 from melanalysis.datasets.titles import PLAIN, mark_of, marked_by, standing_of
 
@@ -19,6 +20,8 @@ class Claim(NamedTuple):
     text: str
     source: str
     is_tick: bool = False
+    is_level: bool = False
+    """Whether its column is one of a hierarchy."""
 
 
 @dataclass(frozen=True)
@@ -40,12 +43,13 @@ class Columns:
         return cls(**{**saved, **lists})
 
     def claims(self, row: Row) -> list[Claim]:
-        marks = {title: mark_of(row.get(title, "")) for title in self.diagnosis if marked_by(title)}
-        claims = [
-            Claim(standing_of(title), with_behaviour(title, row), title)
-            for title in self.diagnosis
-            if title not in marks and not is_unknown(row.get(title, ""))
-        ]
+        cells = {title: with_behaviour(title, row) for title in self.diagnosis}
+        # Under "malignancy" there may be a tick, or the word "benign".
+        marks = {title: mark_of(cell) for title, cell in cells.items() if marked_by(title) and not meaning_of(cell)}
+        texts = {title: cell for title, cell in cells.items() if title not in marks and not is_unknown(cell)}
+        nested = is_hierarchy(texts)
+        texts = read_together(texts) if nested else texts
+        claims = [Claim(standing_of(title), text, title, is_level=nested) for title, text in texts.items()]
         claims += [Claim(standing_of(title), marked_by(title), title, True) for title, mark in marks.items() if mark]
         if marks and all(mark is False for mark in marks.values()):
             text = _none_of([marked_by(title) for title in marks])

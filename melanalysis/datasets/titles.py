@@ -61,6 +61,11 @@ def hints_at_diagnosis(title: str) -> bool:
     return (ending or says(title, "diagnosis")) and not says(title, "something else", "id")
 
 
+def names_level(title: str) -> bool:
+    """Whether it is one level of a classification, as "subclass" and "main category" are."""
+    return says(title, "level") and says(title, "class") and not says(title, "something else", "id")
+
+
 def standing_of(title: str) -> int:
     """One of ``OPINION``, ``PLAIN`` and ``HISTOLOGY``."""
     return OPINION if says(title, "opinion") else HISTOLOGY if says(title, "histology", "proof") else PLAIN

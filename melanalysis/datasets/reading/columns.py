@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from melanalysis.datasets import titles
-from melanalysis.datasets.diagnoses import has_morphology_code, hints_at_melanoma, is_site_code, is_unknown, meaning_of
+from melanalysis.datasets.diagnoses import (
+    has_morphology_code,
+    hints_at_melanoma,
+    is_site_code,
+    is_unknown,
+    meaning_of,
+    only_qualifies,
+)
 from melanalysis.datasets.morphology import with_behaviour
 from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
@@ -65,9 +72,11 @@ def _may_group(title: str, cells: list[str]) -> bool:
 def _diagnosis_columns(cells: Cells, rows: Sequence[Row]) -> list[str]:
     # A total or a slip costs its own row, not the whole column.
     binary = [title for title, own in cells.items() if 3 * sum(mark_of(cell) is None for cell in own) < len(own)]
-    worded = {title: own for title, own in cells.items() if title not in binary and not marked_by(title)}
+    worded = {title: own for title, own in cells.items() if title not in binary and not _is_for_ticks(title, own)}
     worded = _less_sites(worded)
     texts = [title for title, own in worded.items() if _holds_diagnoses(title, own)]
+    if texts:
+        texts = [title for title, own in worded.items() if title in texts or _qualifies_a_class(title, own)]
     ticks = [title for title in binary if marked_by(title)]
     # Columns such as "scar" and "freckles" describe the patient, unless the question itself is marked in the same way.
     asked = [meaning for title in ticks if (meaning := meaning_of(marked_by(title)))]
@@ -85,6 +94,18 @@ def _diagnosis_columns(cells: Cells, rows: Sequence[Row]) -> list[str]:
         if len(cells) == 1 and words(title).rstrip(" 0123456789") in ("column", "type", "lesion type")
     ]
     return [*filter(titles.names_diagnosis, worded), *coded, *filter(titles.hints_at_diagnosis, worded), *untitled][:1]
+
+
+def _is_for_ticks(title: str, cells: list[str]) -> bool:
+    """A column titled "malignancy" is not, if it says benign or malignant in words."""
+    if not marked_by(title):
+        return False
+    return not any((meaning := meaning_of(cell)) and meaning.is_vague for cell in set(cells))
+
+
+def _qualifies_a_class(title: str, cells: list[str]) -> bool:
+    """A level of a hierarchy may name no diagnosis itself, and hold only "melanocytic" or "in situ"."""
+    return titles.names_level(title) and any(map(only_qualifies, set(cells)))
 
 
 def _less_sites(cells: Cells) -> Cells:
