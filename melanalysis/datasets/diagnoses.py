@@ -212,7 +212,10 @@ def casts_doubt(text: str, diagnosis: str | None) -> bool:
 
 
 def likely_diagnoses(text: str) -> list[str]:
-    """For a phrase that is not understood: what its known terms, or terms spelt nearly alike, would mean."""
+    """For a phrase that is not understood: the cancers that its known terms, or terms spelt nearly alike, would mean.
+
+    Nothing benign is offered, since the word that is not known may be the one that makes it a cancer.
+    """
     known = {" ".join(term): means for term, means in TERMS.items() if means in _MEANINGS}
     guesses = difflib.get_close_matches(words(text), known, 2, 0.8)
     for term, means in terms_of(text):
@@ -222,7 +225,7 @@ def likely_diagnoses(text: str) -> list[str]:
             guesses += difflib.get_close_matches(term, known, 1, 0.8)
     meanings = [_MEANINGS[known[term]] for term in guesses]
     found = (name for x in meanings for name in ([x.diagnosis] if x.diagnosis else ["melanoma", "other-cancer"]))
-    return list(dict.fromkeys(found))[:3]
+    return [name for name in dict.fromkeys(found) if name not in BENIGN][:3]
 
 
 def has_morphology_code(text: str) -> bool:

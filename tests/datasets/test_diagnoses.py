@@ -116,3 +116,9 @@ def test_a_known_term_beside_an_unknown_word_or_a_cancer_is_never_benign():
 
 def test_likely_answers_are_offered_for_a_slip():
     assert (diagnosis_of("melanomma"), likely_diagnoses("melanomma")[0]) == (None, "melanoma")
+
+
+def test_nothing_benign_is_offered_for_an_unknown_word():
+    for term, _ in terms_in("diagnoses.csv"):
+        if diagnosis_of(term) in BENIGN and len(term) < 12:
+            assert set(likely_diagnoses(f"{term}x") + likely_diagnoses(f"qzx {term}")).isdisjoint(BENIGN), term
