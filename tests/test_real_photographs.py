@@ -22,7 +22,14 @@ def test_waterloo_loads_as_it_is(waterloo):
 
 
 def test_pad_ufes_loads_as_it_is(pad_ufes):
-    counts = {"melanoma": 43, "nevus": 182, "seborrheic-keratosis": 131, "bcc": 194, "other-cancer": 136}
+    counts = {
+        "melanoma": 43,
+        "nevus": 182,
+        "seborrheic-keratosis": 131,
+        "bcc": 194,
+        "scc": 22,
+        "actinic-keratosis": 114,
+    }
     assert pad_ufes.counts().lesions.to_dict() == counts
     patients = {lesion.columns["patient_id"] for lesion in pad_ufes}
     assert len({(lesion.columns["patient_id"], lesion.group) for lesion in pad_ufes}) == len(patients)

@@ -120,7 +120,7 @@ def test_milk10k(real_data):
         527,
         0,
     )
-    assert counts["bcc"] + counts["other-cancer"] == 105 and counts["metastasis"] == 9
+    assert [counts[name] for name in ("bcc", "scc", "actinic-keratosis", "metastasis")] == [72, 29, 4, 9]
     assert {(x.columns["image_type"], *(o.columns["image_type"] for o in x.other_kind)) for x in dataset} == {
         ("dermoscopic", "clinical: close-up")
     }
@@ -128,10 +128,15 @@ def test_milk10k(real_data):
     assert not problems(dataset)
 
 
+def test_milk10k_parts_bowens_disease_from_actinic_keratosis(real_data):
+    dataset = ma.load(real_data / "milk10k-carcinomas", kind="dermoscopic")
+    assert Counter(lesion.diagnosis for lesion in dataset) == {"bcc": 320, "scc": 222, "actinic-keratosis": 48}
+
+
 TABLES = {
     "ISBI2016_ISIC_Part3_Training_GroundTruth": {"other": 727, None: 173},
     "ISIC_2019_Training_GroundTruth": {
-        "melanoma": 388, "nevus": 1080, "bcc": 270, "other-cancer": 113, "vascular": 17, "other": 243,
+        "melanoma": 388, "nevus": 1080, "bcc": 270, "scc": 54, "actinic-keratosis": 59, "vascular": 17, "other": 243,
     },
     "ISIC_2020_Training_GroundTruth": {"melanoma": 60, "nevus": 434, "seborrheic-keratosis": 14, "other": 2253},
     "isic-archive-benign-metadata": {

@@ -73,7 +73,7 @@ def histograms_figure(study: FeatureStudy, feature: str = "F4", bars: int = 20) 
     for number, name in enumerate(present):
         counts, axis = (
             np.histogram(table.loc[table["diagnosis"] == name, code], edges)[0],
-            f"{number + 1}".removeprefix("1"),
+            f"{number + 1}" if number else "",
         )
         top = 1 - number / len(present)
         layout[f"yaxis{axis}"] = {
