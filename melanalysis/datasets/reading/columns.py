@@ -108,7 +108,7 @@ def _qualifies_a_class(title: str, cells: list[str]) -> bool:
     return titles.names_level(title) and any(map(only_qualifies, set(cells)))
 
 
-def _less_sites(cells: Cells) -> Cells:
+def _less_sites(cells: Cells) -> dict[str, list[str]]:
     """A column of C44 codes gives ICD-O's sites, unless it is titled as a diagnosis and no other has a morphology."""
     coded = {title for title, own in cells.items() if _holds_morphology(title, own)}
 
