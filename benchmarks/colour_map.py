@@ -7,8 +7,8 @@ import numpy as np
 import melanalysis as ma
 from benchmarks.timing import data_folder, machine, peak_megabytes, report, temporary_workspace, timed
 from melanalysis.colour.bins import Histogram, bin_coordinates
+from melanalysis.commands.summaries import trials_summary
 from melanalysis.features.cohort import Cohort
-from melanalysis.reporting.summaries import trials_summary
 from tests import dense_reference as dense
 
 

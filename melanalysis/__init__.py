@@ -40,6 +40,7 @@ __all__ = [  # noqa: F405
     "check",
     "cluster",
     "colours",
+    "columns",
     "combined",
     "compare",
     "compare_kinds",

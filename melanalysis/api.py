@@ -14,6 +14,7 @@ import pandas as pd
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets import edits
+from melanalysis.datasets.columns.overview import columns_table
 from melanalysis.datasets.combining import combined as combined
 from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.in_memory import from_arrays as from_arrays
@@ -35,10 +36,12 @@ from melanalysis.evaluation.clinic import in_a_clinic as in_a_clinic
 from melanalysis.evaluation.comparison import are_paired as are_paired
 from melanalysis.evaluation.comparison import auc_gain as auc_gain
 from melanalysis.evaluation.comparison import compare as compare
+from melanalysis.evaluation.covariates import refusal as refusal
 from melanalysis.evaluation.data_check import REREAD as REREAD
 from melanalysis.evaluation.data_check import Finding as Finding
 from melanalysis.evaluation.data_check import check_data as check_data
 from melanalysis.evaluation.data_check import findings_table as findings_table
+from melanalysis.evaluation.data_check import unreadable_cells as unreadable_cells
 from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.feature_study import FeatureStudy, study_features
 from melanalysis.evaluation.finishing import finish
@@ -137,6 +140,26 @@ def check(data: Source) -> pd.DataFrame:
     """
     dataset = _dataset(data)
     return findings_table(check_data(dataset, measure(dataset), damaged_lesions(dataset)), dataset)
+
+
+def columns(data: Source) -> pd.DataFrame:
+    """How each column of the label tables is read.
+
+    Parameters
+    ----------
+    data
+        As for ``measure``. ``load`` takes the answers to its questions.
+
+    Returns
+    -------
+    A row a column: its ``type``, its range or levels, their ``counts``, how many lesions lack it, the cells that are
+    ``unreadable``, and any open ``question``.
+
+    Examples
+    --------
+    >>> ma.columns(ma.load("clinic", type={"site": "category"}, missing={"age": 999}))  # doctest: +SKIP
+    """
+    return columns_table(_dataset(data))
 
 
 def train(
@@ -636,7 +659,9 @@ def report(
     evaluation = evaluate(dataset, settings, progress=progress, **options)
     kinds = compare_kinds(dataset, settings, progress=progress, **options) if both_kinds else None
     found = analyses(evaluation, with_, by, reader, prevalence, kinds)
-    return build_report(dataset, measure(dataset, evaluation.cohort.settings), found, photographs, appendix, progress)
+    return build_report(
+        dataset.facts, measure(dataset, evaluation.cohort.settings), found, photographs, appendix, progress
+    )
 
 
 def teach(
@@ -696,7 +721,8 @@ def colours(
     >>> ma.colours("practice").columns[:3].tolist()
     ['image', 'white', 'red']
     """
-    return colours_table(list(measure(data, settings, progress=progress, **changes).by_id.values()), progress)
+    lesions = list(measure(data, settings, progress=progress, **changes).by_id.values())
+    return pd.DataFrame({"image": [x.lesion.image for x in lesions]}).join(colours_table(lesions, progress))
 
 
 def lesson(course: Course | Data, progress: Progress = silent) -> Pack:

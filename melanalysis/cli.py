@@ -18,6 +18,7 @@ _COMMANDS: dict[str, list[Any]] = {
         data.import_,
         data.download,
         data.check,
+        data.columns,
         data.segment,
         data.datasets,
         data.combine,

@@ -1,6 +1,7 @@
 """Data: bring photographs in, see what was made of every file, and put it right."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pandas as pd
 import streamlit as st
@@ -10,18 +11,20 @@ from melanalysis.dashboard import imports
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.data.adding import adding_form
+from melanalysis.dashboard.data.columns import column_types
 from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
 from melanalysis.dashboard.data.managing import editable, managing
 from melanalysis.dashboard.data.proposal import proposal_screen
 from melanalysis.dashboard.data.questions import questions
 from melanalysis.dashboard.editing import apply, undo_button
-from melanalysis.dashboard.filtering import arranged
+from melanalysis.dashboard.filtering import arranged, without_failing_filter
 from melanalysis.dashboard.frame import answer, download, fragment, link, marks, page, tabbed
 from melanalysis.dashboard.gallery import file_name, gallery, plain_photograph, with_skin_sample
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
-from melanalysis.datasets.dataset import NO_DIAGNOSIS, patients_phrase
+from melanalysis.datasets.anonymous import patients_phrase
+from melanalysis.datasets.dataset import NO_DIAGNOSIS
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
@@ -42,7 +45,7 @@ def overview(study: Study) -> None:
         answer(f"**{plain(dataset.name)}** holds {held}.{waiting}")
         undo_button(study)
     try:
-        cohort.require(study.settings.folds)
+        replace(cohort, questions=()).require(study.settings.folds)  # those are asked below
     except MelanalysisError as error:
         st.warning(plain(error), icon=":material/info:")
     else:
@@ -57,7 +60,7 @@ def labels(study: Study) -> None:
     if stages := Counter(lesion.stage for lesion in study.dataset if lesion.stage):
         st.caption(f"Melanomas, where the label says: {', '.join(f'{n:,} {stage}' for stage, n in stages.items())}.")
     if study.dataset.tables:
-        st.subheader("Columns", anchor=False)
+        st.subheader("Tables", anchor=False)
     for name in study.dataset.tables:
         table_columns(target, name)
     st.subheader("Patients", anchor=False)
@@ -69,7 +72,7 @@ def lesions(study: Study) -> None:
     dataset, key = study.dataset, f"diagnosis-{study.name}"
     counts = study.analysis("counts", lambda _: dataset.counts())
     if len(counts):
-        figure = study.analysis("counts figure", lambda _: counts_figure(dataset).to_json())
+        figure = study.analysis("counts figure", lambda _: counts_figure(counts, dataset.synthetic).to_json())
         plot(figure, "counts", lambda point: st.session_state.update({key: point["customdata"]}))
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = st.selectbox(
@@ -96,7 +99,7 @@ def lesions(study: Study) -> None:
             lesion.image,
             lesion.label,
             lesion.source,
-            *lesion.columns.values(),
+            *dataset.rows[lesion.id].values(),
             *(x.image for x in lesion.other_kind),
         ]
         found = not text or text.strip().casefold() in "\n".join(said).casefold()
@@ -177,6 +180,7 @@ with page("Data", marked=False) as study:
     if (pending := imports.proposed()) and pending.proposal:
         proposal_screen(pending, pending.proposal)
         st.stop()
+    study = without_failing_filter(study)
     marks(study)
     adding = f"adding-photographs-{st.session_state.get('arrived', 0)}"
     with st.expander("Add photographs", study.dataset.synthetic, key=adding, icon=":material/add_photo_alternate:"):
@@ -189,6 +193,7 @@ with page("Data", marked=False) as study:
     parts = {
         "Lesions": lesions,
         "Diagnoses and patients": labels,
+        "Columns": lambda study: column_types(editable(study)),
         "Data check": data_check,
         "Skipped": skipped,
         "Manage": managing,

@@ -5,7 +5,6 @@ import streamlit as st
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, link, page, tabbed
-from melanalysis.dashboard.own_study.columns import columns
 from melanalysis.dashboard.own_study.plan import analyses_of, at_chosen_rule, both_kinds, plan_controls
 from melanalysis.dashboard.own_study.runs import note_run, runs
 from melanalysis.dashboard.reporting import notebook_button, report_button
@@ -85,7 +84,6 @@ with page("Study") as study:
         "Risk and net benefit": lambda study: clinic(study, evaluation, evaluation.rule),
         "Where it fails": lambda study: failures(study, evaluation),
         "Runs": lambda study: runs(study, evaluation),
-        "Columns": columns,
         "Report": report_button,
     }
     tabbed(study, parts, "view-of-study")

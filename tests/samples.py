@@ -2,11 +2,13 @@
 
 import re
 import zlib
+from dataclasses import replace
 
 import numpy as np
 from PIL import Image
 
 from melanalysis.colour.bins import Histogram
+from melanalysis.datasets.columns.cells import Cells
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.reading.columns import without_opinions
@@ -80,6 +82,18 @@ def cohort_from_numbers(numbers, melanoma, groups=None, settings=Settings()):
         measurement = Measurement(histogram({(0, 0, 0): 1}), (float(number), 0.0, 0.0), 100, False)
         lesions.append(MeasuredLesion(lesion, measurement, settings, name))
     return Cohort(settings, lesions)
+
+
+def with_columns(cohort, rows, **said):
+    """The cohort with a table that has these rows, one for each lesion. ``said`` are further fields of ``Cells``."""
+    lesions = [x.lesion for x in cohort.by_id.values()]
+    cells = Cells(lesions, {x.id: row for x, row in zip(lesions, rows, strict=False)}, **said)
+    return replace(cohort, typed_columns=cells.variables)
+
+
+def cohort_with(melanoma, groups=None, **columns):
+    rows = [dict(zip(columns, map(str, cells), strict=True)) for cells in zip(*columns.values(), strict=True)]
+    return with_columns(cohort_from_numbers(np.zeros(len(melanoma)), melanoma, groups), rows)
 
 
 def labelled_by(content, images, name="labels.csv"):

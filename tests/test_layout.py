@@ -13,7 +13,10 @@ ORDER = [
     ("errors", "progress", "resources", "display"),
     ("settings", "parallel", "splits"),
     *((name,) for name in ("storage", "imaging", "datasets", "colour", "features", "models", "evaluation")),
-    *((name,) for name in ("teaching", "reporting", "api", "dashboard", "commands", "cli", "__main__", "__init__")),
+    *(
+        (name,)
+        for name in ("teaching", "erasing", "reporting", "api", "dashboard", "commands", "cli", "__main__", "__init__")
+    ),
 ]
 LEVELS = {name: level for level, names in enumerate(ORDER) for name in names}
 SOURCES = sorted([*(ROOT / "melanalysis").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py"])

@@ -57,7 +57,8 @@ def test_a_git_url_gives_the_same_wheel(installed, tmp_path):
 
 QUICK = "--set folds=2 --set trials=2 --set unpopulated_passes=1"
 COMMANDS = f"""
-import set --name one; datasets; download; check one; combine one set --name two; rename two three;
+import set --name one; datasets; download; check one; columns one; combine one set --name two;
+rename two three;
 export three --out three.zip; remove three melanoma/synthetic-001 --yes;
 delete three --yes; segment one --out masks; trials one {QUICK};
 features one --out features.csv {QUICK}; select one {QUICK}; report one --out report.html {QUICK};

@@ -31,8 +31,8 @@ def test_pad_ufes_loads_as_it_is(pad_ufes):
         "actinic-keratosis": 114,
     }
     assert pad_ufes.counts().lesions.to_dict() == counts
-    patients = {lesion.columns["patient_id"] for lesion in pad_ufes}
-    assert len({(lesion.columns["patient_id"], lesion.group) for lesion in pad_ufes}) == len(patients)
+    patients = {pad_ufes.rows[lesion.id]["patient_id"] for lesion in pad_ufes}
+    assert len({(pad_ufes.rows[lesion.id]["patient_id"], lesion.group) for lesion in pad_ufes}) == len(patients)
     assert len({lesion.group for lesion in pad_ufes}) >= len(patients) - 1
 
 

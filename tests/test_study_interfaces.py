@@ -3,7 +3,6 @@
 import io
 import json
 import re
-from dataclasses import replace
 
 import docx
 import pytest
@@ -12,9 +11,8 @@ from typer.testing import CliRunner
 import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.datasets import edits, store
-from melanalysis.datasets.variables import Variables, numbers_in
+from melanalysis.erasing import delete_with_notes
 from melanalysis.features import measuring
-from melanalysis.teaching.clearing import delete_with_notes
 
 
 @pytest.fixture
@@ -49,7 +47,7 @@ def test_the_command_gives_the_figures_of_the_functions(clinic):
     ]
     assert printed["left_out"] == [{"unless": "age is at least 38", "lesions": 6, "missing": 0}]
     merged = json.loads(command("evaluate clinic --merge site:arm,back=upper --by site --json"))
-    assert [row["site"] for row in merged["by"]] == ["=leg", "Quill's farm", "upper"]
+    assert [row["site"] for row in merged["by"]] == ["=leg", "upper", "all others"]
 
 
 def test_runs_add_up_are_compared_and_go_with_their_data_set(clinic, fresh_home):
@@ -73,7 +71,7 @@ def test_a_tag_is_a_column_and_no_filter_measures_again(clinic, monkeypatch):
 
 def test_the_report_names_nobody_and_its_word_file_says_the_same(clinic, tmp_path):
     where = "patient!=Quill7"
-    report = ma.report(clinic, with_="age,site", by=["site", "notes"], prevalence=0.02, where=where, trials=2, folds=2)
+    report = ma.report(clinic, with_="age,site", by=["site"], prevalence=0.02, where=where, trials=2, folds=2)
     page = re.search(r"<main>.*</main>", report.html.decode(), re.DOTALL)[0]
     document = docx.Document(io.BytesIO(report.word()))
     text = "\n".join(
@@ -87,31 +85,6 @@ def test_the_report_names_nobody_and_its_word_file_says_the_same(clinic, tmp_pat
     assert b"Quill" not in ma.train_model(clinic, "graded", where=where).state()[0].__repr__().encode()
     command("report clinic --no-appendix --out", str(tmp_path / "short.docx"))
     assert "Appendix" not in "".join(p.text for p in docx.Document(tmp_path / "short.docx").paragraphs)
-
-
-@pytest.mark.parametrize(
-    ("cells", "expected"),
-    [
-        (["1,250", "870"], [1250, 870]),
-        (["1,250", "2"], [1.25, 2]),
-        (["45%", "0.3"], [0.45, 0.3]),
-        (["45%", "30"], [45, 30]),
-        (["85+", "40", "60"], [85, 40, 60]),
-        ([">0.9", "0.2", "0.9"], [0.9, 0.2, 0.9]),
-    ],
-)
-def test_numbers_are_read_as_their_column_shows(cells, expected):
-    assert list(numbers_in(cells).values()) == pytest.approx(expected)
-
-
-def test_long_numbers_and_sentences_are_not_passed_on(practice):
-    lesions = [
-        replace(x, columns={"chart": str(412345 + n), "year": str(2010 + n % 3), "story": "wife of Dr Quill"})
-        for n, x in enumerate(practice)
-    ]
-    variables = Variables(lesions)
-    assert [variables.may_identify(title) for title in ("chart", "year")] == [True, False]
-    assert list(variables.public_names("story").values()) == ["level 1"]
 
 
 def test_two_budgets_are_two_runs(clinic):

@@ -106,7 +106,7 @@ def subgroups_of_milk10k(parts, result):
     for stage in ("in situ", "invasive"):
         yield f"{stage} melanoma", milk & [not x.melanoma or x.stage == stage for x in lesions]
     for title, tones in SKIN_TONES.items():
-        yield title, milk & [x.columns.get("skin_tone_class") in tuple(tones) for x in lesions]
+        yield title, milk & result.cohort.variables["skin_tone_class"].numbers.isin(map(int, tones)).to_numpy()
 
 
 def card_of(starter, parts):

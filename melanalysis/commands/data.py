@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import melanalysis
-from melanalysis.commands.describing import describe
+from melanalysis.commands.describing import describe, describe_columns
 from melanalysis.commands.options import Analysis, Json, Out, Source, Stored
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 from melanalysis.errors import MelanalysisError
@@ -75,8 +75,9 @@ def download(
 def check(analysis: Analysis, as_json: Json = False) -> None:
     """List damaged files, copies, conflicting diagnoses, doubtful masks, and whatever else could spoil the figures."""
     from melanalysis.api import check_data, findings_table
+    from melanalysis.commands.summaries import cohort_summary
     from melanalysis.datasets.stored_files import damaged_lesions
-    from melanalysis.reporting.summaries import cohort_summary, records
+    from melanalysis.storage.tables import records
 
     dataset = analysis.load()
     cohort = analysis.cohort(dataset)
@@ -92,15 +93,32 @@ def check(analysis: Analysis, as_json: Json = False) -> None:
     return None if findings else say("The data check found nothing.")
 
 
+def columns(
+    source: Source,
+    save: Annotated[bool, typer.Option("--save", help="Keep the options' answers with the stored data set.")] = False,
+    as_json: Json = False,
+) -> None:
+    """Show how each column is read, and what is still a question."""
+    from melanalysis.datasets import store
+    from melanalysis.storage.tables import records
+
+    dataset = source.load()
+    if save and (answers := dataset.edits[len(store.open_stored(source.source).edits) :]):
+        dataset = store.edit(source.source, *answers)
+    if as_json:
+        return print_json({"columns": records(melanalysis.columns(dataset))})
+    return describe_columns(dataset) if dataset.cells.types else say("It has no label table.")
+
+
 def segment(
     source: Source,
     out: Annotated[Path, typer.Option(help="The folder for the masks.", file_okay=False)],
     as_json: Json = False,
 ) -> None:
     """Write an automatic border for every photograph, as <stem>_mask.png. Borders that were edited are kept."""
+    from melanalysis.datasets.mask_files import mask_file, mask_names
     from melanalysis.imaging.borders import automatic_borders
     from melanalysis.parallel import in_parallel
-    from melanalysis.reporting.masks import mask_file, mask_names
     from melanalysis.storage.workspace import write_output
 
     dataset = source.load()
@@ -158,7 +176,7 @@ def combine(sources: Annotated[list[str], typer.Argument(help="Two or more data 
 
 def export(source: Source, out: Out) -> None:
     """Write a data set, with its edits and masks, as a zip that imports again unchanged."""
-    from melanalysis.reporting.dataset_zip import write_dataset_zip
+    from melanalysis.datasets.exporting import write_dataset_zip
     from melanalysis.storage.workspace import write_output
 
     dataset = source.load()
@@ -177,7 +195,7 @@ def rename(name: Stored, new_name: Annotated[str, typer.Argument()]) -> None:
 def delete(name: Stored, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
     """Delete a stored data set, with its edits, copies and cached measurements. The originals stay."""
     from melanalysis.datasets import store
-    from melanalysis.teaching.clearing import delete_with_notes
+    from melanalysis.erasing import delete_with_notes
 
     if store.stored_name(name) and not yes:
         typer.confirm(f"Delete {store.stored_name(name)} and its edits for good?", abort=True)
@@ -205,7 +223,7 @@ def remove(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
     """Erase photographs, with their rows and edits, or tables from a stored data set. The originals stay."""
-    from melanalysis.teaching.clearing import remove_with_notes
+    from melanalysis.erasing import remove_with_notes
 
     if not yes:
         typer.confirm(f"Remove {', '.join(files)} from {name} for good?", abort=True)

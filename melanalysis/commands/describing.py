@@ -1,5 +1,7 @@
 """What an import prints: how the files were read, what has changed, and what is still to be settled."""
 
+import math
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 import melanalysis
@@ -10,11 +12,13 @@ if TYPE_CHECKING:
     from melanalysis.datasets.dataset import Dataset
 
 _MOST_WORDS = 20
+_BARS, _MOST_BARS = " ▁▂▃▄▅▆▇█", 12
 
 
 def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None, stored: bool = True) -> None:
     from melanalysis.api import check_data, findings_table
-    from melanalysis.reporting.summaries import cohort_summary, records
+    from melanalysis.commands.summaries import cohort_summary
+    from melanalysis.storage.tables import records
 
     with progress_bars() as progress:
         cohort = melanalysis.measure(dataset, against="all", progress=progress)
@@ -25,6 +29,7 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
             "diagnoses": dataset.counts(),
             "words": dataset.words(),
             "findings": findings_table(findings, dataset),
+            "columns": melanalysis.columns(dataset),
         }
         tables |= {"changes": added.changes} if added else {}
         return print_json(cohort_summary(cohort) | about | {key: records(table) for key, table in tables.items()})
@@ -41,11 +46,39 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
         say(f"Columns of {table}: " + ", ".join(f"{role} {' '.join(own) or '(none)'}" for role, own in parts.items()))
     if dataset.tables and not any(lesion.patient for lesion in dataset):
         say("Patients: no column names them. If one does, pass --patient-column.")
+    describe_columns(dataset)
     say(f"Kind: {dataset.kind or 'not stated; pass --kind clinical or --kind dermoscopic, or choose on the Data page'}")
     show_skipped(cohort.skipped, every=True)
     for finding in findings:
         say(f"Data check: {finding.title.lower()} ({len(finding.lesions)}). {finding.advice}")
     return _suggest_meanings(dataset)
+
+
+def describe_columns(dataset: "Dataset") -> None:
+    """Each column's type, with a small chart of its values. Then the questions, with the options that answer them."""
+
+    def chart(counts: list[int]) -> str:
+        return "".join(_BARS[math.ceil(count / max(counts) * (len(_BARS) - 1))] for count in counts[:_MOST_BARS])
+
+    if len(table := melanalysis.columns(dataset)):
+        unused = ["question"] if table["unreadable"].any() else ["question", "unreadable"]
+        show_table(table.assign(counts=table["counts"].map(chart)).drop(columns=unused))
+    for question in dataset.questions:
+        say(f"Question: {question}")
+
+
+def show_unreadable(dataset: "Dataset", titles: Iterable[str]) -> None:
+    """The cells of these columns that an analysis has had to count as not recorded."""
+    from melanalysis.api import unreadable_cells
+
+    own = {title.removesuffix(" (table)") for title in titles} & dataset.cells.types.keys()
+    if cells := unreadable_cells(dataset, sorted(own)):
+        listed = [f"{dataset.by_id[key].name}: {cell}" for key, cell in cells.items()]
+        more = ["and more, which `melanalysis check` lists"] if len(listed) > _MOST_WORDS else []
+        say(
+            "\n  ".join([f"Cannot be read, and count as not recorded: {len(listed):,}", *listed[:_MOST_WORDS], *more]),
+            error=True,
+        )
 
 
 def _suggest_meanings(dataset: "Dataset") -> None:

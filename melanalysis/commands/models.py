@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 from typer import Option
 
 import melanalysis
+from melanalysis.commands.describing import show_unreadable
 from melanalysis.commands.options import Analysis, BothKinds, Budget, By, Json, Out, Prevalence, Reader, Source, With
 from melanalysis.commands.terminal import print_json, progress_bars, say, show_skipped, show_table
 
@@ -43,8 +44,8 @@ def evaluate(
 ) -> None:
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
     from melanalysis.api import analyses
+    from melanalysis.commands.summaries import analyses_summary, tree_summary
     from melanalysis.evaluation.tree_errors import TreeErrors
-    from melanalysis.reporting.summaries import analyses_summary, tree_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
     model = model or analysis.default_model()
@@ -60,6 +61,7 @@ def evaluate(
         )
     own_answers = TreeErrors(result) if result.splits[0].scorer.name == "tree" and not (test_on or cautious) else None
     found = analyses(result, with_, by or (), reader, prevalence, kinds)
+    show_unreadable(dataset, found.columns)
     if found.added:
         melanalysis.keep_run(result)
     melanalysis.keep_run(found.added or result, run)
@@ -81,8 +83,9 @@ def runs(
     as_json: Json = False,
 ) -> None:
     """List what evaluate and the dashboard have tried on these lesions."""
+    from melanalysis.commands.summaries import paired_summary
     from melanalysis.reporting.study_results import tried_sentence
-    from melanalysis.reporting.summaries import paired_summary, records
+    from melanalysis.storage.tables import records
 
     dataset = source.load()
     table, paired = melanalysis.runs(dataset), melanalysis.compare_runs(dataset, *compare) if compare else None
@@ -106,7 +109,7 @@ def train(
     as_json: Json = False,
 ) -> None:
     """Save a model with its threshold. A finished model is not trained again: its threshold is set on SOURCE."""
-    from melanalysis.reporting.summaries import cohort_summary
+    from melanalysis.commands.summaries import cohort_summary
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
     _, cohort = _measured(analysis, model, features, rule)
@@ -132,7 +135,7 @@ def predict(
     from melanalysis.datasets import names
     from melanalysis.datasets.photograph import Skipped
     from melanalysis.models.starters import starter_for
-    from melanalysis.reporting.spreadsheets import csv_bytes
+    from melanalysis.storage.tables import csv_bytes
     from melanalysis.storage.workspace import write_output
 
     trained = melanalysis.load_model(model) if model else None

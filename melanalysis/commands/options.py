@@ -34,6 +34,13 @@ def _reading(text: str, *names: str, **more: Any) -> Any:
     return Option(*names, help=text, rich_help_panel="Reading SOURCE", **more)
 
 
+def _pairs(entries: list[str] | None, form: str) -> list[tuple[str, str]]:
+    pairs = [entry.rpartition("=")[::2] for entry in entries or ()]
+    if not all(name.strip() for name, _ in pairs):
+        raise MelanalysisError(f"Give {form}.")
+    return [(name.strip(), value.strip()) for name, value in pairs]
+
+
 @dataclass(frozen=True)
 class Source:
     source: Annotated[str, Argument(help="A folder, a zip, one photograph, a stored data set, or 'practice'.")]
@@ -49,6 +56,16 @@ class Source:
     merge: Annotated[list[str] | None, _reading("Call a column's levels by one name.", metavar="COLUMN:A,B=NAME")] = (
         None
     )
+    type: Annotated[
+        list[str] | None, _reading("A column is a number, category, date, identifier or text.", metavar="COLUMN=TYPE")
+    ] = None
+    missing: Annotated[
+        list[str] | None, _reading("A code that means not recorded, such as age=999.", metavar="COLUMN=CODE")
+    ] = None
+    rows: Annotated[
+        list[str] | None, _reading("Of a photograph's several rows: first, last or mean.", metavar="COLUMN=WHICH")
+    ] = None
+    fill_down: Annotated[list[str] | None, _reading("An empty cell repeats the one above it.", metavar="COLUMN")] = None
     scheduler: Annotated[str | None, _reading("Send the photographs to this Dask cluster to be measured.")] = None
 
     def load(self, adding_to: "Dataset | None" = None) -> "Dataset":
@@ -56,19 +73,26 @@ class Source:
 
         if means_stored(self.source) and Path(self.source).exists() and not self.labels:
             say(f"Using the stored data set {self.source}. For the folder or file, write ./{self.source}", error=True)
-        words = [entry.rpartition("=") for entry in self.diagnosis or ()]
-        if not all(word and diagnosis for word, _, diagnosis in words):
-            raise MelanalysisError("Give --diagnosis as WORD=DIAGNOSIS, such as malignant=melanoma.")
+        words = dict(_pairs(self.diagnosis, form := "--diagnosis as WORD=DIAGNOSIS, such as malignant=melanoma"))
+        if not all(words.values()):
+            raise MelanalysisError(f"Give {form}.")
+        missing: dict[str, list[str]] = {}
+        for column, code in _pairs(self.missing, "--missing as COLUMN=CODE, such as age=999"):
+            missing.setdefault(column, []).append(code)
         with progress_bars() as progress:
             dataset = melanalysis.load(
                 self.source,
                 self.labels,
                 image_column=self.image_column,
-                diagnoses={word: diagnosis for word, _, diagnosis in words},
+                diagnoses=words,
                 patients=self.patients,
                 diagnosis_column=self.diagnosis_column,
                 patient_column=self.patient_column,
                 kind=self.kind,
+                type=dict(_pairs(self.type, "--type as COLUMN=TYPE, such as site=category")),
+                missing=missing,
+                rows=dict(_pairs(self.rows, "--rows as COLUMN=WHICH, such as rating=mean")),
+                fill_down=self.fill_down or (),
                 adding_to=adding_to,
                 progress=progress,
             )

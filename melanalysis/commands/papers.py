@@ -12,8 +12,8 @@ from melanalysis.commands.terminal import print_json, progress_bars, say, show_s
 
 def trials(analysis: Analysis, budget: Budget = None, as_json: Json = False) -> None:
     """Run the first paper's 18 trials."""
+    from melanalysis.commands.summaries import trials_summary
     from melanalysis.evaluation.trials import PAPER_NOTE
-    from melanalysis.reporting.summaries import trials_summary
 
     melanalysis.Rule.of(budget)
     cohort = analysis.cohort()
@@ -29,8 +29,8 @@ def trials(analysis: Analysis, budget: Budget = None, as_json: Json = False) -> 
 
 def features(analysis: Analysis, out: Out, as_json: Json = False) -> None:
     """Write F1 to F19, and the further features, as CSV: a row a lesion."""
-    from melanalysis.reporting.spreadsheets import csv_bytes
-    from melanalysis.reporting.summaries import cohort_summary
+    from melanalysis.commands.summaries import cohort_summary
+    from melanalysis.storage.tables import csv_bytes
     from melanalysis.storage.workspace import write_output
 
     cohort = analysis.cohort(undiagnosed_count=True)
@@ -46,8 +46,8 @@ def features(analysis: Analysis, out: Out, as_json: Json = False) -> None:
 def select(analysis: Analysis, as_json: Json = False) -> None:
     """Run the second paper's feature selection. As published, melanoma is compared with all other lesions."""
     from melanalysis.api import measure_for_trees
+    from melanalysis.commands.summaries import selection_summary
     from melanalysis.evaluation import feature_paper
-    from melanalysis.reporting.summaries import selection_summary
 
     settings, dataset = analysis.settings(), analysis.load()
     with progress_bars() as progress:
@@ -83,7 +83,7 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a report of this study: a web page that works offline, or FILE.docx for Word. It names no patient."""
-    from melanalysis.reporting.summaries import evaluation_summary
+    from melanalysis.commands.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
     settings, model = analysis.settings(), model or analysis.default_model()

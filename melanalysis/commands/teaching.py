@@ -12,8 +12,8 @@ from melanalysis.commands.terminal import print_json, progress_bars, say
 
 def colours(analysis: Analysis, out: Out, as_json: Json = False) -> None:
     """Write the six colours of each lesion as CSV: their shares of it, and whether it shows them."""
-    from melanalysis.reporting.spreadsheets import csv_bytes
-    from melanalysis.reporting.summaries import cohort_summary
+    from melanalysis.commands.summaries import cohort_summary
+    from melanalysis.storage.tables import csv_bytes
     from melanalysis.storage.workspace import write_output
 
     cohort = analysis.cohort(undiagnosed_count=True)
@@ -38,8 +38,8 @@ def lesson(
     as_json: Json = False,
 ) -> None:
     """Write an atlas, a lesson and a quiz as one HTML file that works offline, or as a .pptx deck."""
+    from melanalysis.commands.summaries import evaluation_summary
     from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
-    from melanalysis.reporting.summaries import evaluation_summary
     from melanalysis.teaching.cases import require_choices
     from melanalysis.teaching.lesson_text import read_text
 

@@ -73,6 +73,6 @@ def _printable(text: str) -> str:
 
 
 def print_json(summary: dict[str, Any]) -> None:
-    from melanalysis.reporting.summaries import to_json
+    from melanalysis.storage.tables import to_json
 
     print(to_json(summary))

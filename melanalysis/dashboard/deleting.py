@@ -5,8 +5,8 @@ import streamlit as st
 from melanalysis.dashboard.choices import choose
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.store import PRACTICE
+from melanalysis.erasing import delete_with_notes
 from melanalysis.errors import MelanalysisError
-from melanalysis.teaching.clearing import delete_with_notes
 
 
 def deletion_button(name: str) -> None:

@@ -20,12 +20,12 @@ from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
 from melanalysis.datasets.dataset import KINDS, Dataset
-from melanalysis.datasets.diagnoses import NAMES, compared_with
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
 from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.descriptions import exclusions_sentence
-from melanalysis.reporting.spreadsheets import csv_bytes
+from melanalysis.storage.tables import csv_bytes
 
 P = ParamSpec("P")
 
@@ -194,7 +194,7 @@ def _sidebar(study: Study) -> None:
     )
     if comparison == "some":
         present = _other_diagnoses(study.dataset)
-        picked = [diagnosis for diagnosis in compared_with(against) if diagnosis in present]
+        picked = [diagnosis for diagnosis in against.split(",") if diagnosis in present]
         if present and not picked:  # they were chosen for another data set
             change_settings(against=(picked := present[:1])[0])
         st.multiselect(

@@ -13,6 +13,7 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import edits
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.table import Row
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import feature_pictures, overlays
 from melanalysis.features.catalogue import FEATURES, FROM_MAP, MEASURED
@@ -40,7 +41,7 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
             if st.button("Edit the border", icon=":material/gesture:"):
                 st.session_state.update({"editing": lesion_id, "view-of-borders": "Any lesion"})
                 st.switch_page(PAGES["Borders"][0])
-            tags = [tag for tag in study.dataset.tags if lesion.columns.get(f"tag: {tag}") == "yes"]
+            tags = [tag for tag in study.dataset.tags if study.dataset.rows[lesion_id][f"tag: {tag}"] == "yes"]
             st.multiselect(
                 "Tags",
                 list(study.dataset.tags),
@@ -65,7 +66,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
     badges = " :orange-badge[Synthetic]" if study.dataset.synthetic else ""
     badges += " :blue-badge[Automatic border]" if lesion.automatic else ""
     st.markdown(f"**{name}**{label} · {plain(lesion.name)}{f' · **{plain(remark)}**' if remark else ''}{badges}")
-    _record(lesion)
+    _record(lesion, study.dataset.rows[lesion_id])
     if lesion_id in study.measured:
         _measured(study, study.measured[lesion_id])
     else:
@@ -77,9 +78,9 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
         st.caption(f"Kept together, as one patient's, with {plain(', '.join(siblings[:8]))}.")
 
 
-def _record(lesion: Lesion) -> None:
+def _record(lesion: Lesion, recorded: Row) -> None:
     """Its photographs as they are, beside its row in the label tables."""
-    cells = [(title, cell) for title, cell in lesion.columns.items() if cell]
+    cells = [(title, cell) for title, cell in recorded.items() if cell]
     if not (cells or lesion.other_kind):
         return
     first, second, row = st.columns([1, 1, 1] if lesion.other_kind else [1, 0.001, 2])

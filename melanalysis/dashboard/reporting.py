@@ -21,7 +21,7 @@ from melanalysis.reporting.notebooks import Cell, notebook
 
 
 def notebook_button(study: Study, title: str, cells: Sequence[Cell]) -> None:
-    dataset, cohort = study.dataset, study.cohort
+    dataset, cohort = study.dataset.facts, study.cohort
     offer_notebook(title, lambda: notebook(title, dataset, cohort, cells))
 
 
@@ -52,7 +52,11 @@ def report_button(study: Study) -> None:
     if not (st.session_state.get("write-report") or is_started((study, key))):
         buttons.button("Write the report", key="write-report", icon=":material/description:")
         return
-    dataset, cohort, found = study.dataset, study.cohort_for(score), analyses_of(study, plan, both_kinds(study, plan))
+    dataset, cohort, found = (
+        study.dataset.facts,
+        study.cohort_for(score),
+        analyses_of(study, plan, both_kinds(study, plan)),
+    )
     found = replace(found, tried=len(api.runs(found.evaluation.tested)))
     report = study.analysis(
         key, lambda progress: api.build_report(dataset, cohort, found, photographs, appendix, progress)

@@ -13,6 +13,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
+from melanalysis.datasets.columns.variables import Variables
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.evaluation.data_check import Finding
 from melanalysis.evaluation.feature_study import FeatureStudy
@@ -49,6 +50,14 @@ class Study:
     @cached_property
     def dataset(self) -> Dataset:
         return self.for_any_settings.analysis("dataset", lambda _: store.open_stored(self.name))
+
+    @cached_property
+    def variables(self) -> Variables:
+        """Of every lesion, measured or not."""
+        dataset = self.dataset
+        return self.for_any_settings.analysis(
+            "variables", lambda _: Variables(dataset.all_lesions, dataset.cells.variables)
+        )
 
     @cached_property
     def whole(self) -> Cohort:

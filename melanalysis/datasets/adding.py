@@ -11,11 +11,13 @@ from propcache import cached_property
 from melanalysis.datasets import edits, names
 from melanalysis.datasets.combining import as_part, joined, with_table_keys
 from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
+from melanalysis.datasets.diagnoses import covered_by
 from melanalysis.datasets.edits import Edit, photograph_id
 from melanalysis.datasets.history import way_back
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.removing import BY_LESION, restricted
+from melanalysis.datasets.table import Row
 from melanalysis.imaging.lesion import Lesion
 
 NEW, PRESENT, CORRECTED, CONFLICT = CHANGES = ("new", "already here", "corrected", "in conflict")
@@ -72,7 +74,7 @@ class Addition:
                     yield lesion.name, NEW, lesion.diagnosis or NO_DIAGNOSIS
             elif conflict := self._conflict(old_lesions[key], lesion, came.get(key)):
                 yield lesion.name, CONFLICT, conflict
-            elif differences := _differences(old_lesions[key], lesion):
+            elif differences := _differences(old_lesions[key], lesion, self.before.rows[key], self.after.rows[key]):
                 yield lesion.name, CORRECTED, "; ".join(differences)
             elif key in came:
                 yield lesion.name, PRESENT, ""
@@ -96,7 +98,7 @@ class Addition:
         labelling = self.after.labellings[photograph.origin]
         said = labelling.said_by(photograph, self._tables) or ([came.label] if came else [])
         for text in said if new.diagnosis else ():
-            if (meaning := labelling.meaning(text)) and new.diagnosis not in meaning.fits:
+            if (meaning := labelling.meaning(text)) and meaning.fits.isdisjoint(covered_by(new.diagnosis or "")):
                 if new.id not in self._by_hand:
                     return f"These files say “{text}”. Histology or a later correction, “{new.label}”, is kept."
                 if new.label != old.label:
@@ -226,7 +228,7 @@ def _still_skipped(before: Dataset, merged: Dataset, more: Dataset) -> Iterator[
             yield skip
 
 
-def _differences(old: Lesion, new: Lesion) -> list[str]:
+def _differences(old: Lesion, new: Lesion, old_row: Row, new_row: Row) -> list[str]:
     differences = []
     if old.diagnosis != new.diagnosis:
         unread = f"“{new.label}”, not understood" if new.label else NO_DIAGNOSIS
@@ -235,10 +237,10 @@ def _differences(old: Lesion, new: Lesion) -> list[str]:
         differences.append("mask added")
     changed = [
         title
-        for title, cell in old.columns.items()
-        if cell and new.columns.get(title, "") != cell and not names.has_picture_extension(cell)
+        for title, cell in old_row.items()
+        if cell and new_row.get(title, "") != cell and not names.has_picture_extension(cell)
     ]
-    differences += [f"{title}: {old.columns[title]} → {new.columns.get(title) or 'empty'}" for title in changed[:3]]
-    if not differences and any(cell and not old.columns.get(title) for title, cell in new.columns.items()):
+    differences += [f"{title}: {old_row[title]} → {new_row.get(title) or 'empty'}" for title in changed[:3]]
+    if not differences and any(cell and not old_row.get(title) for title, cell in new_row.items()):
         differences.append("columns added")
     return differences

@@ -58,6 +58,7 @@ def joined(first: Dataset, second: Dataset) -> Dataset:
         credit="\n\n".join(dict.fromkeys(filter(None, f"{first.credit}\n\n{second.credit}".split("\n\n")))),
         kind=kind,
         edits=(*first.edits, *second.edits),
+        types={},
         earlier={**second.reread(), **first.earlier},
     )
 

@@ -13,14 +13,20 @@ import pandas as pd
 from propcache import cached_property
 
 from melanalysis.datasets import groups
+from melanalysis.datasets.anonymous import Facts, anonymous, patients_phrase
+from melanalysis.datasets.columns.cells import Cells
+from melanalysis.datasets.columns.converting import Merge
+from melanalysis.datasets.columns.patients import as_answered, questions_on_ids
+from melanalysis.datasets.columns.questions import Question
+from melanalysis.datasets.columns.types import ColumnType, level_key
+from melanalysis.datasets.columns.variables import OF_THE_LESION
 from melanalysis.datasets.copies import near_copies
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit, border_from, merge_levels, photograph_id, word_key
 from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.provenance import sources_of
-from melanalysis.datasets.table import Columns, Table
-from melanalysis.datasets.variables import BUILT_IN, Variables, level_key
+from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.storage.files import FileRef, digest
@@ -62,6 +68,8 @@ class Dataset:
     """Edits that were taken back and can be made again, in order."""
     earlier: Mapping[str, str | None] = field(default_factory=dict)
     """In a data set that release 0.1 stored, the diagnoses that it read otherwise."""
+    types: Mapping[str, ColumnType] = field(default_factory=dict)
+    """By title, as they were worked out when it was stored. They are worked out again only when its files change."""
 
     def __post_init__(self) -> None:
         if self.kind and self.kind not in KINDS:
@@ -77,23 +85,88 @@ class Dataset:
         for photograph in self.photographs:
             members[photograph.origin].append(photograph)
         return {
-            origin: Labelling(own, self.tables, [e for e in self.edits if origin in e.origins or not e.origins])
+            origin: Labelling(
+                own, self.answered_tables, [e for e in self.edits if origin in e.origins or not e.origins]
+            )
             for origin, own in members.items()
         }
 
+    @cached_property
+    def answered_tables(self) -> dict[str, Table]:
+        """With ids filled down, and emptied where they mean "not recorded", as the user has said."""
+        return {name: as_answered(self.tables[name], own, self._answers) for name, own in self.columns().items()}
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """By lesion id, its cells as they were recorded, and a column for each tag. A tag holds for both kinds."""
+        rows: dict[str, Row] = {}
+        for key in self.of_either_kind:
+            own = {key, *self._other_kind.get(key, ())}
+            tagged = {f"tag: {tag}": "no" if own.isdisjoint(ids) else "yes" for tag, ids in self.tags.items()}
+            rows[key] = self._recorded.get(key, {}) | tagged
+        return rows
+
+    @cached_property
+    def cells(self) -> Cells:
+        """Its columns, each with its type."""
+        roles, answers, merges = self.columns().values(), defaultdict(list), defaultdict(list)
+        for title, change in self._said("type"):
+            answers[title].append(change)
+        for title, merge in self._said("levels"):
+            merges[title].append(Merge(**merge))
+        return Cells(
+            list(self.of_either_kind.values()),
+            self.rows,
+            {p.id: rows for p in self.photographs if (rows := self.labellings[p.origin].repeated_rows(p))},
+            {title for own in roles for title in (*own.images, own.patient, own.lesion) if title},
+            {title for own in roles for title in own.diagnosis},
+            {title: own for table in self.tables.values() for title, own in table.declared.items()},
+            self.types,
+            dict(answers),
+            dict(merges),
+        )
+
+    @cached_property
+    def questions_on_patients(self) -> list[Question]:
+        """Those that decide which lesions are one patient's."""
+        tables = self.answered_tables
+        asked = (x for name, own in self.columns().items() for x in questions_on_ids(tables[name], own, self._answers))
+        return list({(question.title, question.answers[0].option): question for question in asked}.values())
+
+    @property
+    def questions(self) -> list[Question]:
+        """What is still uncertain about its columns."""
+        return [*self.questions_on_patients, *self.cells.questions]
+
+    @cached_property
+    def anonymous(self) -> tuple[Lesion, ...]:
+        """Its lesions as analyses get them."""
+        return anonymous(self.lesions)
+
+    @property
+    def facts(self) -> Facts:
+        counts = len(self.all_lesions), len(self.all_lesions) - len(self), sum(not x.clutter for x in self.skipped)
+        return Facts(self.key, self.fingerprint, self.credit, self.synthetic, self.has_both_kinds, *counts)
+
     def with_merged_levels(self, column: str, levels: Sequence[object], name: str) -> Dataset:
         """With several levels of a column, such as skin tones 1 and 2, called by one name."""
-        variables = Variables(self.lesions)
-        title, typed = variables.title_for(column), [str(level) for level in levels]
-        if title in BUILT_IN:
-            raise MelanalysisError(f"Only a table's own columns have levels to merge, and “{title}” is not one.")
-        if set(map(level_key, typed)).isdisjoint(map(level_key, variables.cells(title).unique())):
+        return self.edited(self.merging(column, levels, name))
+
+    def merging(self, column: str, levels: Sequence[object], name: str) -> Edit:
+        """The edit that ``with_merged_levels`` makes."""
+        if column.casefold() in OF_THE_LESION:
+            raise MelanalysisError(f"Only a table's own columns have levels to merge, and “{column}” is not one.")
+        title, typed = self.cells.title_for(column), [str(level) for level in levels]
+        if title not in self.cells.types or self.cells.types[title].kind in ("identifier", "date"):
+            raise MelanalysisError(f"“{title}” is not a category, so it has no levels to merge.")
+        present = {*self.cells.column(title), *(value.text for value in self.cells.values(title))}
+        if set(map(level_key, typed)).isdisjoint(map(level_key, present)):
             raise MelanalysisError(f"No lesion has {' or '.join(typed)} under “{title}”.")
-        return self.edited(merge_levels(title.removesuffix(" (table)"), typed, name))
+        return merge_levels(title, typed, name)
 
     def settled(self, subject: str) -> dict[str, Any]:
         """The values in force, of edits that do not depend on a photograph's origin."""
-        return {key: value for edit in self.edits if edit.subject == subject for key, value in edit.values.items()}
+        return dict(self._said(subject))
 
     @property
     def has_both_kinds(self) -> bool:
@@ -104,14 +177,14 @@ class Dataset:
         """By id, the lesions of every photograph."""
         ids = [photograph.id for photograph in self.photographs]
         namesakes = Counter(image for image, _ in {(p.image, p.file.sha256) for p in self.photographs})
-        rows = [self.labellings[photograph.origin].row_of(photograph) for photograph in self.photographs]
+        rows = [self._recorded[key] for key in ids]
         by_picture: dict[tuple[str, str], list[Lesion]] = defaultdict(list)
-        about = zip(self.photographs, rows, self._groups(), sources_of(self.photographs, rows), strict=True)
-        for photograph, row, first, source in about:
+        about = zip(self.photographs, self._groups(), sources_of(self.photographs, rows), strict=True)
+        for photograph, first, source in about:
             image = photograph.image
             if namesakes[image] > 1:
                 image = f"{photograph.origin or photograph.file.sha256[:8]}/{image}"
-            by_picture[image, photograph.file.sha256] += self._lesions_in(photograph, image, row, ids[first], source)
+            by_picture[image, photograph.file.sha256] += self._lesions_in(photograph, image, ids[first], source)
         return {lesion.id: lesion for together in by_picture.values() for lesion in _as_neighbours(together)}
 
     @cached_property
@@ -146,9 +219,9 @@ class Dataset:
 
     @cached_property
     def fingerprint(self) -> str:
-        """Changes with any photograph, border, diagnosis or group, but with no name."""
+        """Changes with any photograph, border, diagnosis, group, merge or answer on a column, but with no name."""
         numbers: dict[str, int] = {}
-        facts = [
+        facts: list[object] = [
             (
                 x.photograph.sha256,
                 x.mask and x.mask.sha256,
@@ -159,6 +232,7 @@ class Dataset:
             )
             for x in self
         ]
+        facts += [*self._said("levels"), *self._said("type")]
         return digest(json.dumps(facts).encode())[:16]
 
     def __len__(self) -> int:
@@ -176,7 +250,7 @@ class Dataset:
         rows = [
             (x.id, x.image, x.diagnosis, x.label, x.stage, x.group, x.source, x.border_kind, x.patient) for x in self
         ]
-        theirs = pd.DataFrame([lesion.columns for lesion in self]).fillna("")
+        theirs = self.cells.table.loc[[lesion.id for lesion in self]].reset_index(drop=True).infer_objects()
         return pd.DataFrame(rows, columns=ours).join(theirs.rename(columns={x: f"{x} (table)" for x in ours}))
 
     def counts(self) -> pd.DataFrame:
@@ -237,6 +311,10 @@ class Dataset:
         ties = {
             p.id: [*next(by_origin[p.origin]), *own] for p, own in zip(self.photographs, self.copy_ties, strict=True)
         }
+        for photograph, original in zip(
+            self.photographs, groups.originals_of([p.image for p in self.photographs]), strict=True
+        ):
+            ties[photograph.id] += [("original", photograph.origin, original)] if original else []
         for pair, same in self.settled("pair").items():
             for key in ties.keys() & map(photograph_id, pair.split()) if same else ():
                 ties[key].append(pair)
@@ -250,12 +328,12 @@ class Dataset:
             together[self.labellings[photograph.origin].lesion_key(photograph)].append(photograph)
         return {p.id: [other.id for other in own if other.kind != p.kind] for own in together.values() for p in own}
 
-    def _lesions_in(self, p: Photograph, image: str, row: dict[str, str], group: str, source: str) -> list[Lesion]:
+    def _lesions_in(self, p: Photograph, image: str, group: str, source: str) -> list[Lesion]:
         """The lesion that the files describe, then those that the user added, of which they give only the patient."""
         labelling = self.labellings[p.origin]
         by_hand, verdict = labelling.edited("diagnosis"), labelling.verdicts[p.id]
 
-        def lesion(key: str, mask: FileRef | None, diagnosis: str | None, cells: dict[str, str], **more: Any) -> Lesion:
+        def lesion(key: str, mask: FileRef | None, diagnosis: str | None, **more: Any) -> Lesion:
             return Lesion(
                 key,
                 image,
@@ -266,7 +344,6 @@ class Dataset:
                 source=source,
                 size=p.size,
                 fingerprint=p.fingerprint,
-                columns=self._own_columns(key, cells),
                 patient=labelling.patient_of(p),
                 excluded=labelling.edited("excluded").get(key, False),
                 border=border_from(labelling.edited("border").get(key)),
@@ -281,7 +358,6 @@ class Dataset:
             p.id,
             p.mask,
             diagnosis,
-            row,
             label=verdict.label,
             stage=verdict.stage if diagnosis == "melanoma" else "",
             disputed=() if corrected else verdict.disputed,
@@ -289,17 +365,23 @@ class Dataset:
             mask_problem=p.mask_problem,
             mask_automatic=p.mask_automatic,
         )
-        return [first, *(lesion(key, None, by_hand.get(key), {}, added=True) for key in self._added.get(p.id, ()))]
+        return [first, *(lesion(key, None, by_hand.get(key), added=True) for key in self._added.get(p.id, ()))]
 
-    def _own_columns(self, lesion_id: str, row: dict[str, str]) -> dict[str, str]:
-        """The tables' cells with their levels merged, and a column for each tag. A tag holds for both kinds."""
-        row = dict(row)
-        for title, levels, name in self._merges:
-            if title in row:
-                row.setdefault(f"{title} (as recorded)", row[title])
-                row[title] = name if level_key(row[title]) in levels else row[title]
-        own = {lesion_id, *self._other_kind.get(lesion_id, ())}
-        return row | {f"tag: {tag}": "no" if own.isdisjoint(ids) else "yes" for tag, ids in self.tags.items()}
+    def _said(self, subject: str) -> list[tuple[str, Any]]:
+        """Every value that has been set, the oldest first."""
+        return [item for edit in self.edits if edit.subject == subject for item in edit.values.items()]
+
+    @cached_property
+    def _recorded(self) -> dict[str, dict[str, str]]:
+        return {p.id: self.labellings[p.origin].row_of(p) for p in self.photographs}
+
+    @cached_property
+    def _answers(self) -> dict[str, ColumnType]:
+        """By title, all that the user has said of a column, as it bears on ids."""
+        answers: dict[str, ColumnType] = {}
+        for title, change in self._said("type"):
+            answers[title] = answers.get(title, ColumnType("identifier")).changed(change)
+        return answers
 
     @cached_property
     def tags(self) -> dict[str, set[str]]:
@@ -309,11 +391,6 @@ class Dataset:
             for tag in own:
                 tags[tag].add(lesion_id)
         return dict(tags)
-
-    @cached_property
-    def _merges(self) -> list[tuple[str, set[str | float], str]]:
-        merges = (item for edit in self.edits if edit.subject == "levels" for item in edit.values.items())
-        return [(title, set(map(level_key, merge["levels"])), merge["name"]) for title, merge in merges]
 
     @cached_property
     def _added(self) -> dict[str, list[str]]:
@@ -331,11 +408,3 @@ def _as_neighbours(lesions: list[Lesion]) -> list[Lesion]:
         replace(lesion, number=number, neighbours=tuple(other for other in lesions if other is not lesion))
         for number, lesion in enumerate(lesions, start=1)
     ]
-
-
-def patients_phrase(lesions: Sequence[Lesion]) -> str:
-    """Such as ", from 80 patients". Where the files name none, only photographs that belong together are counted."""
-    count = len({lesion.group for lesion in lesions})
-    if lesions and all(lesion.patient for lesion in lesions):
-        return f", from {count:,} patient{'' if count == 1 else 's'}"
-    return f", from at most {count:,} patient{'' if count == 1 else 's'}" if count < len(lesions) else ""

@@ -29,6 +29,7 @@ Subject = Literal[
     "noted",
     "tags",
     "levels",
+    "type",
 ]
 
 
@@ -106,6 +107,11 @@ def merge_levels(title: str, levels: Sequence[str], name: str) -> Edit:
     if not levels or not name.strip():
         raise MelanalysisError("Choose the levels to merge, and give them a name.")
     return Edit("levels", {title: {"levels": list(levels), "name": name.strip()}}, f"Levels of {title} merged")
+
+
+def set_type(title: str, change: Mapping[str, Any]) -> Edit:
+    """Set some fields of a column's type. Its codes for "not recorded" join those that were given before."""
+    return Edit("type", {title: dict(change)}, f"Reading of {title} changed")
 
 
 def accept_rereading() -> Edit:

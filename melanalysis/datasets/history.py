@@ -66,6 +66,7 @@ def _swapped(dataset: Dataset, step: tuple[Edit, ...]) -> tuple[Dataset, tuple[E
         tables={name: table for name, table in {**dataset.tables, **contents.tables}.items() if table},
         skipped=contents.skipped,
         credit=contents.credit,
+        types={},
         kind=dataset.kind if contents.kind is None else contents.kind,
     )
     return other, (replace(step[0], replaced=way_back(other, dataset)), *step[1:])

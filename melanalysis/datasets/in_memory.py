@@ -8,7 +8,9 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from PIL import Image
 
+from melanalysis.datasets.columns.types import level_key
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.edits import set_type
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.reading.inspection import inspect_picture
 from melanalysis.datasets.table import Columns, Table
@@ -75,7 +77,10 @@ def from_arrays(
         rows.append({"diagnosis": _cell(diagnosis), "group": _cell(group)})
     links = {photograph.id: (number,) for number, photograph in enumerate(photographs)}
     tables = {"arrays": Table("arrays", tuple(rows), Columns((), ("diagnosis",), "group"), links)} if rows else {}
-    return Dataset("arrays", tuple(photographs), tables, kind=kind)
+    # Whatever a program passes as a group is one, 0 and -1 too.
+    as_given = set_type("group", {"missing": dict.fromkeys({level_key(row["group"]) for row in rows}, False)})
+    dataset = Dataset("arrays", tuple(photographs), tables, kind=kind)
+    return dataset.edited(as_given) if dataset.questions_on_patients else dataset
 
 
 def _eight_bits(image: np.ndarray, name: str) -> np.ndarray:

@@ -111,6 +111,21 @@ class Labelling:
         cells = [cell for entry in self._own_entries(photograph) for cell in entry.row.items()]
         return dict(cells) | {title: cell for title, cell in cells if cell}
 
+    def repeated_rows(self, photograph: Photograph) -> list[Row]:
+        """Its rows in the latest table that has several for it, less the columns that a later table fills in."""
+        entries = self._own_entries(photograph)
+        tables = [entry.table for entry in entries]
+        if (table := next((name for name in reversed(tables) if tables.count(name) > 1), None)) is None:
+            return []
+        later = {
+            title
+            for entry in entries[tables.index(table) :]
+            if entry.table != table
+            for title in entry.row
+            if entry.row[title]
+        }
+        return [{t: cell for t, cell in e.row.items() if t not in later} for e in entries if e.table == table]
+
     def id_of(self, photograph: Photograph, role: str) -> str:
         """Its "patient" or its "lesion", as the latest table that says gives it."""
         cells = (e.row.get(getattr(self.columns[e.table], role), "") for e in self._entries[photograph.id][::-1])

@@ -1,10 +1,12 @@
 """One way in, for every kind of source."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from melanalysis.datasets import edits, store
+from melanalysis.datasets.adding import addition
+from melanalysis.datasets.columns.answering import answers_on_columns
 from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.practice import practice_set
 from melanalysis.datasets.reading.importing import read_source
@@ -24,6 +26,10 @@ def load(
     diagnosis_column: str | None = None,
     patient_column: str | None = None,
     kind: str | None = None,
+    type: Mapping[str, str] | None = None,
+    missing: Mapping[str, object] | None = None,
+    rows: Mapping[str, str] | None = None,
+    fill_down: str | Sequence[str] = (),
     adding_to: Dataset | None = None,
     progress: Progress = silent,
 ) -> Dataset:
@@ -44,6 +50,16 @@ def load(
         How file names give the patient: "first-part", "folder" or a regular expression.
     kind
         "clinical" or "dermoscopic". Of a source that holds both, this kind is taken, with the other beside it.
+    type
+        Columns' types, such as ``{"site": "category"}``: "number", "category", "date", "identifier" or "text". For
+        dates such as 01/02/2024, "date-dmy" or "date-mdy".
+    missing
+        Codes that mean "not recorded", such as ``{"age": 999}`` or ``{"age": [999, -1]}``. An empty one says that there
+        are no others.
+    rows
+        What counts where a photograph has several rows, such as ``{"rating": "mean"}``: "first", "last" or "mean".
+    fill_down
+        Columns in which an empty cell repeats the one above, as where a patient's id is written once.
     adding_to
         A data set whose photographs a source of masks or tables alone is about.
     progress
@@ -55,13 +71,17 @@ def load(
     140
     """
     if not isinstance(source, str | Path):
-        raise MelanalysisError(f"Expected a data set, a path or a name here, not a {type(source).__name__}.")
+        raise MelanalysisError(f"Expected a data set, a path or a name here, not a {source.__class__.__name__}.")
     changes = [edits.set_meaning(word, diagnosis) for word, diagnosis in (diagnoses or {}).items()]
     changes += [edits.set_patients(patients)] if patients else []
     dataset = propose(source, labels, image_column, adding_to, progress)
     changes += _column_edits(dataset, "diagnosis", diagnosis_column) if diagnosis_column else []
     dataset = dataset.edited(*changes) if changes else dataset
     dataset = dataset.edited(*_column_edits(dataset, "patient", patient_column)) if patient_column else dataset
+    if type or missing or rows or fill_down:
+        filled = [fill_down] if isinstance(fill_down, str) else fill_down
+        whole = dataset if adding_to is None else addition(adding_to, dataset).after
+        dataset = dataset.edited(*answers_on_columns(whole, type or {}, missing or {}, rows or {}, filled))
     if dataset.has_both_kinds and not (kind or dataset.kind or (adding_to and adding_to.kind)):
         question = f"{dataset.name} holds clinical and dermoscopic photographs, whose colours differ. Which are meant?"
         raise AmbiguityError(question, "kind", KINDS)

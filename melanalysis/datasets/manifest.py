@@ -7,6 +7,7 @@ from dataclasses import fields, replace
 from typing import Any
 
 from melanalysis.datasets import version_1
+from melanalysis.datasets.columns.types import ColumnType
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Contents, Edit
 from melanalysis.datasets.photograph import Photograph, Skipped
@@ -16,7 +17,7 @@ from melanalysis.storage.archives import check_format
 from melanalysis.storage.files import FileRef
 
 FORMAT = "melanalysis data set"
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 EXPORTED_MANIFEST = "melanalysis-data-set.json"
 """Its name in an exported zip."""
 _FIRST_BORDER_METHOD = 2
@@ -32,6 +33,7 @@ def write_manifest(dataset: Dataset, **extras: Any) -> bytes:
     imported = {"photographs": dataset.photographs, "tables": dataset.tables, "skipped": dataset.skipped}
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, **{name: getattr(dataset, name) for name in _ABOUT}}
     manifest |= {"imported": imported, "edits": dataset.edits, "undone": dataset.undone, "earlier": dataset.earlier}
+    manifest["types"] = dataset.cells.proposed
     return json.dumps(manifest | extras, default=_plain).encode()
 
 
@@ -83,6 +85,7 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
             edits=tuple(map(edit, current["edits"])),
             undone=tuple(map(edit, current["undone"])),
             earlier=current["earlier"],
+            types=_types(current.get("types", {})),
             **{name: current[name] for name in _ABOUT},
         )
         return version_1.reconciled(dataset, manifest) if manifest["version"] == 1 else dataset
@@ -95,4 +98,15 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
 def _table(saved: dict[str, Any]) -> Table:
     rows = tuple(dict(zip(saved["titles"], cells, strict=True)) for cells in saved["rows"])
     links = {photograph: tuple(numbers) for photograph, numbers in saved["links"].items()}
-    return Table(saved["file"], rows, Columns.from_saved(saved["columns"]), links, saved["batch"])
+    return Table(
+        saved["file"],
+        rows,
+        Columns.from_saved(saved["columns"]),
+        links,
+        saved["batch"],
+        _types(saved.get("declared", {})),
+    )
+
+
+def _types(saved: dict[str, Any]) -> dict[str, ColumnType]:
+    return {title: ColumnType.from_saved(own) for title, own in saved.items()}

@@ -33,6 +33,11 @@ def sources_of(photographs: Sequence[Photograph], rows: Sequence[Row]) -> list[s
     return [""] * len(photographs)
 
 
+def names_source(title: str) -> bool:
+    """Whether a column of this title may give each photograph's source."""
+    return _fits(_SOURCE_TITLE, title)
+
+
 def kind_of(image: str, row: Row, image_columns: Sequence[str] = ()) -> str:
     """``clinical``, ``dermoscopic`` or nothing: from its row, the column that names it, its name or its folders."""
     naming = [title for title in image_columns if names.subject(row.get(title, "")) == names.subject(image)]

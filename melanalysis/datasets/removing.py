@@ -37,7 +37,7 @@ def removed(dataset: Dataset, name: str) -> Dataset:
 
 def restricted(dataset: Dataset, ids: Collection[str], waiting_rows: bool = False) -> Dataset:
     """With these photographs alone, their rows and their edits."""
-    tables = {name: table.for_photographs(ids, waiting_rows) for name, table in dataset.tables.items()}
+    tables = {name: table.for_photographs(ids, waiting_rows) for name, table in dataset.answered_tables.items()}
     photographs = tuple(photograph for photograph in dataset.photographs if photograph.id in ids)
     return _pruned(replace(dataset, photographs=photographs, tables={n: table for n, table in tables.items() if table}))
 
@@ -55,4 +55,6 @@ def _pruned(dataset: Dataset) -> Dataset:
         for edit in dataset.edits
     )
     earlier = {key: diagnosis for key, diagnosis in dataset.earlier.items() if key in ids}
-    return without_history(replace(dataset, edits=tuple(edit for edit in edits if edit.values), earlier=earlier))
+    return without_history(
+        replace(dataset, edits=tuple(edit for edit in edits if edit.values), earlier=earlier, types={})
+    )

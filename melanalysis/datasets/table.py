@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
+from melanalysis.datasets.columns.types import ColumnType
 from melanalysis.datasets.diagnoses import NEITHER, diagnosis_of, is_unknown, meaning_of
 from melanalysis.datasets.hierarchy import is_hierarchy, read_together
 from melanalysis.datasets.morphology import with_behaviour
@@ -69,6 +70,8 @@ class Table:
     """By photograph id, the numbers of its rows."""
     batch: int = 0
     """Which addition brought it. What a later one says corrects what an earlier one said."""
+    declared: Mapping[str, ColumnType] = field(default_factory=dict)
+    """By title, what its data dictionary says."""
 
     @property
     def titles(self) -> list[str]:

@@ -6,15 +6,16 @@ from dataclasses import dataclass, replace
 import pandas as pd
 from propcache import cached_property
 
-from melanalysis.datasets.variables import Variables
+from melanalysis.datasets.columns.variables import Variable
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.comparison import auc_gain
+from melanalysis.evaluation.covariates import covariates_named
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.odds_ratios import odds_ratios
 from melanalysis.models.base import pick
 from melanalysis.models.thresholds import Rule
-from melanalysis.models.with_columns import Covariate, WithColumns
+from melanalysis.models.with_columns import WithColumns
 
 _TELLING_GAP = 0.25
 """Where the classes differ by this much in how often a column is missing, its gaps give the diagnosis away."""
@@ -38,7 +39,7 @@ class AddedValue(Evaluation):
 
     alone: Evaluation
     baseline: Evaluation
-    covariates: tuple[Covariate, ...]
+    covariates: tuple[Variable, ...]
 
     @cached_property
     def gain(self) -> Estimate:
@@ -49,12 +50,13 @@ class AddedValue(Evaluation):
         return odds_ratios(self.alone, self.covariates)
 
     def missing(self) -> pd.DataFrame:
-        """For each column, the tested lesions that lack it; and whether that is ``telling`` of the diagnosis."""
-        variables, melanoma, rows = self.tested.variables, self.tested.melanoma, {}
-        for title, is_number in ((x.title, x.is_number) for x in self.covariates):
-            lacks = (variables.numbers(title).isna() if is_number else variables.cells(title) == "").to_numpy()
-            rows[title] = int(lacks.sum()), abs(lacks[melanoma].mean() - lacks[~melanoma].mean()) >= _TELLING_GAP
-        return pd.DataFrame.from_dict(rows, "index", columns=["missing", "telling"])
+        """By column: how many tested lesions lack it, how many as ``unreadable``, and if that is ``telling``."""
+        ids, melanoma, rows = [x.lesion.id for x in self.tested.lesions], self.tested.melanoma, {}
+        for variable in (covariate.of(ids) for covariate in self.covariates):
+            lacks = variable.missing.to_numpy()
+            telling = abs(lacks[melanoma].mean() - lacks[~melanoma].mean()) >= _TELLING_GAP
+            rows[variable.title] = int(lacks.sum()), variable.unreadable, telling
+        return pd.DataFrame.from_dict(rows, "index", columns=["missing", "unreadable", "telling"])
 
 
 def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedValue:
@@ -77,7 +79,7 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
     if evaluation.rule.kind == "cautious":
         raise MelanalysisError("A cautious threshold cannot be combined with columns. Give a plain budget.")
     cohort = evaluation.cohort
-    covariates = covariates_named(cohort.variables, columns)
+    covariates = covariates_named(cohort, columns)
 
     def refitted(split: ScoredSplit, with_score: bool) -> ScoredSplit:
         fit, scorer = split.fit, split.scorer if with_score else None
@@ -107,17 +109,3 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
         baseline=baseline,
         covariates=covariates,
     )
-
-
-def covariates_named(variables: Variables, columns: str | Sequence[str]) -> tuple[Covariate, ...]:
-    if isinstance(columns, str):
-        columns = [columns] if columns in variables.titles else [name.strip() for name in columns.split(",")]
-    titles = list(dict.fromkeys(variables.title_for(name) for name in columns if name))
-    if not titles:
-        raise MelanalysisError("Name at least one column, such as age.")
-    for title in titles:
-        if title in ("diagnosis", "stage"):
-            raise MelanalysisError(f"“{title}” is what is to be found out, so it cannot help to find it.")
-        if variables.kind(title) == "text":
-            raise MelanalysisError(f"“{title}” holds too many different words to adjust for. Merge its levels first.")
-    return tuple(Covariate(title, variables.kind(title) == "number") for title in titles)

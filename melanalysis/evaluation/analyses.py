@@ -8,6 +8,7 @@ from melanalysis.evaluation.lesion_scores import Paired
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Risk
 from melanalysis.evaluation.subgroups import Subgroups
+from melanalysis.models.column import ColumnScorer
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,3 +22,15 @@ class Analyses:
     reader: Reader | None = None
     risk: Risk | None = None
     tried: int = 0
+
+    @property
+    def compared_by(self) -> list[str]:
+        """The titles of the covariates and the subgroups."""
+        return [*(x.title for x in (self.added.covariates if self.added else ())), *(x.by for x in self.subgroups)]
+
+    @property
+    def columns(self) -> list[str]:
+        """The titles of all that were used: those, and any score, reader and filter."""
+        scorer, filtered = self.evaluation.splits[0].scorer, [step.title for step in self.evaluation.tested.exclusions]
+        score = [scorer.column] if isinstance(scorer, ColumnScorer) else []
+        return [*self.compared_by, *score, *([self.reader.column] if self.reader else []), *filtered]

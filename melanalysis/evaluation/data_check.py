@@ -2,13 +2,14 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.datasets import groups
 from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
+from melanalysis.datasets.diagnoses import covered_by
 from melanalysis.datasets.provenance import kind_of
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.cohort import Cohort
@@ -43,7 +44,7 @@ class Finding:
 def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | None = None) -> list[Finding]:
     """``damaged`` is what ``stored_files.damaged_lesions`` found, if the files were read through."""
     measured = cohort.by_id.values()
-    compared = [lesion.lesion for lesion in cohort.lesions]
+    compared = [replace(x.lesion, source=dataset.by_id[x.lesion.id].source) for x in cohort.lesions]
     copies = _copies(dataset)
     findings = [
         Finding("Damaged files", "Add the originals to the data set again, which mends them.", dict(damaged or {})),
@@ -60,6 +61,11 @@ def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | No
             "Conflicting diagnoses",
             "One lesion has two diagnoses. Correct one, or exclude the lesion.",
             _conflicts(dataset, copies, cohort.matches),
+        ),
+        Finding(
+            "Cells that cannot be read",
+            "They count as not recorded. Correct the table and add it again, or change the column's type.",
+            unreadable_cells(dataset, dataset.cells.types),
         ),
         *_second_photographs(dataset, cohort.matches),
         Finding(
@@ -94,6 +100,15 @@ def findings_table(findings: Sequence[Finding], dataset: Dataset) -> pd.DataFram
     return pd.DataFrame(rows, columns=["finding", "image", "remark"])
 
 
+def unreadable_cells(dataset: Dataset, titles: Iterable[str]) -> dict[str, str]:
+    """By lesion id, its cells under these titles that do not fit their column's type."""
+    found = defaultdict(list)
+    for title in titles:
+        for key, cell in dataset.cells.unreadable(title).items():
+            found[key].append(f"“{cell}” under {title}")
+    return {lesion.id: "; ".join(found[lesion.id]) for lesion in dataset if lesion.id in found}
+
+
 def _sets(lesions: Iterable[Lesion], key: Callable[[Lesion], Hashable]) -> list[list[Lesion]]:
     """The lesions that share a key with another."""
     sharing = defaultdict(list)
@@ -122,7 +137,8 @@ def _conflicts(dataset: Dataset, copies: list[list[Lesion]], matches: Sequence[M
     pairs = [*confirmed, *(match[:2] for match in matches if match.certain)]
     same = [[x for key in pair if (x := dataset.by_id.get(key)) and not x.excluded] for pair in pairs]
     for members in (*copies, *same, *_sets(dataset, named_lesion)):
-        if len(diagnoses := {lesion.diagnosis or "" for lesion in members} - {""}) > 1:
+        diagnoses = {lesion.diagnosis or "" for lesion in members} - {""}
+        if diagnoses and not any(diagnoses <= set(covered_by(one)) for one in diagnoses):
             conflicts |= {lesion.id: " or ".join(sorted(diagnoses)) for lesion in members}
     return conflicts
 
@@ -200,7 +216,7 @@ def _mixed_kinds(dataset: Dataset) -> Iterator[Finding]:
         advice = f"The files hold both kinds, and do not say which these are. Exclude any that is not {dataset.kind}."
         yield Finding("Kind of photograph not stated", advice, unstated, tuple(unstated))
         return
-    kinds = {lesion.id: kind for p, lesion in lesions if (kind := kind_of(p.image, lesion.columns))}
+    kinds = {lesion.id: kind for p, lesion in lesions if (kind := kind_of(p.image, dataset.rows[lesion.id]))}
     if len(counts := Counter(kinds.values())) > 1:
         usual = dataset.kind or counts.most_common(1)[0][0]
         advice = f"These are not {usual}, and the two kinds differ in colour. Exclude them."

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from melanalysis.datasets.columns.variables import joined
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import Cohort, split_units
@@ -61,7 +62,12 @@ class ExternalTest:
         """The indices are into one cohort that holds the lesions of both."""
         cohort.require(3)
         self.test.require(1)
-        both = replace(cohort, lesions=[*cohort.lesions, *self.test.lesions], set_aside=self.test.set_aside)
+        both = replace(
+            cohort,
+            lesions=[*cohort.lesions, *self.test.lesions],
+            set_aside=self.test.set_aside,
+            typed_columns=joined(cohort.typed_columns, self.test.typed_columns),
+        )
         train, test = np.split(np.arange(len(both.lesions)), [len(cohort.lesions)])
         return both, [(train, test, np.arange(len(both.set_aside)))]
 

@@ -7,25 +7,24 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit, ndtr
 
-from melanalysis.datasets.variables import NOT_RECORDED, Variables, in_order
+from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED
+from melanalysis.datasets.columns.variables import Variable
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.models.with_columns import Covariate
 
 _Z = 1.959964
 _UNBOUNDED = 8
 """A standard error past this marks a level that holds one class only, and so has no finite odds ratio."""
 
 
-def odds_ratios(evaluation: Evaluation, covariates: Sequence[Covariate]) -> pd.DataFrame:
-    """A row for the score, each number, and each level against its column's commonest.
+def odds_ratios(evaluation: Evaluation, covariates: Sequence[Variable]) -> pd.DataFrame:
+    """A row for the score, each number, and each level against its column's reference.
 
     Intervals are Wald's, clustered by patient where any has several lesions.
     """
     scored = evaluation.by_lesion
-    variables = Variables([evaluation.cohort.by_id[lesion_id].lesion for lesion_id in scored.ids.tolist()])
     spread = scored.scores.std(ddof=1)
     terms = [(evaluation.title, "per standard deviation", "", scored.scores / (spread or 1))]
-    terms += [term for covariate in covariates for term in _terms(variables, covariate)]
+    terms += [term for covariate in covariates for term in _terms(covariate.of(scored.ids.tolist()))]
     design = np.column_stack([values - values.mean() for *_, values in terms] + [np.ones(len(scored.ids))])
     coefficients, errors = (part[:-1] for part in logistic_fit(design, scored.melanoma, scored.groups))
     coefficients[~(errors < _UNBOUNDED)] = np.nan
@@ -58,17 +57,18 @@ def logistic_fit(design: np.ndarray, outcome: np.ndarray, groups: np.ndarray) ->
     return coefficients, errors
 
 
-def _terms(variables: Variables, covariate: Covariate) -> Iterator[tuple[str, str, str, np.ndarray]]:
-    title = covariate.title
-    if covariate.is_number:
-        numbers = variables.numbers(title)
+def _terms(variable: Variable) -> Iterator[tuple[str, str, str, np.ndarray]]:
+    title, numbers = variable.title, variable.numbers
+    if variable.kind == "number":
         step = 10.0 ** math.floor(math.log10(numbers.std()) + 0.5) if numbers.std() > 0 else 1
-        yield title, f"per {step:g}", "", (numbers.fillna(numbers.median()).fillna(0) / step).to_numpy()
+        per = f"per {step:g}{'' if variable.unit == '%' else ' '}{variable.unit}".strip()
+        yield title, per, "", (numbers.fillna(numbers.median()).fillna(0) / step).to_numpy()
         if numbers.isna().any():
             yield title, NOT_RECORDED, "the median", numbers.isna().to_numpy(float)
         return
-    levels = variables.levels(title)
-    usual = levels.value_counts().index[0]
-    for level in in_order(levels.unique()):
-        if level != usual:
-            yield title, level, usual, (levels == level).to_numpy(float)
+    levels = variable.subgroups
+    commonest = sorted(levels.value_counts().index, key=lambda level: level in (POOLED, NOT_RECORDED))
+    reference = variable.reference if variable.reference in commonest else commonest[0]
+    for level in variable.in_order(commonest):
+        if level != reference:
+            yield title, level, reference, (levels == level).to_numpy(float)

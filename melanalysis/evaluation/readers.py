@@ -4,12 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from melanalysis.datasets.variables import Variables
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate, difference, p_value, rate_estimate, ratio
-from melanalysis.models.column import calls_in, holds_calls
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -58,11 +56,11 @@ def compare_reader(evaluation: Evaluation, column: str) -> Reader:
     >>> ma.compare_reader(ma.evaluate("clinic"), "dermatologist")  # doctest: +SKIP
     """
     scored = evaluation.by_lesion
-    variables = Variables([evaluation.cohort.by_id[lesion_id].lesion for lesion_id in scored.ids.tolist()])
-    title = variables.title_for(column)
-    if not holds_calls(variables, title):
+    variable = evaluation.tested.variables[column].of(scored.ids.tolist())
+    title = variable.title
+    if not variable.holds_calls:
         raise MelanalysisError(f"“{title}” holds no calls: that takes yes and no, 1 and 0, or diagnoses.")
-    calls = calls_in(variables, title)
+    calls = variable.calls.to_numpy(float)
     scored, known = scored[~np.isnan(calls)], calls[~np.isnan(calls)]
     if not 0 < scored.melanoma.sum() < len(known):
         raise MelanalysisError(f"“{title}” needs calls on melanomas and on other lesions.")

@@ -61,7 +61,8 @@ def keep_run(evaluation: Evaluation, name: str = "") -> None:
     if not name and key in {run.key for run in _all_runs()}:
         return
     changed = {name: value for name, value in evaluation.cohort.settings.changed().items() if name != "where"}
-    choices = [cohort.kind, *cohort.settings.where, *(f"{name} {value}" for name, value in changed.items())]
+    conditions = [step.condition or step.reason for step in cohort.exclusions[: len(cohort.settings.where)]]
+    choices = [cohort.kind, *conditions, *(f"{name} {value}" for name, value in changed.items())]
     choices += ["as published"] if cohort.settings.published else []
     figures = {figure: getattr(evaluation, figure) for figure in _FIGURES}
     about = evaluation.title, ", ".join(filter(None, choices)), str(evaluation.rule)

@@ -1,18 +1,17 @@
 """Held-out results for parts of a data set, with counts, so that thin evidence shows."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 from scipy.special import chdtrc
 
+from melanalysis.datasets.columns.types import NOT_RECORDED
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.datasets.variables import NOT_RECORDED, Variables, in_order
 from melanalysis.display import Displayed
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import binomial_limits, independent_units
-from melanalysis.imaging.lesion import BORDER_KINDS, Lesion
+from melanalysis.imaging.lesion import BORDER_KINDS
 from melanalysis.models.thresholds import Rule
 
 MEASURES = ("auc", "sensitivity", "specificity")
@@ -32,6 +31,8 @@ class Subgroups(Displayed):
         For each of the three, the test that the levels are alike; or NaN, if fewer than two have five lesions.
     worse
         For those in which they are not, the level that fares worst and the one that fares best.
+    scale
+        Which way the levels run, where that is known.
 
     Examples
     --------
@@ -43,30 +44,21 @@ class Subgroups(Displayed):
     table: pd.DataFrame
     p: dict[str, float]
     worse: dict[str, tuple[str, str]]
-    public_names: dict[str, str]
+    scale: str
     synthetic: bool
-
-    def to_pass_on(self) -> "Subgroups":
-        """With a number in place of any level that could identify a patient."""
-        named = self.public_names
-        worse = {measure: (named[worst], named[best]) for measure, (worst, best) in self.worse.items()}
-        return replace(self, table=self.table.rename(index=named), worse=worse)
-
-
-def parts_of(lesions: Sequence[Lesion], by: str) -> list[str]:
-    """Each lesion's subgroup."""
-    variables = Variables(lesions)
-    if (title := variables.title_for(by)) == "diagnosis":
-        return [f"{NAMES.get(lesion.diagnosis or '', '')} {lesion.stage}".strip() for lesion in lesions]
-    return [BORDER_KINDS[x.border_kind] for x in lesions] if title == "border" else variables.levels(title).tolist()
 
 
 def scores_by_part(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:
     """``Evaluation.table``, with each lesion's part and group. Those set aside count only under their diagnosis."""
-    table = evaluation.table(rule)
-    table = table if by == "diagnosis" else table[table["outcome"] != "set aside"]
+    table, variable = evaluation.table(rule), evaluation.tested.variables[by]
+    table = table if variable.title == "diagnosis" else table[table["outcome"] != "set aside"]
     lesions = [evaluation.cohort.by_id[lesion_id].lesion for lesion_id in table["id"]]
-    return table.assign(part=parts_of(lesions, by), group=[lesion.group for lesion in lesions])
+    if variable.title == "diagnosis":
+        parts = [f"{NAMES.get(lesion.diagnosis or '', '')} {lesion.stage}".strip() for lesion in lesions]
+    else:
+        levels = variable.subgroups.loc[table["id"]]
+        parts = (levels.map(BORDER_KINDS) if variable.title == "border" else levels).tolist()
+    return table.assign(part=parts, group=[lesion.group for lesion in lesions])
 
 
 def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Subgroups:
@@ -84,11 +76,12 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
     >>> ma.plot(ma.by_subgroup(ma.evaluate("practice", budget=0.2), "diagnosis")).data[0].type
     'scatter'
     """
-    title = evaluation.tested.variables.title_for(by)
+    variable = evaluation.tested.variables[by]
+    title = variable.title
     scores = scores_by_part(evaluation, title, rule)
     scored, learned = evaluation.by_lesion, evaluation.splits[0].scorer.learns and len(evaluation.splits) > 1
     melanoma, rows = scores["diagnosis"] == "melanoma", {}
-    for part in in_order(scores["part"][melanoma].unique() if title == "stage" else scores["part"].unique()):
+    for part in variable.in_order(scores["part"][melanoma].unique() if title == "stage" else scores["part"].unique()):
         own = scores[(scores["part"] == part) | (~melanoma if title == "stage" else False)]
         rows[part] = _rates(own)
         if (own["outcome"] == "set aside").all():  # a cancer that is not flagged is no true negative
@@ -110,9 +103,7 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
         p[measure] = _heterogeneity(tested, measure) if (title, measure) != ("stage", "specificity") else np.nan
         if p[measure] < 0.05:
             worse[measure] = tested[f"{measure}_high"].idxmin(), tested[f"{measure}_low"].idxmax()
-    ours = title in ("diagnosis", "border")
-    names = {part: part for part in table.index} | ({} if ours else evaluation.tested.variables.public_names(title))
-    return Subgroups(title, table, p, worse, names, evaluation.tested.synthetic)
+    return Subgroups(title, table, p, worse, variable.scale, evaluation.tested.synthetic)
 
 
 def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:

@@ -40,6 +40,8 @@ def evaluate_scorer(
             raise MelanalysisError(f"The two data sets have different columns: {scorer.title}, and {tested.title}.")
         design = ExternalTest(unseen_by(scorer, given, rule)).apart_from(cohort)
     cohort, partitions = design.partitions(unseen_by(scorer, cohort, rule))
+    if isinstance(design, ExternalTest):
+        scorer = scorer.for_cohort(cohort)[0]  # now that it holds the lesions of both
     scorer.prepare([*cohort.lesions, *cohort.set_aside], progress)
 
     def scored(partition: Partition) -> ScoredSplit:

@@ -8,14 +8,16 @@ from itertools import compress
 import numpy as np
 from propcache import cached_property
 
-from melanalysis.datasets.conditions import Exclusion, applied
+from melanalysis.datasets.anonymous import NOT_MELANOMA
+from melanalysis.datasets.columns.conditions import Exclusion, applied
+from melanalysis.datasets.columns.questions import Question
+from melanalysis.datasets.columns.variables import Variable, Variables
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with, says_only_not_melanoma
+from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with
 from melanalysis.datasets.edits import pair_key
 from melanalysis.datasets.groups import join
 from melanalysis.datasets.photograph import Skipped
-from melanalysis.datasets.variables import Variables
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.measuring import MeasuredLesion, measure
@@ -56,16 +58,20 @@ class Cohort(Displayed):
     """What each condition left out, and then each column that an analysis needed."""
     group_of: Mapping[str, str] = field(default_factory=dict)
     """By id, the group of every lesion in the data set: left out or not, and in either kind of photograph."""
+    typed_columns: Mapping[str, Variable] = field(default_factory=dict)
+    """The whole data set's. Analyses take them from ``variables``."""
+    questions: Sequence[Question] = ()
+    """What has to be answered before the lesions can be split by patient."""
 
     @cached_property
     def variables(self) -> Variables:
         """The columns of the compared lesions."""
-        return Variables([lesion.lesion for lesion in self.lesions])
+        return Variables([lesion.lesion for lesion in self.lesions], self.typed_columns)
 
     @cached_property
     def all_variables(self) -> Variables:
         """Those of every lesion, in the order of ``by_id``."""
-        return Variables([lesion.lesion for lesion in self.by_id.values()])
+        return Variables([lesion.lesion for lesion in self.by_id.values()], self.typed_columns)
 
     def where(self, conditions: Sequence[str]) -> "Cohort":
         """Only the lesions that meet these conditions too, such as ``["age>=60"]``. Nothing is measured again."""
@@ -106,10 +112,8 @@ class Cohort(Displayed):
     @cached_property
     def others(self) -> str:
         """What melanoma is compared with: ``benign`` only if all of them are known to be."""
-        labels = {(x.lesion.diagnosis, x.lesion.label) for x in self.lesions if not x.lesion.melanoma}
-        doubt = any(
-            dx in CANCERS or says_only_not_melanoma(label) or not any(map(str.isalpha, label)) for dx, label in labels
-        )
+        others = (x.lesion for x in self.lesions if not x.lesion.melanoma)
+        doubt = any(lesion.diagnosis in CANCERS or lesion.label == NOT_MELANOMA for lesion in others)
         return "non-melanoma" if doubt else "benign"
 
     @cached_property
@@ -141,6 +145,8 @@ class Cohort(Displayed):
 
     def require(self, least: int) -> None:
         """Stop, saying what is missing, unless each class has at least this many groups."""
+        if self.questions and self.settings.split_by_group:
+            raise MelanalysisError(str(self.questions[0]))
         melanomas, others = self.group_counts()
         if min(melanomas, others) >= least:
             return
@@ -169,13 +175,13 @@ class Cohort(Displayed):
 def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Cohort:
     """Measure a data set, and sort its lesions into those compared, those set aside and those skipped."""
     compared = {"melanoma", *compared_with(settings.against)}
-    measured, unmeasured = measure(dataset, settings, progress, dataset.synthetic)
+    measured, unmeasured = measure(dataset.anonymous, settings, progress, dataset.synthetic)
     parted = {pair for pair, same in dataset.settled("pair").items() if not same}
     found = [] if dataset.synthetic else second_photographs(measured, progress)
     matches = [match for match in found if pair_key(match.first, match.second) not in parted]
     measured = _regrouped(measured, matches)
     undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
-    waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(lesion.lesion)) for lesion in undiagnosed]
+    waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(dataset.by_id[lesion.lesion.id])) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]
     joined = {dataset.by_id[lesion.lesion.id].group: lesion.lesion.group for lesion in measured}
     whole = Cohort(
@@ -187,6 +193,8 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         dataset.kind,
         matches,
         group_of={key: joined.get(lesion.group, lesion.group) for key, lesion in dataset.of_either_kind.items()},
+        typed_columns=dataset.cells.variables,
+        questions=dataset.questions_on_patients,
     )
     return whole.where(settings.where)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -37,10 +36,8 @@ class Lesion:
     """Lesions of one group (a patient, else a lesion, and copies) are never parted between training and test."""
     diagnosis: str | None = None
     label: str = ""
-    """The diagnosis in the user's own words."""
+    """The diagnosis in the user's own words. In an analysis, only in those of the table of terms."""
     mask_turn: int = field(default=1, repr=False)
-    columns: Mapping[str, str] = field(default_factory=dict, repr=False, compare=False)
-    """The lesion's row in the label table. No model reads it."""
     source: str = field(default="", repr=False)
     """The collection or clinic, where a data set has several."""
     size: tuple[int, int] = field(default=(0, 0), repr=False)
@@ -58,7 +55,7 @@ class Lesion:
     neighbours: tuple[Lesion, ...] = field(default=(), repr=False)
     """The photograph's other lesions, which are kept out of the skin sample."""
     patient: str = field(default="", repr=False)
-    """Their id as the files give it, if they do."""
+    """Their id as the files give it, if they do. In an analysis, their group stands in for it."""
     stage: str = field(default="", repr=False)
     """Of a melanoma: ``in situ`` or ``invasive``, where the files say."""
     disputed: tuple[str, ...] = field(default=(), repr=False)

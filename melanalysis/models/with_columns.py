@@ -4,13 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from melanalysis.datasets.variables import Variables, level_key
+from melanalysis.datasets.columns.variables import Variable
 from melanalysis.models.base import Lesions, Scorer, inner_folds
 from melanalysis.models.ridge import ridge_logistic
 from melanalysis.settings import Settings
@@ -18,12 +17,6 @@ from melanalysis.settings import Settings
 _STRENGTH = 1.0
 """A light ridge penalty, so that a level with no melanomas keeps a finite weight."""
 _FEWEST_IN_A_LEVEL = 5
-
-
-@dataclass(frozen=True)
-class Covariate:
-    title: str
-    is_number: bool
 
 
 class WithColumns(Scorer):
@@ -35,13 +28,13 @@ class WithColumns(Scorer):
     Parameters
     ----------
     covariates
-        The columns.
+        The columns, with a value for every lesion that is to be scored.
     scorer
         The score that joins them, or None for the columns alone.
     """
 
     def __init__(
-        self, settings: Settings = Settings(), covariates: Sequence[Covariate] = (), scorer: Scorer | None = None
+        self, settings: Settings = Settings(), covariates: Sequence[Variable] = (), scorer: Scorer | None = None
     ) -> None:
         super().__init__(settings)
         self.covariates, self.scorer = covariates, scorer
@@ -56,16 +49,14 @@ class WithColumns(Scorer):
     @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other
     def fit_beside(self, X: Lesions, y: np.ndarray, fitted: Scorer | None, scores: np.ndarray | None) -> Self:
         """Given a scorer that has been fitted to these lesions already, and its cross-fitted scores of them."""
-        variables, self.scorer_ = Variables([lesion.lesion for lesion in X]), fitted
-        self.medians_, self.levels_ = {}, {}
-        for covariate in self.covariates:
-            if covariate.is_number:
-                known = variables.numbers(covariate.title).dropna()
-                self.medians_[covariate.title] = float(known.median()) if len(known) else 0.0
+        self.scorer_, self.medians_, self.levels_ = fitted, {}, {}
+        for variable in self._variables(X):
+            if variable.kind == "number":
+                self.medians_[variable.title] = float(variable.numbers.median()) if variable.numbers.count() else 0.0
             else:
-                counts = variables.categories(covariate.title).value_counts()
-                self.levels_[covariate.title] = list(map(level_key, counts.index[counts >= _FEWEST_IN_A_LEVEL]))
-        table = self._table(variables, scores)
+                counts = variable.levels.value_counts()
+                self.levels_[variable.title] = counts.index[counts >= _FEWEST_IN_A_LEVEL].tolist()
+        table = self._table(X, scores)
         indicator = np.isin(table, (0, 1)).all(axis=0)
         self.centre_, self.spread_ = table.mean(axis=0), np.where(indicator, 1, table.std(axis=0) + 1e-12)
         table = (table - self.centre_) / self.spread_
@@ -85,16 +76,17 @@ class WithColumns(Scorer):
 
     def scores_beside(self, X: Lesions, scores: np.ndarray | None) -> np.ndarray:
         """Given what the fitted scorer gives these lesions."""
-        table = (self._table(Variables([lesion.lesion for lesion in X]), scores) - self.centre_) / self.spread_
+        table = (self._table(X, scores) - self.centre_) / self.spread_
         return table @ self.weights_[:-1] + self.weights_[-1]
 
-    def _table(self, variables: Variables, scores: np.ndarray | None) -> np.ndarray:
-        columns = [np.zeros(len(variables.lesions)) if scores is None else scores]
-        for title, median in self.medians_.items():
-            numbers = variables.numbers(title)
-            columns += [numbers.fillna(median), numbers.isna()]
-        for title, levels in self.levels_.items():
-            cells = variables.cells(title)
-            keys = cells.map({cell: level_key(cell) for cell in cells.unique()})
-            columns += [keys == level for level in levels]
+    def _variables(self, X: Lesions) -> list[Variable]:
+        return [covariate.of([lesion.lesion.id for lesion in X]) for covariate in self.covariates]
+
+    def _table(self, X: Lesions, scores: np.ndarray | None) -> np.ndarray:
+        columns = [np.zeros(len(X)) if scores is None else scores]
+        for variable in self._variables(X):
+            if variable.title in self.medians_:
+                columns += [variable.numbers.fillna(self.medians_[variable.title]), variable.numbers.isna()]
+            else:
+                columns += [variable.levels == level for level in self.levels_[variable.title]]
         return np.column_stack(columns).astype(float)

@@ -7,7 +7,7 @@ from markupsafe import Markup
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.datasets.dataset import patients_phrase
+from melanalysis.datasets.anonymous import patients_phrase
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.finishing import Finished
@@ -33,7 +33,8 @@ def exclusions_sentence(cohort: Cohort) -> str:
     steps = []
     for step in cohort.exclusions:
         unrecorded = f", {step.missing:,} of them unrecorded" if step.missing else ""
-        steps.append(f"{step.reason} ({step.lesions:,} left out{unrecorded})")
+        unreadable = f", {step.unreadable:,} as unreadable" if step.unreadable else ""
+        steps.append(f"{step.reason} ({step.lesions:,} left out{unrecorded}{unreadable})")
     return f" Only where {', and '.join(steps)}." if steps else ""
 
 

@@ -4,8 +4,7 @@ import json
 from collections.abc import Sequence
 from dataclasses import replace
 
-from melanalysis.datasets.conditions import parsed
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.anonymous import Facts
 from melanalysis.evaluation.analyses import Analyses
 from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.borders import Border
@@ -176,13 +175,12 @@ def photo_notebook(starter: str, border: Border | None, explained: bool, graded:
     return _written(cells)
 
 
-def notebook(title: str, dataset: Dataset, cohort: Cohort, cells: Sequence[Cell]) -> bytes:
+def notebook(title: str, dataset: Facts, cohort: Cohort, cells: Sequence[Cell]) -> bytes:
     """A condition that may identify a patient is left for the reader to type."""
     settings = cohort.settings
-    pairs = zip(settings.where, cohort.exclusions, strict=False)
-    where = tuple(f"TYPE THE CONDITION ON {parsed(typed)[0]}" if step.may_identify else typed for typed, step in pairs)
+    where = tuple(step.condition or f"TYPE THE CONDITION ON {step.title}" for step in cohort.exclusions)
     changes = ", ".join(f"{name}={value!r}" for name, value in replace(settings, where=where).changed().items())
-    kind = f", kind={dataset.kind!r}" if dataset.has_both_kinds else ""
+    kind = f", kind={cohort.kind!r}" if dataset.has_both_kinds else ""
     start = (
         "import melanalysis as ma\n\n"
         f'data = ma.load("#{dataset.key}"{kind})  # on another computer, give the path of its export\n'

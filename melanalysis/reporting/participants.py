@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.anonymous import Facts
+from melanalysis.datasets.columns.types import MOST_LEVELS, NOT_RECORDED, in_order
+from melanalysis.datasets.columns.variables import OF_THE_LESION, Variable
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.datasets.variables import MOST_LEVELS, NOT_RECORDED, in_order
 from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.lesion import BORDER_KINDS
 
@@ -19,9 +20,27 @@ def usual_columns(cohort: Cohort, names: Sequence[str] = _USUAL) -> list[str]:
     """The titles of those that the lesions have, with more than one value."""
     variables = cohort.variables
     titles = [found[0] for name in names if len(found := variables.titles_for(name)) == 1]
-    return [
-        title for title in titles if len(set(variables.cells(title)) - {""}) > 1 and not variables.may_identify(title)
-    ]
+    usable = [variables[title] for title in titles if title in variables.usable]
+    return [x.title for x in usable if x.levels[~x.missing].nunique() > 1]
+
+
+def described_columns(cohort: Cohort, further: Sequence[str] = ()) -> list[Variable]:
+    """Those that the table of patients has: the usual ones, and any ``further`` ones."""
+    titles = dict.fromkeys([*usual_columns(cohort), *further])
+    return [cohort.variables[x] for x in titles if x in cohort.variables.usable and x not in OF_THE_LESION]
+
+
+def column_notes(cohort: Cohort, used: Sequence[str]) -> list[str]:
+    """Which way each scale runs, which levels were merged, and how many cells could not be read."""
+    variables = cohort.variables
+    usual = [found[0] for name in _USUAL if len(found := variables.titles_for(name)) == 1]
+    waiting = [title for title in usual if title not in variables.usable and variables.for_filter(title).questions]
+    notes = [f"Left out, as a question about how to read it is open: {', '.join(waiting)}."] if waiting else []
+    for variable in described_columns(cohort, used):
+        unreadable = f"{variable.unreadable:,} of the cells could not be read, and count as not recorded"
+        if said := [*filter(None, (variable.scale, *variable.merges)), *([unreadable] if variable.unreadable else [])]:
+            notes.append(f"Under {variable.title}, {'; '.join(said)}.")
+    return notes
 
 
 def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFrame:
@@ -29,8 +48,8 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
     variables, classes = cohort.variables, (cohort.melanoma, ~cohort.melanoma)
     groups = np.array([lesion.group for lesion in variables.lesions])
 
-    def counted(heading: str, levels: pd.Series) -> Iterator[tuple[str, ...]]:
-        for level in in_order(levels.dropna().unique()):
+    def counted(heading: str, levels: pd.Series, order: Sequence[str] = ()) -> Iterator[tuple[str, ...]]:
+        for level in in_order(levels.dropna().unique(), order):
             own = (levels == level).to_numpy()
             yield (
                 f"{heading}: {level}",
@@ -45,30 +64,28 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
             "Diagnosis", pd.Series([f"{NAMES[x.diagnosis or '']} {x.stage}".strip().lower() for x in variables.lesions])
         ),
     ]
-    for title in dict.fromkeys([*usual_columns(cohort), *further]):
-        if title in ("diagnosis", "stage", "border") or title not in variables.titles or variables.may_identify(title):
-            continue
-        numbers = variables.numbers(title)
-        if variables.kind(title) == "number" and (numbers.nunique() > MOST_LEVELS or numbers.max() > MOST_LEVELS):
+    for variable in described_columns(cohort, further):
+        title, numbers = variable.title, variable.numbers
+        if variable.kind == "number" and (numbers.nunique() > MOST_LEVELS or numbers.max() > MOST_LEVELS):
             spreads = (
                 "{:.3g} ({:.3g} to {:.3g})".format(*numbers[side].quantile([0.5, 0.25, 0.75])) for side in classes
             )
-            rows.append((f"{title}: median (quartiles)", *spreads))
+            rows.append((f"{title}{f', in {variable.unit}' if variable.unit else ''}: median (quartiles)", *spreads))
             rows += counted(title, pd.Series(NOT_RECORDED, numbers.index).where(numbers.isna()))
         else:
-            rows += counted(title, variables.levels(title).map(variables.public_names(title)))
+            rows += counted(title, variable.subgroups, variable.order)
     rows += counted("Border", pd.Series([BORDER_KINDS[lesion.border_kind].lower() for lesion in variables.lesions]))
     return pd.DataFrame(rows, columns=["Characteristic", "Melanomas", f"{cohort.others.capitalize()} lesions"])
 
 
-def flow(dataset: Dataset, measured: int, cohort: Cohort) -> list[tuple[str, int, int]]:
+def flow(dataset: Facts, measured: int, cohort: Cohort) -> list[tuple[str, int, int]]:
     """Each reason for leaving lesions out, with how many it left out and how many remained.
 
     ``measured`` is how many lesions could be measured, and ``cohort`` those that were analysed.
     """
     steps = [
-        ("Excluded by the authors", len(dataset.all_lesions) - len(dataset)),
-        ("No usable border, or too little lesion or skin to measure", len(dataset) - measured),
+        ("Excluded by the authors", dataset.excluded),
+        ("No usable border, or too little lesion or skin to measure", dataset.lesions - dataset.excluded - measured),
     ]
     for step in cohort.exclusions:
         steps += [(f"Not meeting: {step.reason}", step.lesions - step.missing)]
@@ -76,7 +93,7 @@ def flow(dataset: Dataset, measured: int, cohort: Cohort) -> list[tuple[str, int
     steps.append(("No diagnosis, or conflicting ones", len(cohort.undiagnosed)))
     aside = Counter(lesion.lesion.diagnosis or "" for lesion in cohort.set_aside)
     steps += [(f"Set aside: {NAMES[diagnosis].lower()}", count) for diagnosis, count in aside.most_common()]
-    remaining = len(dataset.all_lesions) - np.cumsum([count for _, count in steps])
+    remaining = dataset.lesions - np.cumsum([count for _, count in steps])
     rows = [(reason, count, int(left)) for (reason, count), left in zip(steps, remaining, strict=True)]
     rows.append(("Seen by the model in training", int(remaining[-1]) - len(cohort.lesions), len(cohort.lesions)))
     return [row for row in rows if row[1]]

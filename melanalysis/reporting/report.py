@@ -16,7 +16,7 @@ from plotly.offline import get_plotlyjs
 
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.standard_skin import seen_on
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.anonymous import Facts
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.analyses import Analyses
@@ -43,7 +43,7 @@ from melanalysis.reporting import colours, results, study_results
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
 from melanalysis.reporting.figures.plotting import plot
 from melanalysis.reporting.figures.style import SAVING_SCRIPT
-from melanalysis.reporting.participants import flow, participants_table
+from melanalysis.reporting.participants import column_notes, flow, participants_table
 from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
 from melanalysis.teaching.evidence import evidence_in_words, weigh_colours
@@ -71,7 +71,7 @@ class Report:
 
 
 def build_report(
-    dataset: Dataset,
+    dataset: Facts,
     cohort: Cohort,
     analyses: Analyses,
     photographs: bool = False,
@@ -82,7 +82,6 @@ def build_report(
     evaluation, figures = analyses.evaluation, list[go.Figure | None]()
     graded = _cross_validated(GradedModel, cohort, evaluation, progress)
     analysed = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
-    covariates = [covariate.title for covariate in analyses.added.covariates] if analyses.added else []
     evidence = weigh_colours(analysed, colour_shares(analysed.lesions, progress))
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
@@ -93,9 +92,10 @@ def build_report(
         analysed=analysed,
         analyses=analyses,
         evaluation=evaluation,
-        subgroups=[subgroups.to_pass_on() for subgroups in analyses.subgroups],
+        subgroups=list(analyses.subgroups),
         clinic=analyses.risk and in_a_clinic(evaluation, evaluation.rule, analyses.risk.prevalence),
-        participants=participants_table(evaluation.tested, [*covariates, *(own.by for own in analyses.subgroups)]),
+        participants=participants_table(evaluation.tested, analyses.compared_by),
+        column_notes=column_notes(evaluation.tested, analyses.columns),
         flow=flow(dataset, len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions), analysed),
         graded=graded,
         six_colours=evidence_in_words(evidence, analysed.others),
@@ -149,7 +149,7 @@ def _cohort_table(cohort: Cohort) -> pd.DataFrame:
             kinds = Counter(lesion.border_kind for lesion in lesions)
             rows[name] = {
                 "patients": len({lesion.group for lesion in lesions}),
-                "photographs": len({(lesion.image, lesion.photograph.sha256) for lesion in lesions}),
+                "photographs": len({lesion.photograph.sha256 for lesion in lesions}),
                 "lesions outlined": len(lesions),
                 "borders drawn": kinds["given"] + kinds["drawn"],
                 "automatic, accepted": kinds["accepted"],

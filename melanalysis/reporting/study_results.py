@@ -51,23 +51,24 @@ def missing_note(added: AddedValue) -> str:
     missing = added.missing().query("missing > 0")
     if missing.empty:
         return ""
-    counts = _listed([f"{title} for {count:,}" for title, count in missing["missing"].items()])
+    counts = _listed(
+        [
+            f"{title} for {count:,}" + (f" ({unreadable:,} unreadable)" if unreadable else "")
+            for title, count, unreadable, _ in missing.itertuples()
+        ]
+    )
     telling = _listed(missing.index[missing["telling"]].tolist())
     warning = f" Gaps in {telling} are far commoner in one class, and give the diagnosis away." if telling else ""
     return f"Not recorded, and kept in as such: {counts}.{warning}"
 
 
-def odds_ratio_table(added: AddedValue, to_pass_on: bool = False) -> pd.DataFrame:
-    """``to_pass_on`` puts a number in place of any level that could identify a patient."""
-    table, variables, rows = added.odds_ratios(), added.tested.variables, []
-    for row in table.itertuples():
-        public = variables.public_names(row.variable) if to_pass_on and row.against else {}
-        level, against = (public.get(name, name) for name in (row.level, row.against))
+def odds_ratio_table(added: AddedValue) -> pd.DataFrame:
+    rows, titles = [], {x.title: f"{x.title} ({x.scale})" for x in added.covariates if x.scale}
+    for row in added.odds_ratios().itertuples():
+        title, level = titles.get(row.variable, row.variable) if row.Index else "The score", row.level
         ratio = f"{row.odds_ratio:.2f} ({row.low:.2f} to {row.high:.2f})"
         estimate = ("cannot be estimated", "") if np.isnan(row.odds_ratio) else (ratio, p_text(row.p).lstrip("p= "))
-        rows.append(
-            (row.variable if row.Index else "The score", f"{level}, against {against}" if against else level, *estimate)
-        )
+        rows.append((title, f"{level}, against {row.against}" if row.against else level, *estimate))
     return pd.DataFrame(rows, columns=["Variable", "Level", "Adjusted odds ratio (95% interval)", "p"])
 
 
@@ -97,6 +98,7 @@ def subgroups_sentence(subgroups: Subgroups) -> str:
         f"{_lower(measure)} ({p_text(p)})" for measure, p in tested.items() if measure not in subgroups.worse
     ]:
         sentences.append(f"By {subgroups.by}, no difference is shown in {_listed(alike, 'or')}.")
+    sentences += [f"On this scale, {subgroups.scale}."] if subgroups.scale else []
     return " ".join(["Synthetic data.", *sentences] if subgroups.synthetic else sentences)
 
 

@@ -1,5 +1,6 @@
 """The folder in which melanalysis keeps data sets and measurements, and how files are written there."""
 
+import codecs
 import os
 import re
 import secrets
@@ -113,4 +114,4 @@ def _kind(start: bytes) -> bytes:
         return secrets.token_bytes()
     if start.startswith((b"PK", b"\x89PNG")):
         return start[30:41] if start.startswith(b"PK") else start[37:60]
-    return b",".join(start.partition(b"\n")[0].split(b",")[:3])
+    return b",".join(start.removeprefix(codecs.BOM_UTF8).partition(b"\n")[0].split(b",")[:3])

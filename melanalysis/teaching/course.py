@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
-from melanalysis.datasets.variables import skin_type
+from melanalysis.datasets.anonymous import broad_diagnosis
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
@@ -22,7 +22,7 @@ from melanalysis.teaching.cases import Case, draw_cases, graded, lot
 from melanalysis.teaching.evidence import Evidence, evidence_table, weigh_colours
 from melanalysis.teaching.examples import Example
 from melanalysis.teaching.feedback import description, listed, model_sentence
-from melanalysis.teaching.histories import Histories, broad_diagnosis, require_details
+from melanalysis.teaching.histories import Histories, require_details
 from melanalysis.teaching.illustrations import Illustration
 from melanalysis.teaching.lesson_text import LessonText, read_text
 from melanalysis.teaching.named_colours import colour_shares, sharpness_and_bleaching
@@ -55,7 +55,7 @@ class Findings:
 
     @cached_property
     def histories(self) -> Histories:
-        return Histories([lesion.lesion for lesion in self.evaluation.cohort.by_id.values()])
+        return Histories(self.evaluation.cohort.all_variables)
 
 
 def require_teachable(cohort: Cohort) -> None:
@@ -200,18 +200,20 @@ class Course(Displayed):
         """Which Fitzpatrick types the data lacks, as recorded: never guessed from a photograph."""
         if self.cohort.synthetic:
             return "These pictures are synthetic, so they show nobody's skin type."
-        lesions = [lesion.lesion for lesion in self.cohort.lesions]
-        counts = Counter(kind for lesion in lesions if (kind := skin_type(lesion)))
+        types = self.cohort.variables.for_filter("skin type")  # our own six words, so that a rare type is counted too
+        counts = Counter(types.levels[~types.missing])
         if not counts:
             return "Skin type is not recorded for these photographs, so assume nothing about types that you do not see."
-        with_melanoma = Counter(skin_type(lesion) for lesion in lesions if lesion.melanoma)
+        with_melanoma = Counter(types.levels[self.cohort.melanoma])
         gaps = {
             "There is no lesion on type {}.": [kind for kind in _SKIN_TYPES if not counts[kind]],
             "There is no melanoma on type {}.": [k for k in _SKIN_TYPES if counts[k] and not with_melanoma[k]],
             "There are under ten melanomas on type {}.": [k for k in _SKIN_TYPES if 0 < with_melanoma[k] < 10],
         }
         told = [sentence.format(listed(kinds, "or")) for sentence, kinds in gaps.items() if kinds]
-        return " ".join([f"Fitzpatrick type is recorded for {counts.total():,} of {len(lesions):,} lesions.", *told])
+        return " ".join(
+            [f"Fitzpatrick type is recorded for {counts.total():,} of {len(types.levels):,} lesions.", *told]
+        )
 
     def allows(self, lesion: MeasuredLesion) -> bool:
         return lesion.lesion.group not in self._vetoed and lesion.lesion.id not in self._disputed

@@ -150,7 +150,7 @@ def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent
 
     shares = colour_shares(lesions, progress)[:, 0].astype(float)
     titles = [colour.replace(" ", "_").replace("-", "_") for colour in COLOURS]
-    table = pd.DataFrame({"image": [lesion.lesion.image for lesion in lesions]})
+    table = pd.DataFrame(index=range(len(lesions)))
     table[titles] = np.floor(1e4 * shares[:, :UNNAMED]) / 1e4
     table[[f"shows_{title}" for title in titles]] = shares[:, :UNNAMED] >= PRESENT
     table[["unnamed", "left_out"]] = shares[:, UNNAMED:].round(4)

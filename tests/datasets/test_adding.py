@@ -6,9 +6,9 @@ import pytest
 
 import melanalysis as ma
 from melanalysis.datasets import edits, store
+from melanalysis.datasets.exporting import write_dataset_zip
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.imaging.borders import drawn
-from melanalysis.reporting.dataset_zip import write_dataset_zip
 from tests.samples import write_lesions, write_mask, write_photograph
 
 pytestmark = pytest.mark.usefixtures("fresh_home")

@@ -13,9 +13,9 @@ import pytest
 import melanalysis as ma
 from melanalysis.datasets import store, stored_files
 from melanalysis.datasets.names import safe_path
+from melanalysis.erasing import delete_with_notes
 from melanalysis.storage import cache
 from melanalysis.storage.workspace import write_atomically
-from melanalysis.teaching.clearing import delete_with_notes
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.samples import write_class_folders, write_lesions
 

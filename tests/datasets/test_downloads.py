@@ -130,7 +130,7 @@ def test_a_search_pages_no_further_than_it_needs_and_shares_the_count(server):
 def test_every_diagnosis_can_be_searched_in_each_kind(kind, image_type):
     dataset = download("isic", "i", IsicSearch(ISIC_DIAGNOSES, kind, 2 * len(ISIC_DIAGNOSES)))
     assert diagnoses(dataset) == dict.fromkeys(ISIC_DIAGNOSES, 2)
-    assert {lesion.columns["image_type"] for lesion in dataset} == {image_type}
+    assert {dataset.rows[lesion.id]["image_type"] for lesion in dataset} == {image_type}
     assert dataset.kind == kind
 
 
@@ -138,7 +138,10 @@ def test_each_image_keeps_its_licence_stage_and_patient(fresh_home):
     download("isic", "i", MELANOMAS)
     dataset = store.open_stored("i")
     first, second, third = dataset
-    assert (second.columns["copyright_license"], second.columns["lesion_id"]) == ("CC-BY-NC", "IL_0000001")
+    assert (dataset.rows[second.id]["copyright_license"], dataset.rows[second.id]["lesion_id"]) == (
+        "CC-BY-NC",
+        "IL_0000001",
+    )
     assert (first.label, second.label) == ("Melanoma Invasive", "Melanoma in situ")
     assert first.group == second.group != third.group
     assert "Anonymous (CC-0): 2; Melanoma Clinic, Türkiye (CC-BY-NC): 1" in dataset.credit

@@ -8,8 +8,8 @@ from PIL import Image
 
 import melanalysis as ma
 from melanalysis.datasets import edits, store
+from melanalysis.datasets.exporting import write_dataset_zip
 from melanalysis.datasets.groups import patient_in_name
-from melanalysis.reporting.dataset_zip import write_dataset_zip
 from tests.samples import disc, write_class_folders, write_lesions, write_mask, write_photograph
 
 pytestmark = pytest.mark.usefixtures("fresh_home")

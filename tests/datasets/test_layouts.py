@@ -108,7 +108,7 @@ def test_a_slice_of_ham10000(real_data, tmp_path):
     dataset = ma.load(tmp_path / "slice.zip")
     meant = {"mel": "melanoma", "nv": "nevus", "bcc": "bcc", "akiec": "other-cancer", "vasc": "vascular"}
     assert len(dataset) == 100
-    assert all(x.mask and x.diagnosis == meant.get(x.columns["dx"], "other") for x in dataset)
+    assert all(x.mask and x.diagnosis == meant.get(dataset.rows[x.id]["dx"], "other") for x in dataset)
 
 
 def test_milk10k(real_data):
@@ -121,9 +121,9 @@ def test_milk10k(real_data):
         0,
     )
     assert [counts[name] for name in ("bcc", "scc", "actinic-keratosis", "metastasis")] == [72, 29, 4, 9]
-    assert {(x.columns["image_type"], *(o.columns["image_type"] for o in x.other_kind)) for x in dataset} == {
-        ("dermoscopic", "clinical: close-up")
-    }
+    assert {
+        (dataset.rows[x.id]["image_type"], *(dataset.rows[o.id]["image_type"] for o in x.other_kind)) for x in dataset
+    } == {("dermoscopic", "clinical: close-up")}
     assert {x.stage for x in dataset if x.melanoma} == {"in situ", "invasive"}
     assert not problems(dataset)
 

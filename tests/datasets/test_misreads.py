@@ -198,7 +198,7 @@ def test_the_user_says_which_of_two_columns_to_believe():
 )
 def test_patient_columns(title):
     a, b, c = labelled_by(f"image,{title},dx\na,7,MEL\nb,7,NV\nc,8,NV".encode(), ["a.jpg", "b.jpg", "c.jpg"])
-    assert (a.group == b.group != c.group) and a.patient == a.columns[title] == "7"
+    assert (a.group == b.group != c.group) and a.patient == "7"
 
 
 @pytest.mark.parametrize(

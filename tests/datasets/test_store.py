@@ -51,7 +51,7 @@ def test_a_failed_import_leaves_no_data_set(dataset, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("old", "new", "message"), [('"version": 2', '"version": 99', "Upgrade"), ('"imported"', '"', "damaged")]
+    ("old", "new", "message"), [('"version": 3', '"version": 99', "Upgrade"), ('"imported"', '"', "damaged")]
 )
 def test_a_newer_or_damaged_manifest(dataset, fresh_home, old, new, message):
     store.store(dataset, "one")

@@ -7,7 +7,6 @@ from sklearn.metrics import roc_auc_score
 import melanalysis as ma
 from melanalysis.evaluation.comparison import partial_auc
 from melanalysis.evaluation.designs import ExternalTest
-from melanalysis.evaluation.subgroups import parts_of
 from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.models.base import Scorer
 from tests.samples import cohort_from_numbers
@@ -68,17 +67,6 @@ def test_subgroups_have_counts_and_exact_intervals(known):
     table = ma.subgroups(known, "diagnosis")
     assert table[["melanomas", "found", "others", "flagged"]].to_numpy().tolist() == [[10, 8, 0, 0], [0, 0, 20, 3]]
     assert table.iloc[0][["found_low", "found_high"]].tolist() == pytest.approx([0.4439, 0.9748], abs=1e-4)
-
-
-@pytest.mark.parametrize(
-    ("column", "by", "cells", "parts"),
-    [
-        ("fitspatrick", "skin type", ["2.0", "type IV", ""], ["II", "IV", "not recorded"]),
-        ("age", "age", range(1, 17), np.repeat(["1 to 4", "5 to 8", "9 to 12", "13 to 16"], 4).tolist()),
-    ],
-)
-def test_parts_come_from_table_columns(known, column, by, cells, parts):
-    assert parts_of([replace(known.cohort.lesions[0].lesion, columns={column: str(c)}) for c in cells], by) == parts
 
 
 def test_a_cautious_threshold_is_set_on_lesions_kept_apart_one_a_group():

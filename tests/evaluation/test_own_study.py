@@ -10,17 +10,10 @@ from scipy.special import expit, logit
 from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
-from melanalysis.datasets.conditions import parsed, written
+from melanalysis.datasets.columns.conditions import parsed, written
 from melanalysis.models.graded import GradedModel
 from tests.leak import shuffled_and_copied
-from tests.samples import cohort_from_numbers
-
-
-def cohort_with(melanoma, groups=None, **columns):
-    cohort = cohort_from_numbers(np.zeros(len(melanoma)), melanoma, groups)
-    rows = pd.DataFrame(columns).astype(str).to_dict("records")
-    lesions = [replace(x, lesion=replace(x.lesion, columns=row)) for x, row in zip(cohort.lesions, rows, strict=True)]
-    return replace(cohort, lesions=lesions)
+from tests.samples import cohort_with, with_columns
 
 
 def simulated(seed, count=400, strength=1.0, patients=None):
@@ -31,14 +24,14 @@ def simulated(seed, count=400, strength=1.0, patients=None):
         melanoma,
         patients and rng.integers(patients, size=count),
         score=rng.normal(strength * melanoma),
-        age_approx=rng.normal(50 + 10 * melanoma, 14).round(),
+        age_approx=rng.normal(50 + 10 * melanoma, 14).round().clip(5),
         sex=rng.choice(["female", "male"], count),
     )
 
 
 def test_a_columns_auc_is_scikit_learns_in_the_direction_that_is_stated():
     cohort = simulated(0)
-    expected = roc_auc_score(cohort.melanoma, cohort.variables.numbers("score"))
+    expected = roc_auc_score(cohort.melanoma, cohort.variables["score"].numbers)
     assert ma.evaluate(cohort, model="column:Score").auc.value == pytest.approx(expected)
     assert ma.evaluate(cohort, model="column:-score").auc.value == pytest.approx(1 - expected)
 
@@ -52,8 +45,8 @@ def test_missing_scores_are_counted():
 def test_odds_ratios_agree_with_statsmodels(patients):
     cohort = simulated(1, patients=patients)
     ours = ma.evaluate(cohort, model="column:score", with_="age,sex").odds_ratios()
-    score, sex = cohort.variables.numbers("score"), cohort.variables.cells("sex")
-    table = np.column_stack([score / score.std(), cohort.variables.numbers("age_approx") / 10, sex == ours["level"][2]])
+    score, sex = cohort.variables["score"].numbers, cohort.variables["sex"].levels
+    table = np.column_stack([score / score.std(), cohort.variables["age_approx"].numbers / 10, sex == ours["level"][2]])
     clustered = (
         {"cov_type": "cluster", "cov_kwds": {"groups": pd.factorize(pd.Series(cohort.groups))[0]}} if patients else {}
     )
@@ -85,7 +78,7 @@ def test_a_useless_score_seldom_shows_a_gain_and_a_useful_one_does():
 @pytest.mark.parametrize("as_probability", [False, True])
 def test_calibrated_risks_are_the_true_ones_at_another_prevalence(as_probability):
     cohort = simulated(3, 4000)
-    scores = cohort.variables.numbers("score")
+    scores = cohort.variables["score"].numbers
     cohort = cohort_with(cohort.melanoma, score=expit(2 * scores) if as_probability else scores)
     risk = ma.risk(ma.evaluate(cohort, model="column:score"), 0.02)
     order = np.concatenate([split.test for split in risk.evaluation.splits])
@@ -100,10 +93,7 @@ def test_added_value_and_calibration_do_not_leak(waterloo):
     def skill(seed, **changes):
         cohort = ma.measure(shuffled_and_copied(waterloo, lesions, seed), seed=seed, **changes)
         noise = np.random.default_rng(seed).normal(size=len(lesions)).tolist() * 2
-        pairs = zip(cohort.lesions, noise, strict=True)
-        cohort = replace(
-            cohort, lesions=[replace(x, lesion=replace(x.lesion, columns={"age": str(n)})) for x, n in pairs]
-        )
+        cohort = with_columns(cohort, [{"age": str(n)} for n in noise])
         added = ma.evaluate(cohort, model=GradedModel.name, with_="age")
         return added.auc.value, roc_auc_score(added.by_lesion.melanoma, ma.risk(added.alone, 0.02).risks)
 
@@ -148,7 +138,7 @@ def test_a_reader_is_a_point_and_is_met_at_their_own_specificity():
 
 def test_a_subgroup_that_fares_worse_is_named_and_one_that_does_not_seldom_is():
     cohort = simulated(6, 600, 2)
-    scores, sex = cohort.variables.numbers("score"), cohort.variables.cells("sex")
+    scores, sex = cohort.variables["score"].numbers, cohort.variables["sex"].levels
     cohort = cohort_with(cohort.melanoma, score=scores - 1.7 * (cohort.melanoma & (sex == "male")), sex=sex)
     subgroups = ma.by_subgroup(ma.evaluate(cohort, model="column:score", budget=0.2), "sex")
     assert subgroups.worse["auc"] == ("male", "female") and "clearly worse where sex is male" in repr(subgroups)
@@ -199,7 +189,7 @@ def test_conditions(where, kept, missing):
     [
         ("age", "no condition"),
         ("weight>3", "no column"),
-        ("site=bakc", "There are"),
+        ("site=bakc", "No lesion has"),
         ("site>3", "numbers"),
         ("age>old", "not a number"),
     ],

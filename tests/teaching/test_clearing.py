@@ -1,6 +1,6 @@
 import melanalysis as ma
 from melanalysis.datasets import store
-from melanalysis.teaching.clearing import delete_with_notes
+from melanalysis.erasing import delete_with_notes
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.samples import write_lesions
 

@@ -25,7 +25,7 @@ from melanalysis.teaching.examples import holding
 from melanalysis.teaching.lesson_text import own_copy, read_text, save_text, text_for
 from melanalysis.teaching.palette import Palette
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
-from tests.samples import write_class_folders
+from tests.samples import with_columns, write_class_folders
 
 
 @pytest.fixture(scope="module")
@@ -107,13 +107,9 @@ def test_a_slide_fills_a_projector(course):
 
 
 def test_missing_skin_types_are_named(course):
-    lesions = [
-        replace(
-            x, synthetic=False, lesion=replace(x.lesion, columns={"fitzpatrick": "2" if x.lesion.melanoma else "4"})
-        )
-        for x in course.cohort.lesions
-    ]
-    evaluation = replace(course.findings.evaluation, cohort=replace(course.cohort, lesions=lesions))
+    real = replace(course.cohort, lesions=[replace(x, synthetic=False) for x in course.cohort.lesions])
+    typed = with_columns(real, [{"fitzpatrick": "2" if melanoma else "4"} for melanoma in real.melanoma])
+    evaluation = replace(course.findings.evaluation, cohort=typed)
     told = Course(replace(course.findings, evaluation=evaluation)).skin_types()
     assert told.endswith("There is no lesion on type I, III, V or VI. There is no melanoma on type IV.")
 

@@ -1,9 +1,9 @@
-from dataclasses import replace
-
 import pytest
 
+from melanalysis.datasets.anonymous import exact_diagnosis
 from melanalysis.datasets.diagnoses import meaning_of
-from melanalysis.teaching.histories import Histories, exact_diagnosis, thickness_band
+from melanalysis.teaching.histories import Histories, thickness_band
+from tests.samples import cohort_with
 
 
 @pytest.mark.parametrize(
@@ -19,14 +19,14 @@ from melanalysis.teaching.histories import Histories, exact_diagnosis, thickness
         ("notmelanoma", "Not melanoma"),
     ],
 )
-def test_the_diagnosis_is_exact(practice, label, shown):
+def test_the_diagnosis_is_exact(label, shown):
     meaning = meaning_of(label)
-    assert exact_diagnosis(replace(practice[0], label=label, diagnosis=meaning.diagnosis, stage=meaning.stage)) == shown
+    assert exact_diagnosis(label, meaning.diagnosis, meaning.stage) == shown
 
 
-def test_words_that_are_not_understood_or_were_corrected_are_not_shown(practice):
+def test_words_that_are_not_understood_or_were_corrected_are_not_shown():
     for label in ("nevus of Mrs Quill", "dermatofibroma"):
-        assert exact_diagnosis(replace(practice[0], label=label, diagnosis="nevus", stage="")) == "Nevus"
+        assert exact_diagnosis(label, "nevus", "") == "Nevus"
 
 
 def test_thickness_is_given_only_where_its_band_is_certain():
@@ -35,10 +35,16 @@ def test_thickness_is_given_only_where_its_band_is_certain():
     assert {cell: thickness_band(cell) for cell in bands} == bands
 
 
-def test_only_what_is_ticked_is_told_and_coarsely(practice):
-    rows = [{"Age": "67", "Sex": "Female", "site": "upper_back"}] * 9 + [{"Age": "93", "site": "under the tattoo"}]
-    lesions = [replace(x, columns=row, group=x.id) for x, row in zip(practice, rows, strict=False)]
-    told = Histories(lesions)
+def test_only_what_is_ticked_is_told_and_coarsely():
+    columns = {"Age": [67] * 9 + [93], "Sex": ["Female"] * 9 + [""], "site": ["upper_back"] * 9 + ["under the tattoo"]}
+    told = Histories(cohort_with([1] * 10, **columns).variables)
+    lesions = told.variables.lesions
     assert told.available() == ["age", "sex", "site"]
     assert [told.history(lesions[0], ticked) for ticked in ((), ("age", "site"))] == ["", "Age: 60s. Site: upper back."]
     assert told.history(lesions[-1], told.available()) == "Age: 80 or over."
+
+
+def test_a_thickness_that_is_only_a_limit_is_told_only_within_one_band():
+    told = Histories(cohort_with([1] * 5, Breslow=["0.5", "<0.8", ">1.5", "2,3 mm", "0.12 cm"]).variables)
+    said = [told.diagnosis(lesion, ["thickness"]).partition(", ")[2] for lesion in told.variables.lesions]
+    assert said == ["up to 1 mm thick", "up to 1 mm thick", "", "2 to 4 mm thick", "1 to 2 mm thick"]

@@ -14,8 +14,8 @@ from melanalysis.dashboard.editing import apply, attempt
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets import store, stored_files
 from melanalysis.datasets.combining import combined
-from melanalysis.reporting.dataset_zip import write_dataset_zip
-from melanalysis.teaching.clearing import remove_with_notes
+from melanalysis.datasets.exporting import write_dataset_zip
+from melanalysis.erasing import remove_with_notes
 
 
 def editable(study: Study) -> Editable:

@@ -6,12 +6,13 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from melanalysis.dashboard.data.columns import column_types
 from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
 from melanalysis.dashboard.data.questions import Editable, questions
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.imports import Import
 from melanalysis.dashboard.text import counted, plain
-from melanalysis.datasets.dataset import patients_phrase
+from melanalysis.datasets.anonymous import patients_phrase
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit
 from melanalysis.datasets.proposal import Proposal
@@ -66,6 +67,7 @@ def proposal_screen(pending: Import, proposal: Proposal) -> None:
 
     if tables := [name for name in dataset.tables if not added or name not in added.before.tables]:
         st.subheader("Columns", anchor=False)
+        column_types(target)
     for name in tables:
         table_columns(target, name, partial(pending.answer, "image_column"))
     if (names := st.expander("Patients from file names", key="patients-from-names", on_change="rerun")).open:

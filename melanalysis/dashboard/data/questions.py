@@ -8,11 +8,13 @@ import streamlit as st
 from melanalysis.dashboard.choices import bound
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import edits
+from melanalysis.datasets.columns.questions import Question
 from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.diagnoses import NAMES, likely_diagnoses
 from melanalysis.datasets.edits import Edit
 
 _MOST_ASKED = 6
+_MOST_ON_COLUMNS = 8
 _MEANINGS = {**NAMES, "": "No diagnosis"}
 
 
@@ -31,7 +33,7 @@ def questions(target: Editable) -> None:
         dataset.unsettled_words(),
         {sources: n for sources, n in dataset.disputes().items() if sources[1:]},
     )
-    if not (words or disputes or not dataset.kind):
+    if not (words or disputes or dataset.questions or not dataset.kind):
         return
     with st.container(border=True, key="questions"):
         if not dataset.kind:
@@ -41,6 +43,10 @@ def questions(target: Editable) -> None:
             )
         for sources, count in disputes.items():
             _dispute(target, sources, count)
+        for question in dataset.questions[:_MOST_ON_COLUMNS]:
+            _on_column(target, question)
+        if (more := len(dataset.questions) - _MOST_ON_COLUMNS) > 0:
+            st.caption(f"{more:,} more follow. An open question blocks only an analysis that uses its column.")
         if words:
             st.markdown("**What do these words mean?** Until you say, their lesions are left out.")
             for word, count in words.most_common(_MOST_ASKED):
@@ -72,6 +78,15 @@ def settle_many(target: Editable, words: Sequence[str], label: str, key: str) ->
             "They mean", _MEANINGS, None, _MEANINGS.__getitem__, f"{key}-meaning", placeholder="Choose", width=220
         )
         st.form_submit_button("Settle", on_click=settle)
+
+
+def _on_column(target: Editable, question: Question) -> None:
+    asked, _, why = question.text.rpartition("? ")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.markdown(f"**{plain(asked)}?** {plain(why)}" if asked else f"**{plain(why)}**", width="stretch")
+        for answer in question.answers:
+            edit = edits.set_type(question.title, answer.change)
+            st.button(answer.label, f"{question.text}-{answer.label}", on_click=target.apply, args=(edit,))
 
 
 def _word(target: Editable, word: str, count: int) -> None:

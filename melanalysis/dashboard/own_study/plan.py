@@ -7,7 +7,9 @@ import streamlit as st
 
 from melanalysis import api
 from melanalysis.dashboard.choices import bound, remember, remembered
+from melanalysis.dashboard.frame import link
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
     chosen_score,
@@ -33,23 +35,23 @@ class Plan:
 
 def plan_of(study: Study) -> Plan:
     """To begin with: age, sex and site, and subgroups by stage and skin type, where the data set has them."""
-    titles, whole = study.cohort.variables.titles, study.whole
+    whole = study.whole
 
-    def chosen(name: str, usual: tuple[str, ...]) -> tuple[str, ...]:
+    def chosen(name: str, usual: tuple[str, ...], titles: list[str]) -> tuple[str, ...]:
         default = study.for_any_settings.analysis(usual, lambda _: usual_columns(whole, usual))
         return tuple(title for title in remembered(_key(study, name), default) if title in titles)
 
     return Plan(
         chosen_score(study),
-        chosen("with", ("age", "sex", "site")),
-        chosen("by", ("stage", "skin type", "skin tone")),
+        chosen("with", ("age", "sex", "site"), [title for title, why_not in _refusals(study).items() if not why_not]),
+        chosen("by", ("stage", "skin type", "skin tone"), study.cohort.variables.usable),
         remembered(_key(study, "reader"), None, score_columns(study)),
         study.dataset.has_both_kinds and remembered(_key(study, "kinds"), False),
     )
 
 
 def plan_controls(study: Study) -> Plan:
-    plan, titles = plan_of(study), study.cohort.variables.titles
+    plan, titles = plan_of(study), study.cohort.variables.usable
 
     def control(name: str, value: object) -> dict:
         return bound(f"study-{name}", value, partial(remember, _key(study, name)))
@@ -57,7 +59,7 @@ def plan_controls(study: Study) -> Plan:
     first, second, third = st.columns(3)
     with first:
         score_box(study)
-    covariates = [title for title in titles if title not in ("diagnosis", "stage")]
+    covariates = [title for title, why_not in _refusals(study).items() if not why_not]
     second.multiselect(
         "Does it add anything to", covariates, placeholder="Columns", **control("with", list(plan.with_))
     )
@@ -74,6 +76,10 @@ def plan_controls(study: Study) -> Plan:
             )
         if study.dataset.has_both_kinds:
             st.toggle("Compare clinical with dermoscopic photographs", **control("kinds", plan.both_kinds))
+        with st.popover("Missing a column?", type="tertiary"):
+            st.markdown("\n".join(f"- {plain(why_not)}" for why_not in _refusals(study).values() if why_not))
+    if waiting := list(dict.fromkeys(question.title for question in study.dataset.questions)):
+        link("Data", f"Not used until you answer a question: {plain(', '.join(waiting))}")
     return plan
 
 
@@ -100,6 +106,12 @@ def both_kinds(study: Study, plan: Plan) -> Paired | None:
         ("kinds", plan.score, features),
         lambda report: api.compare_kinds(dataset, study.settings, model=plan.score, features=features, progress=report),
     )
+
+
+def _refusals(study: Study) -> dict[str, str]:
+    """For each column, why it cannot be a covariate in this cohort; or nothing."""
+    cohort = study.cohort
+    return study.analysis("covariates", lambda _: {x: api.refusal(cohort, x) for x in cohort.variables.titles})
 
 
 def _key(study: Study, name: str) -> str:

@@ -16,6 +16,7 @@ from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of, quiz_choices
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets.anonymous import broad_diagnosis
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.features.overlays import tile
 from melanalysis.imaging.drawing import data_url
@@ -23,7 +24,7 @@ from melanalysis.reporting.lesson.slides import slide
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.feedback import description
-from melanalysis.teaching.histories import DETAILS, broad_diagnosis
+from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 

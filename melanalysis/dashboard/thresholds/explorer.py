@@ -17,7 +17,7 @@ from melanalysis.models.thresholds import Rule, RuleKind
 from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
 from melanalysis.reporting.results import rule_note, warning
 from melanalysis.reporting.study_results import decision_sentence
-from melanalysis.reporting.summaries import finite, records
+from melanalysis.storage.tables import finite, records
 
 
 def explorer(

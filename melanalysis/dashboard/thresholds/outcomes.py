@@ -55,7 +55,7 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
 
 
 def by_subgroup(study: Study, evaluation: Evaluation, rule: Rule) -> None:
-    ways = evaluation.tested.variables.titles
+    ways = evaluation.tested.variables.usable
     by = st.selectbox("Results by", ways, width=280, **kept("subgroup", ways[0], ways))
     subgroups_section(study, evaluation, rule, by)
 

@@ -9,12 +9,11 @@ from melanalysis.api import default_model
 from melanalysis.dashboard.choices import Choices, bound, choose, chosen, remember, remembered
 from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
-from melanalysis.datasets.variables import Variables
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
-from melanalysis.models.column import PREFIX, holds_calls, is_score
+from melanalysis.models.column import PREFIX, is_score
 from melanalysis.models.registry import MODELS, title_of
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
@@ -37,17 +36,11 @@ def score_titles(study: Study) -> dict[str, str]:
 
 def score_columns(study: Study) -> dict[str, bool]:
     """Those that can be a score, less the diagnosis itself and ids; and whether each holds calls."""
-    dataset = study.dataset
+    variables = study.variables
 
     def find(_: Progress) -> dict[str, bool]:
-        variables, truth = (
-            Variables(dataset.lesions),
-            {title for own in dataset.columns().values() for title in own.diagnosis},
-        )
-        usable = (title for title in variables.titles if title.removesuffix(" (table)") not in truth)
-        return {
-            x: holds_calls(variables, x) for x in usable if is_score(variables, x) and not variables.may_identify(x)
-        }
+        usable = map(variables.for_filter, variables.usable)
+        return {x.title: x.holds_calls for x in usable if is_score(x) and not x.is_diagnosis}
 
     return study.for_any_settings.analysis("score columns", find)
 

@@ -124,7 +124,7 @@ def contributors(dataset: Dataset) -> str:
     """Whom the images are credited to, and under which licences."""
     counts = Counter(
         (row.get("attribution") or "Unnamed", row.get("copyright_license") or "licence not stated")
-        for row in (lesion.columns for lesion in dataset)
+        for row in (dataset.rows[lesion.id] for lesion in dataset)
     )
     listed = (f"{who} ({licence}): {count}" for (who, licence), count in counts.most_common())
     return f"Images by contributor: {'; '.join(listed)}."

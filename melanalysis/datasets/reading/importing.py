@@ -15,6 +15,7 @@ from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.provenance import kind_of
 from melanalysis.datasets.reading.class_folders import folder_labels
 from melanalysis.datasets.reading.columns import without_opinions
+from melanalysis.datasets.reading.dictionary import dictionaries_beside, is_dictionary, read_dictionary
 from melanalysis.datasets.reading.inspection import Picture, PictureInfo, inspect
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
@@ -67,7 +68,7 @@ def read_source(
     if not photographs and not (known and (sheets or labels)):
         raise MelanalysisError(_nothing_found(source.name, skipped + left_over))
 
-    sheets = [file_at(labels)] if labels else sheets
+    sheets = list(map(file_at, [labels, *dictionaries_beside(labels)])) if labels else sheets
     index = NameIndex([photograph.image for photograph in (*photographs, *known)])
     tables, unread = _read_tables(sheets, index, image_column)
     named, not_found = named_masks(tables.values(), [*pictures, *waiting], photographs)
@@ -79,7 +80,8 @@ def read_source(
             tables, unread = _read_tables(sheets, index, image_column)
     skipped += left_over + not_found
     if not tables and (labels or not photographs):
-        raise MelanalysisError(f"{unread[0].file}: {unread[0].reason}")
+        problem = min(unread, key=lambda skip: skip.clutter)
+        raise MelanalysisError(f"{problem.file}: {problem.reason}")
     if image_column:
         others = _named_in_other_columns(tables, index, image_column)
         skipped += [
@@ -167,12 +169,21 @@ def _read_exported(manifests: Sequence[SourceFile], files: Sequence[SourceFile],
 def _read_tables(
     files: Sequence[SourceFile], index: NameIndex, image_column: str | None
 ) -> tuple[dict[str, Table], list[Skipped]]:
-    tables, skipped = {}, []
+    tables, skipped, grids = {}, [], {}
     for entry in files:
+        try:
+            grids[entry] = [grid for grid in read_sheets(entry.file.read()) if grid]
+        except MelanalysisError as error:
+            skipped.append(Skipped(entry.name, str(error), entry.name.casefold().endswith(".txt")))
+    dictionary = read_dictionary(grid for own in grids.values() for grid in own)
+    for entry, own in grids.items():
         notes = entry.name.casefold().endswith(".txt")
+        if own and all(map(is_dictionary, own)) and len(files) > 1:
+            skipped.append(Skipped(entry.name, "It is read as a REDCap data dictionary.", True))
+            continue
         try:
             sheets = [
-                read_table(grid, index, entry.name, image_column) for grid in read_sheets(entry.file.read()) if grid
+                read_table(grid, index, entry.name, image_column, dictionary) for grid in own if not is_dictionary(grid)
             ]
         except AmbiguityError:
             raise

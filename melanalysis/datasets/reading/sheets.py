@@ -6,6 +6,8 @@ import math
 import re
 import zipfile
 import zlib
+from collections import Counter
+from collections.abc import Iterable
 from typing import IO
 from xml.etree import ElementTree
 
@@ -23,6 +25,8 @@ TABLE_EXTENSIONS = (".csv", ".tsv", ".tab", ".txt", ".xlsx", ".xlsm", ".xls", ".
 Grid = list[list[str]]
 
 _WORKBOOK_SIGNATURES = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_DELIMITERS = "\t;,|"
+"""Of two that fit alike, the first is taken: beside semicolons, commas are decimal marks."""
 _ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "cp1252"]
 
 
@@ -58,16 +62,19 @@ def as_text(content: bytes) -> str:
 
 
 def _delimited(content: bytes) -> Grid:
-    import clevercsv  # slow to import
+    if "\0" in (text := as_text(content)):
+        raise csv.Error("not text")
 
-    text = as_text(content)
-    # The end of a table is its most regular part: titles and legends come first.
-    try:
-        dialect = clevercsv.Sniffer().sniff("\n".join(text.splitlines()[-200:]), delimiters=[",", ";", "\t", "|"])
-    except clevercsv.Error as error:
-        raise csv.Error from error
-    delimiter = dialect.delimiter if dialect and dialect.delimiter else ","
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=True))
+    def rows(lines: Iterable[str], delimiter: str) -> Grid:
+        return list(csv.reader(lines, delimiter=delimiter, skipinitialspace=True))
+
+    def regular_rows(delimiter: str) -> int:
+        """Of the last rows, which follow any title or legend: those that have the commonest number of cells."""
+        widths = Counter(len(row) for row in rows(last, delimiter) if len(row) > 1)
+        return max(widths.values(), default=0)
+
+    last = re.sub(r'"[^"]*"', "quoted", text).splitlines()[-200:]
+    return rows(io.StringIO(text, newline=""), max(_DELIMITERS, key=regular_rows))
 
 
 def _check_cells(rows: int, columns: int) -> None:

@@ -1,21 +1,26 @@
 """From a sheet to a label table: its header, and the columns that name photographs."""
 
 import re
+from collections import defaultdict
 
 from melanalysis.datasets import names, titles
+from melanalysis.datasets.columns.numbers import number_in
 from melanalysis.datasets.diagnoses import diagnosis_of
 from melanalysis.datasets.reading.columns import choose_columns
+from melanalysis.datasets.reading.dictionary import NO_DICTIONARY, Dictionary
 from melanalysis.datasets.reading.name_index import NameIndex
 from melanalysis.datasets.reading.sheets import Grid
 from melanalysis.datasets.table import Row, Table
 from melanalysis.datasets.vocabulary import words
-from melanalysis.errors import AmbiguityError
+from melanalysis.errors import AmbiguityError, MelanalysisError
 
 Found = dict[str, frozenset[str]]
 """For each cell of a column, the photographs that it may name."""
 
 
-def read_table(grid: Grid, index: NameIndex, name: str, image_column: str | None = None) -> Table | None:
+def read_table(
+    grid: Grid, index: NameIndex, name: str, image_column: str | None = None, dictionary: Dictionary = NO_DICTIONARY
+) -> Table | None:
     """None if no column names photographs, patients or lesions. Its rows are not linked to photographs yet."""
     beside = name[: name.rfind("/") + 1]
 
@@ -24,7 +29,7 @@ def read_table(grid: Grid, index: NameIndex, name: str, image_column: str | None
         return frozenset().union(*(index.find_each(cell, beside) if listed else [index.find(cell, beside)]))
 
     # A column of measurements is not searched: there may be hundreds of thousands of them.
-    found = [
+    found: list[Found] = [
         {
             cell: frozenset() if re.fullmatch(r"-?\d+\.\d{3,}(e.*)?", cell) else photographs_in(cell)
             for cell in set(column)
@@ -35,12 +40,20 @@ def read_table(grid: Grid, index: NameIndex, name: str, image_column: str | None
     header, body = _split_header(grid, first)
     if not body:
         return None
+    header = _aligned(header, body, found)
+    declared = {title: dictionary.types[title] for title in header if title in dictionary.types}
+    body = [list(map(dictionary.decoded, header, cells)) for cells in body] if dictionary.choices else body
+    found = [
+        defaultdict(frozenset, {} if title in dictionary.choices else own)
+        for title, own in zip(header, found, strict=True)
+    ]
+    header = list(map(dictionary.title_of, header))
     rows: list[Row] = [dict(zip(header, cells, strict=True)) for cells in body]
     images = _image_columns(rows, dict(zip(header, found, strict=True)), name, image_column)
     columns = choose_columns(images, rows)
     if not (columns.images or columns.patient or columns.lesion):
         return None
-    return Table(name, tuple(_with_their_records(rows, columns.images, columns.diagnosis)), columns)
+    return Table(name, tuple(_with_their_records(rows, columns.images, columns.diagnosis)), columns, declared=declared)
 
 
 def named_only_by_others(table: Table, index: NameIndex) -> set[str]:
@@ -80,6 +93,37 @@ def _split_header(grid: Grid, first_match: int | None) -> tuple[list[str], Grid]
     for place, cell in enumerate(grid[number] if above else [""] * len(grid[0]), start=1):
         header.append(cell if cell and cell not in header else f"{cell or 'column'} {place}")
     return header, [row for row in grid[number + 1 :] if row != grid[number] or not above]
+
+
+def _aligned(header: list[str], body: Grid, found: list[Found]) -> list[str]:
+    """A header that is one cell short lacks its last title or, where R has written row names, its first."""
+    *given, last = header
+    firsts = [row[0] for row in body]
+    if last != f"column {len(header)}" or header[0] == "column 1" or len(body) < 2:
+        return header
+    if len(set(firsts)) < len(firsts) or not all(firsts) or not all(row[-1] for row in body):
+        return header
+    holdings = [
+        {
+            "photograph": any(own.values()),
+            "diagnosis": any(map(diagnosis_of, set(cells))),
+            "age": sum(0 <= number_in(cell) <= 120 for cell in cells) > len(cells) / 2,
+            "sex": len(set(cells)) <= 3,
+        }
+        for own, cells in zip(found, zip(*body, strict=True), strict=True)
+    ]
+
+    def fit(candidate: list[str]) -> int:
+        pairs = zip(candidate, holdings, strict=True)
+        return sum(holds for title, own in pairs for means, holds in own.items() if titles.says(title, means))
+
+    shifted = ["column 1", *given]
+    if fit(shifted) == fit(header):
+        raise MelanalysisError(
+            "Its header is one cell short. Is it the first column that has no title, as where R writes row names, or "
+            "the last? Give that column a title."
+        )
+    return max(header, shifted, key=fit)
 
 
 def _image_columns(rows: list[Row], found: dict[str, Found], name: str, wanted: str | None) -> tuple[str, ...]:

@@ -1,8 +1,8 @@
 """What a data set holds."""
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
 from melanalysis.datasets.diagnoses import BENIGN, NAMES
 from melanalysis.reporting.figures.style import MELANOMA, NEUTRAL, OTHERS, figure
 
@@ -11,11 +11,11 @@ def diagnosis_colour(diagnosis: str) -> str:
     return MELANOMA if diagnosis == "melanoma" else OTHERS if diagnosis in BENIGN else NEUTRAL
 
 
-def counts_figure(dataset: Dataset) -> go.Figure:
-    counts = dataset.counts()
+def counts_figure(counts: pd.DataFrame, synthetic: bool) -> go.Figure:
+    """From the ``lesions`` and ``groups`` of each diagnosis."""
     bars = go.Bar(
         x=counts["lesions"].tolist(),
-        y=[NAMES.get(diagnosis, NO_DIAGNOSIS.capitalize()) for diagnosis in counts.index],
+        y=[NAMES.get(diagnosis, "No diagnosis") for diagnosis in counts.index],
         customdata=list(counts.index),
         text=[
             f"{row.lesions:,}" + (f" from {row.groups:,} patients" if row.groups < row.lesions else "")
@@ -28,7 +28,7 @@ def counts_figure(dataset: Dataset) -> go.Figure:
     )
     return figure(
         [bars],
-        dataset.synthetic,
+        synthetic,
         xaxis={"visible": False, "range": [0, 1.25 * counts["lesions"].max()], "fixedrange": True},
         yaxis={"autorange": "reversed", "showgrid": False, "ticksuffix": "  ", "fixedrange": True},
         margin={"t": 0, "b": 0},

@@ -7,10 +7,10 @@ from typing import IO
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.history import without_history
 from melanalysis.datasets.manifest import EXPORTED_MANIFEST, write_manifest
+from melanalysis.datasets.mask_files import mask_file, mask_names
 from melanalysis.datasets.names import safe_path
 from melanalysis.progress import Progress, silent, tracked
-from melanalysis.reporting.masks import mask_file, mask_names
-from melanalysis.reporting.spreadsheets import csv_bytes
+from melanalysis.storage.tables import csv_bytes
 
 
 def write_dataset_zip(dataset: Dataset, target: IO[bytes], progress: Progress = silent) -> None:

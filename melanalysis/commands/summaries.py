@@ -1,14 +1,10 @@
 """Results as plain dictionaries, for ``--json``."""
 
-import json
-import math
 from dataclasses import asdict
 from typing import Any
 
-import pandas as pd
-
+from melanalysis.api import in_a_clinic
 from melanalysis.evaluation.analyses import Analyses
-from melanalysis.evaluation.clinic import in_a_clinic
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.lesion_scores import Paired
@@ -18,6 +14,7 @@ from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, Trials
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.results import threshold_note
+from melanalysis.storage.tables import records
 
 
 def cohort_summary(cohort: Cohort) -> dict[str, Any]:
@@ -121,23 +118,6 @@ def _estimates(estimates: dict[str, Estimate]) -> dict[str, Any]:
     for name, estimate in estimates.items():
         summary |= {name: estimate.value, f"{name}_interval": [estimate.low, estimate.high]}
     return summary
-
-
-def records(table: pd.DataFrame) -> list[dict[str, Any]]:
-    return table.reset_index(drop=table.index.name is None).to_dict("records")
-
-
-def to_json(summary: dict[str, Any]) -> str:
-    """Strict JSON: a threshold that flags nothing, or a figure that is undefined, is null."""
-    return json.dumps(finite(summary), indent=1, allow_nan=False)
-
-
-def finite(value: Any) -> Any:
-    if isinstance(value, dict):
-        return {key: finite(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [finite(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
 def _point(evaluation: Evaluation, rule: Rule | None = None) -> dict[str, Any]:

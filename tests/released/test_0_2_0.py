@@ -1,0 +1,73 @@
+"""What release 0.2.0 stored opens whole, and scores as it did. ``write_0_2_0.py`` wrote the files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import melanalysis as ma
+from melanalysis.dashboard.choices import saved_choices
+from melanalysis.datasets import store
+from melanalysis.teaching.class_results import ClassResults
+from melanalysis.teaching.hand_ins import recorded_quizzes
+from melanalysis.teaching.picks import Pick, saved_picks
+
+
+@pytest.fixture
+def released(tmp_path, monkeypatch):
+    shutil.unpack_archive(Path(__file__).with_name("0.2.0.zip"), tmp_path)
+    monkeypatch.setenv("MELANALYSIS_HOME", str(tmp_path / "workspace"))
+    return tmp_path
+
+
+@pytest.fixture
+def expected(released):
+    return json.loads((released / "expected.json").read_bytes())
+
+
+def table_of(data, expected):
+    return data.table()[list(expected["table"])].to_dict("list")
+
+
+def test_the_data_set_keeps_its_lesions_merges_and_tags_also_when_it_is_written_again(released, expected):
+    for data in (ma.load("clinic"), ma.load(released / "export.zip"), store.store(ma.load("clinic"), "again")):
+        assert table_of(data, expected) == expected["table"] and not data.questions
+        variables = ma.measure(data).variables
+        assert (variables["site"].order, variables["tone"].order) == (("back", "limb"), ("dark", "2", "3"))
+        assert len(ma.measure(data, where="hair=yes").lesions) == 1
+
+
+def test_its_additions_can_still_be_redone_and_undone(expected):
+    assert [edit.description for edit in ma.load("clinic").edits] == expected["steps"]
+    assert len(store.redo("clinic")) == len(expected["table"]["id"]) + 1
+    assert table_of(store.undo("clinic"), expected) == expected["table"]
+    first = store.undo("clinic")
+    assert (len(first), first.table().set_index("image")["diagnosis"]["synthetic-7.jpg"]) == (27, "nevus")
+
+
+def test_runs_keep_their_figures(expected):
+    runs = ma.runs("clinic")
+    assert runs[["name", "lesions", "auc"]].to_dict("list") == {
+        x: expected["runs"][x] for x in ("name", "lesions", "auc")
+    }
+    assert ma.compare_runs("clinic", "colour", "rival").difference.value == pytest.approx(expected["compared"])
+
+
+def test_the_class_results_the_teachers_notes_and_the_choices_are_kept(expected):
+    (quiz,) = recorded_quizzes()
+    assert (quiz.key, len(ClassResults(quiz).answers)) == (expected["quiz"], 10)
+    assert saved_picks()[ma.load("clinic")[2].id] == Pick("always", "See the veil.", colours=("black",))
+    assert len(ma.measure("clinic", saved_choices().settings).lesions) == 19
+
+
+@pytest.mark.parametrize("name", ["graded", "colour", "tree", "abcd"])
+def test_models_score_the_same(released, expected, name):
+    model = ma.load_model(released / f"workspace/models/{name}.model")
+    assert ma.predict("clinic", model)["score"].tolist() == pytest.approx(expected["scores"][name], abs=1e-3)
+    assert model.threshold == expected["thresholds"][name]
+
+
+def test_the_graded_map_scores_the_same(released, expected):
+    scores = ma.score(ma.GradedMap.load(released / "graded.melmap"), "clinic")["score"]
+    assert scores.tolist() == pytest.approx(expected["scores"]["graded.melmap"], abs=1e-3)
