@@ -56,7 +56,7 @@ def patients(dataset):
         (["85+", "> 89", "40"], [85, 89, 40]),
         (["54 years", "61y", "6 months", "70 Jahre"], [54, 61, 0.5, 70]),
         (["12 mm", "1,5 cm", "8mm"], [12, 15, 8]),
-        (["−1.5", "2e-3"], [-1.5, 0.002]),
+        (["−1.5", "2e-3", "\uff10\uff0e\uff15"], [-1.5, 0.002, 0.5]),
     ],
 )
 def test_numbers_are_read_as_their_column_shows(cells, expected):
@@ -179,6 +179,11 @@ def test_a_code_among_patients_is_a_question_that_blocks_a_split(code):
 
 def test_patients_who_are_numbered_from_nought_are_no_question():
     assert sheet(patient=[0, 0, 1, 1, 2, 2, 3]).questions == []
+
+
+def test_a_row_of_totals_is_no_gap_among_patients():
+    content = b"image,diagnosis,patient\na1.jpg,melanoma,P1\nb2.jpg,nevus,P2\nTotal,2,"
+    assert labelled_by(content, ["a1.jpg", "b2.jpg"]).questions == []
 
 
 def test_an_id_written_once_is_filled_down_with_the_patients_columns_and_survives_a_removal():

@@ -18,6 +18,8 @@ _UNITS = {
     **{"mm": "mm", "cm": "cm", "μm": "μm", "um": "μm", "%": "%", "percent": "%"},
 }
 _CONVERSIONS = ({"years": 12.0, "months": 1.0}, {"cm": 10_000.0, "mm": 1000.0, "μm": 1.0})
+_ASCII = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}}
+"""A minus sign, and the full-width forms that East Asian keyboards type."""
 _USUAL_UNITS = ("years", "mm", "%")
 """Where most cells have no unit, a few in one of these are taken to be in the same as the rest."""
 _FEWEST_WITH_A_UNIT = 5
@@ -31,7 +33,7 @@ class Number(NamedTuple):
 
 def number_in(cell: str) -> float:
     """NaN unless the whole cell is one number. A decimal comma and a percent sign are allowed."""
-    text = cell.strip().casefold().replace("−", "-").replace(",", ".").removesuffix("%").strip()
+    text = cell.strip().casefold().translate(_ASCII).replace(",", ".").removesuffix("%").strip()
     return float(text) if _PLAIN.fullmatch(text) and math.isfinite(float(text)) else math.nan
 
 
@@ -70,7 +72,7 @@ def read_numbers(cells: Collection[str], unit: str = "") -> dict[str, Number]:
 
 
 def _parts(cell: str) -> re.Match[str] | None:
-    return _WRITTEN.fullmatch(cell.casefold().replace("−", "-").removesuffix("."))
+    return _WRITTEN.fullmatch(cell.casefold().translate(_ASCII).removesuffix("."))
 
 
 def _unit(found: re.Match[str]) -> str:

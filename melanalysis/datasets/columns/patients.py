@@ -67,9 +67,9 @@ def _codes(counts: Counter[str]) -> dict[str, int]:
 
 def _is_written_once(table: Table, title: str) -> bool:
     """As a column of merged cells is, once it has been saved as text."""
-    cells = [row[title] for row in table.rows]
-    ids = [cell for cell in cells if cell]
-    return bool(cells[0]) and 1 < len(set(ids)) == len(ids) < len(cells)
+    ids = {number: row[title] for number, row in enumerate(table.rows) if row[title]}
+    gaps = set().union(*table.links.values()) - ids.keys()
+    return bool(gaps) and 1 < len(set(ids.values())) == len(ids) and min(ids) < min(gaps)
 
 
 def _merged_with(table: Table, title: str, columns: Columns) -> list[str]:
