@@ -701,7 +701,7 @@ def teach(
     cohort = measure(data, settings, progress=progress, **changes)
     require_teachable(cohort)
     findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
-    credit = credit or (data.credit if isinstance(data, Dataset) else "")
+    credit = credit or (data.stated_credit if isinstance(data, Dataset) else "")
     details = tuple(filter(None, show.casefold().replace(",", " ").split())) if isinstance(show, str) else tuple(show)
     return Course(findings, credit, cases, difficulty, saved_picks(), text or text_for(cohort.kind), details)
 

@@ -13,6 +13,13 @@ class MelanalysisError(ValueError):
     """
 
 
+class StaleError(MelanalysisError):
+    """A change was asked for on the strength of something that is no longer so."""
+
+    def __init__(self) -> None:
+        super().__init__("It has since been changed somewhere else. Look again, and repeat this if you still want it.")
+
+
 class AmbiguityError(MelanalysisError):
     """The files can be read in several ways, and the user has to pick one.
 

@@ -8,19 +8,20 @@ import streamlit as st
 
 from melanalysis import api
 from melanalysis.api import most_similar
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.border_editor import border_editor
 from melanalysis.dashboard.choices import Choices, bound, choose, chosen
 from melanalysis.dashboard.colour_map.graded import part_picker
 from melanalysis.dashboard.components import plot
-from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.frame import answer, page, tabbed
 from melanalysis.dashboard.gallery import gallery
-from melanalysis.dashboard.models import finished_models, keep_and_choose, opened_model
+from melanalysis.dashboard.models import finished_models, opened_model, title_to_keep
 from melanalysis.dashboard.pixel_reader import heat_map_reader, melanoma_colour_reader
 from melanalysis.dashboard.reporting import offer_notebook
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.datasets import edits, store
+from melanalysis.dashboard.writing import attempt
+from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.errors import MelanalysisError
@@ -29,7 +30,6 @@ from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging import borders
 from melanalysis.imaging.lesion import Lesion
-from melanalysis.models import kept
 from melanalysis.models.abcd import AbcdModel
 from melanalysis.models.graded import GradedModel
 from melanalysis.models.starters import STARTERS, apparent_kind, starter_for
@@ -65,7 +65,7 @@ def controls(study: Study) -> TrainedModel:
 
     def model_uploaded() -> None:
         if file := st.session_state["model-file"]:
-            attempt(lambda: choose(model=kept.keep(TrainedModel.load(file.getvalue()), file.name)))
+            attempt(lambda: writing.keeping_model(TrainedModel.load(file.getvalue()), file.name).carry_out())
 
     left, right = st.columns(2, gap="medium")
     left.container(key="photograph").file_uploader("Photograph", key=uploader, on_change=uploaded)
@@ -80,7 +80,9 @@ def controls(study: Study) -> TrainedModel:
         about = st.popover("About")
         about.file_uploader("Open a model file", key="model-file", on_change=model_uploaded)
         if name not in STARTERS:
-            about.button("Remove this model", on_click=kept.remove, args=(name,))
+            with about:
+                question = "It goes for good, unless you have downloaded it."
+                writing.asking_first("Remove this model…", question, "Remove for good", writing.removing_model(name))
     model = opened_model(name)
     if name not in STARTERS:
         about.download_button("Download this model", model.to_bytes, MODEL_FILE, on_click="ignore")
@@ -145,7 +147,7 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
             st.warning(plain(error))
             del st.session_state["setting-threshold"]
             return
-        keep_and_choose(done, study.name)
+        writing.keeping_model(done, title_to_keep(done, study.name)).carry_out()
         del st.session_state["setting-threshold"]
         st.rerun()
 
@@ -204,16 +206,14 @@ def results(study: Study, photo: Dataset, model: TrainedModel) -> None:
         parts["Its colours in 3D"] = lambda study: colours_in_3d(model, lesion)
     tabbed(study, parts, "view-of-photo")
     with st.container(horizontal=True, vertical_alignment="center"):
-        storing = not (study.dataset.synthetic or photo.synthetic) and st.button(
-            f"Store it in “{plain(study.name)}”", icon=":material/save:"
-        )
+        if not (study.dataset.synthetic or photo.synthetic):
+            write = writing.adding(study.dataset, photo, lambda there: st.session_state.update({"was-there": there}))
+            writing.button(f"Store it in “{plain(study.name)}”", write, icon=":material/save:")
         as_notebook(study, photo, model)
-    if storing:
-        added = store.add(study.name, photo)
-        if added.twins:
-            st.info("This photograph is there already. Its border and diagnosis are kept as they are.")
-        else:
-            st.success(f"Stored without a diagnosis, and with {'your' if photo.edits else 'an unreviewed'} border.")
+    if there := st.session_state.pop("was-there", None):
+        st.info("This photograph is there already. Its border and diagnosis are kept as they are.")
+    elif there is not None:
+        st.success(f"Stored without a diagnosis, and with {'your' if photo.edits else 'an unreviewed'} border.")
 
 
 def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:

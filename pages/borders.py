@@ -5,14 +5,16 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.border_editor import Decision, border_editor
-from melanalysis.dashboard.editing import apply, lesion_controls, step_name, undo_button
+from melanalysis.dashboard.editing import lesion_controls, step_name, undo_button
 from melanalysis.dashboard.frame import answer, link, page, tabbed
 from melanalysis.dashboard.gallery import file_name
 from melanalysis.dashboard.lesion_dialog import lesion_details
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
 from melanalysis.datasets import edits, history, store
+from melanalysis.datasets.commands import Command
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit
 from melanalysis.datasets.review import outlined_earlier, review_queue
@@ -30,24 +32,33 @@ def queue_of(study: Study) -> list[tuple[Lesion, float]]:
 
 
 def decider(study: Study) -> Decision:
+    dataset = study.dataset
+
+    def make(edit: Edit, seen: object) -> None:
+        writing.commanding(Command(dataset.name, dataset.key, (edit,), (seen,))).carry_out()
+
+    def move(forward: bool) -> None:
+        """Keys may come faster than the page, so the step is one that this tab has either shown or made."""
+        now, known = store.open_stored(study.name), st.session_state.get("own-steps", set())
+        step = history.next_step(now) if forward else history.last_step(now)
+        if is_about_borders(step) and (step[0].step in known or step[0] in (*dataset.edits, *dataset.undone)):
+            writing.undoing(now, forward).carry_out()
+
     def decide(action: str, lesion: Lesion | None, border: Border) -> None:
         put_off, last = st.session_state.setdefault("put-off", {}), last_put_off(study.name)
         if action == "undo" and last:
             del put_off[last]
         elif action in ("undo", "redo"):
-            dataset = store.open_stored(study.name)
-            step = history.last_step(dataset) if action == "undo" else history.next_step(dataset)
-            if is_about_borders(step):
-                (store.undo if action == "undo" else store.redo)(study.name, step)
+            move(forward=action == "redo")
         elif lesion and action == "save":
-            store.edit(study.name, edits.set_border(lesion, border))
+            make(edits.set_border(lesion, border), lesion.border)
         elif lesion and action == "another":
             edit = edits.add_lesion(lesion, border)
             st.session_state["notice"] = "Lesion added. Give it a diagnosis here."
             st.session_state.update({"editing": next(iter(edit.values)), "view-of-borders": "Any lesion"})
-            store.edit(study.name, edit)  # last, as a decision that is interrupted is made again
+            make(edit, Border())  # last, as a decision that is interrupted is made again
         elif lesion and action == "exclude":
-            store.edit(study.name, edits.exclude(lesion.id))
+            make(edits.exclude(lesion.id), lesion.excluded)
         elif lesion:
             put_off.pop(lesion.id, None)
             put_off[lesion.id] = study.name, len(store.open_stored(study.name).edits)
@@ -94,17 +105,17 @@ def any_lesion(study: Study) -> None:
                 "Lesion", lesions, format_func=lambda key: lesions[key].name, key="editing", persist_state="session"
             )
         ]
-        lesion_controls(study, lesion)
+        lesion_controls(study.dataset, lesion)
         if lesion.border != Border():
             label = "Remove this lesion" if lesion.added else "Back to the original"
-            st.button(label, on_click=apply, args=(study, edits.reset_border(lesion)))
+            writing.button(label, writing.editing(study.dataset, edits.reset_border(lesion)))
 
     def describe(lesion: Lesion) -> tuple[str, str]:
         return NAMES.get(lesion.diagnosis or "", "No diagnosis"), BORDER_KINDS[lesion.border_kind]
 
     border_editor("editor", [lesion], study.settings, decider(study), describe, several=True)
     with st.container(horizontal=True):
-        undo_button(study)
+        undo_button(study.dataset)
     if st.toggle("Show what is measured", value=len(study.dataset) < 2000):
         lesion_details(study, lesion.id)
 
@@ -122,7 +133,7 @@ with page("Borders") as study:
                 "lips and ears. Finding them again can change your figures, and can be undone.",
                 width="stretch",
             )
-            st.button("Find them again", on_click=apply, args=(study, edits.outline_again()))
+            writing.button("Find them again", writing.editing(study.dataset, edits.outline_again()))
     parts = {"Review": review, "Any lesion": any_lesion}
     if "view" not in st.query_params:
         st.session_state.setdefault("view-of-borders", "Review" if waiting else "Any lesion")

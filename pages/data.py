@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis.api import REREAD, Finding, check_data, findings_table
-from melanalysis.dashboard import imports
+from melanalysis.dashboard import imports, writing
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.data.adding import adding_form
@@ -16,7 +16,7 @@ from melanalysis.dashboard.data.labels import patients_from_names, table_columns
 from melanalysis.dashboard.data.managing import editable, managing
 from melanalysis.dashboard.data.proposal import proposal_screen
 from melanalysis.dashboard.data.questions import questions
-from melanalysis.dashboard.editing import apply, undo_button
+from melanalysis.dashboard.editing import undo_button
 from melanalysis.dashboard.filtering import arranged, without_failing_filter
 from melanalysis.dashboard.frame import answer, download, fragment, link, marks, page, tabbed
 from melanalysis.dashboard.gallery import file_name, gallery, plain_photograph, with_skin_sample
@@ -43,7 +43,7 @@ def overview(study: Study) -> None:
             [x.lesion for x in study.measured.values()] if len(study.measured) == len(dataset) else dataset.lesions
         )
         answer(f"**{plain(dataset.name)}** holds {held}.{waiting}")
-        undo_button(study)
+        undo_button(study.dataset)
     try:
         replace(cohort, questions=()).require(study.settings.folds)  # those are asked below
     except MelanalysisError as error:
@@ -98,6 +98,7 @@ def lesions(study: Study) -> None:
         said = [
             lesion.image,
             lesion.label,
+            lesion.patient,
             lesion.source,
             *dataset.rows[lesion.id].values(),
             *(x.image for x in lesion.other_kind),
@@ -139,11 +140,11 @@ def data_check(study: Study) -> None:
             st.markdown(plain(finding.advice), width="stretch")
             if finding.surplus:
                 edit = edits.exclude(*finding.surplus)
-                st.button(
-                    f"Exclude {len(finding.surplus):,}", f"exclude-{finding.title}", on_click=apply, args=(study, edit)
+                writing.button(
+                    f"Exclude {len(finding.surplus):,}", writing.editing(study.dataset, edit), beside=finding.title
                 )
             if finding.title == REREAD:
-                st.button("Accept the new readings", on_click=apply, args=(study, edits.accept_rereading()))
+                writing.button("Accept the new readings", writing.editing(study.dataset, edits.accept_rereading()))
         if finding.pairs:
             pairs(study, finding)
         else:
@@ -161,7 +162,7 @@ def pairs(study: Study, finding: Finding) -> None:
             with st.container(horizontal=True):
                 for label, same in (("One lesion", True), ("Two lesions", False)):
                     edit = edits.set_same_lesion(first, second, same)
-                    st.button(label, f"{label}-{first}-{second}", on_click=apply, args=(study, edit))
+                    writing.button(label, writing.editing(study.dataset, edit))
 
 
 def skipped(study: Study) -> None:
@@ -182,7 +183,7 @@ with page("Data", marked=False) as study:
         st.stop()
     study = without_failing_filter(study)
     marks(study)
-    adding = f"adding-photographs-{st.session_state.get('arrived', 0)}"
+    adding = f"adding-photographs-{imports.round_number()}"
     with st.expander("Add photographs", study.dataset.synthetic, key=adding, icon=":material/add_photo_alternate:"):
         adding_form(study)
     overview(study)

@@ -13,10 +13,7 @@ ORDER = [
     ("errors", "progress", "resources", "display"),
     ("settings", "parallel", "splits"),
     *((name,) for name in ("storage", "imaging", "datasets", "colour", "features", "models", "evaluation")),
-    *(
-        (name,)
-        for name in ("teaching", "erasing", "reporting", "api", "dashboard", "commands", "cli", "__main__", "__init__")
-    ),
+    *((name,) for name in ("teaching", "reporting", "api", "dashboard", "commands", "cli", "__main__", "__init__")),
 ]
 LEVELS = {name: level for level, names in enumerate(ORDER) for name in names}
 SOURCES = sorted([*(ROOT / "melanalysis").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py"])
@@ -84,3 +81,16 @@ def test_the_core_names_no_dashboard_page():
     assert [
         path.name for path in core if re.search(r"\b[A-Z][a-z]+( map)? (page|tab)\b", path.read_text("utf-8"))
     ] == []
+
+
+def test_only_one_module_of_the_dashboard_writes_and_only_by_commands():
+    """Imports run as jobs, which ``imports`` starts once. A run is kept whenever a result is shown."""
+    writers = r"store\.(edit|apply|undo|redo|add|remove|rename|delete|set_kind|store_\w+)\b|" + (
+        r"\b(save_pick|change_pick|change_text|record_quiz|erase_results|kept\.(keep|remove)|hand_in\(|unlink)\b"
+    )
+    found = {
+        path.name for path in SOURCES if layer_of(path) == "dashboard" and re.search(writers, path.read_text("utf-8"))
+    }
+    assert found == {"writing.py"} and "store.edit(" not in (ROOT / "melanalysis/dashboard/writing.py").read_text(
+        "utf-8"
+    )

@@ -11,7 +11,6 @@ from typer.testing import CliRunner
 import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.datasets import edits, store
-from melanalysis.erasing import delete_with_notes
 from melanalysis.features import measuring
 
 
@@ -58,7 +57,7 @@ def test_runs_add_up_are_compared_and_go_with_their_data_set(clinic, fresh_home)
     gain = ma.compare([ma.evaluate(clinic), ma.evaluate(clinic, model="column:rival")], ma.Rule())["difference"][1]
     assert ma.compare_runs(clinic, "mine", "theirs").difference.value == pytest.approx(gain)
     assert (ma.compare_runs(clinic, 1, 3).lesions, ma.compare_runs(clinic, 1, 3).unpaired) == (30, 6)
-    delete_with_notes("clinic")
+    store.delete("clinic")
     assert list((fresh_home / "runs").iterdir()) == []
 
 

@@ -20,6 +20,9 @@ def import_(
     name: Name,
     add: Annotated[bool, typer.Option("--add", help="Add photographs, masks or a table to the data set NAME.")] = False,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Show how the files are read, and store nothing.")] = False,
+    same_name: Annotated[
+        str, typer.Option(help="With --add, for a photograph that has another's name: keep, replace or skip.")
+    ] = "keep",
     as_json: Json = False,
 ) -> None:
     """Store a data set, and report on every file."""
@@ -34,8 +37,8 @@ def import_(
     dataset, added = source.load(before), None
     with progress_bars() as progress:
         if before is not None:
-            added = addition(before, dataset) if dry_run else store.add(name, dataset, progress)
-            dataset = added.after if dry_run else store.open_stored(name)
+            added = addition(before, dataset, same_name=same_name)
+            dataset = added.after if dry_run else store.open_stored(store.store_addition(added, progress).after.name)
         else:
             dataset = replace(dataset, name=name) if dry_run else store.store(dataset, name, progress)
     describe(dataset, as_json, added, stored=not dry_run)
@@ -193,13 +196,12 @@ def rename(name: Stored, new_name: Annotated[str, typer.Argument()]) -> None:
 
 
 def delete(name: Stored, yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Delete a stored data set, with its edits, copies and cached measurements. The originals stay."""
+    """Delete a stored data set, with its edits, copies, measurements, runs and notes. The originals stay."""
     from melanalysis.datasets import store
-    from melanalysis.erasing import delete_with_notes
 
     if store.stored_name(name) and not yes:
         typer.confirm(f"Delete {store.stored_name(name)} and its edits for good?", abort=True)
-    delete_with_notes(name)
+    store.delete(name)
     say("Deleted.")
 
 
@@ -219,15 +221,21 @@ def redo(name: Stored) -> None:
 
 def remove(
     name: Stored,
-    files: Annotated[list[str], typer.Argument(help="The names of photographs or tables in it.")],
+    files: Annotated[list[str] | None, typer.Argument(help="The names of photographs or tables in it.")] = None,
+    patient: Annotated[list[str] | None, typer.Option(help="A patient's id: everything of theirs goes.")] = None,
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
 ) -> None:
-    """Erase photographs, with their rows and edits, or tables from a stored data set. The originals stay."""
-    from melanalysis.erasing import remove_with_notes
+    """Erase photographs, patients or tables from a stored data set, with their rows and notes. The originals stay."""
+    from melanalysis.datasets import store
+    from melanalysis.datasets.removing import removal
 
+    previewed = removal(store.open_stored(name), files or (), patient or ())
+    say(str(previewed))
     if not yes:
-        typer.confirm(f"Remove {', '.join(files)} from {name} for good?", abort=True)
-    say(f"Removed. {remove_with_notes(name, *files)!r}")
+        typer.confirm("Remove them for good? No earlier step can be undone afterwards.", abort=True)
+    say(f"Removed. {store.store_removal(previewed).after!r}")
+    if others := store.holding(previewed.photographs):
+        say(f"These data sets still have one of the photographs: {', '.join(others)}.")
 
 
 def clear_previews() -> None:

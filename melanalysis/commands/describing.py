@@ -18,6 +18,7 @@ _BARS, _MOST_BARS = " ▁▂▃▄▅▆▇█", 12
 def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None, stored: bool = True) -> None:
     from melanalysis.api import check_data, findings_table
     from melanalysis.commands.summaries import cohort_summary
+    from melanalysis.datasets.preview import BOTH_KEPT
     from melanalysis.storage.tables import records
 
     with progress_bars() as progress:
@@ -39,6 +40,8 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
         say("Photographs: " + ", ".join(f"{count:,} {change}" for change, count in added.counts().items()) + ".")
         if len(notable := added.changes[added.changes["change"].isin(["corrected", "in conflict"])]):
             show_table(notable)
+        if (notable["detail"] == BOTH_KEPT).any():
+            say("If those of the same name are new versions, pass --same-name replace, or --same-name skip.")
     show_table(dataset.counts())
     for table, columns in dataset.columns().items():
         parts = {"photograph": columns.images, "diagnosis": columns.diagnosis}

@@ -93,6 +93,7 @@ def runs(
         return print_json({"runs": records(table)} | (paired_summary(paired) if paired else {}))
     if table.empty:
         return say("Nothing has been tried on these lesions yet.")
+    table["name"] = (table["name"] + table["out_of_date"].map({True: " (out of date)", False: ""})).str.strip()
     show_table(table[["name", "score", "choices", "rule", "lesions", "auc", "auc_low", "auc_high"]])
     return say(" ".join(filter(None, (repr(paired) if paired else "", tried_sentence(len(table))))))
 

@@ -45,7 +45,7 @@ def lesson(
 
     require_choices(cases, difficulty)
     words, dataset = read_text(text) if text else None, analysis.load()
-    cohort, credit = analysis.cohort(dataset), credit or dataset.credit
+    cohort, credit = analysis.cohort(dataset), credit or dataset.stated_credit
     with progress_bars() as progress:
         course = melanalysis.teach(
             cohort, cases=cases, difficulty=difficulty, credit=credit, text=words, show=show, progress=progress

@@ -11,7 +11,7 @@ import numpy as np
 import streamlit as st
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.editing import attempt
+from melanalysis.dashboard.writing import attempt
 from melanalysis.imaging import borders, outlines
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.drawing import data_url
@@ -44,7 +44,7 @@ def border_editor(
     """
     confirmed = st.session_state.setdefault(f"{key}-confirmed", {"sender": "", "number": 0, "picked": None})
     shown = st.session_state.setdefault(f"{key}-shown", {})
-    shown.update({lesion.id: lesion for lesion in lesions})
+    shown.update({_version(lesion): lesion for lesion in lesions})
 
     def receive(outbox: dict[str, Any]) -> None:
         # A quick second key press stops this run at its next use of Streamlit, and starts another beside it. So one
@@ -54,7 +54,7 @@ def border_editor(
                 confirmed.update(sender=outbox["sender"], number=0)
             for action in outbox["actions"]:
                 if action["number"] > confirmed["number"]:
-                    attempt(partial(carry_out, action, shown.get(action.get("id"))))
+                    attempt(partial(carry_out, action, shown.get(action.get("version"))))
                     confirmed["number"] = action["number"]
 
     def carry_out(action: dict[str, Any], lesion: Lesion | None) -> None:
@@ -82,6 +82,11 @@ def _border(action: dict[str, Any], lesion: Lesion) -> Border:
     return replace(lesion.accepted(), skin=skin)
 
 
+def _version(lesion: Lesion) -> str:
+    """An action names it, and so is about the lesion as it was on show."""
+    return str(hash(lesion))
+
+
 def _card(lesion: Lesion, settings: Settings) -> dict[str, Any]:
     outline = lesion.outline()
     x, y = (outline * lesion.size).T
@@ -90,7 +95,7 @@ def _card(lesion: Lesion, settings: Settings) -> dict[str, Any]:
     radius = math.sqrt((area + skin_area(round(area * scale**2), settings) / scale**2) / math.pi)
     return {
         "id": lesion.id,
-        "version": str(hash(lesion)),
+        "version": _version(lesion),
         "picture": (_picture.__wrapped__ if lesion.photograph.in_memory else _picture)(lesion.photograph),
         "size": lesion.size,
         "outline": outline.round(5).tolist(),

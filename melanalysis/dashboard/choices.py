@@ -7,6 +7,7 @@ from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import streamlit as st
+from filelock import FileLock
 
 from melanalysis.datasets.practice import PRACTICE
 from melanalysis.features.catalogue import NINETEEN
@@ -20,6 +21,8 @@ class Choices:
     data: str = PRACTICE
     settings: Settings = Settings()
     rule: Rule = Rule("budget", 0.2)
+    kind: str = ""
+    """Which photographs are looked at, in a data set that has both kinds. Empty for its own."""
     score: str = ""
     """Empty for the default."""
     model: str = ""
@@ -35,17 +38,28 @@ def chosen() -> Choices:
         choices = saved_choices()
         # The address names the data set, so that two tabs on different ones each come back to their own.
         data = st.query_params.get("data", choices.data)
-        settings = choices.settings if data == choices.data else replace(choices.settings, where=())
-        st.session_state["choices"] = replace(choices, data=data, settings=settings)
+        st.session_state["choices"] = choices if data == choices.data else _on(data, choices)
     return st.session_state["choices"]
 
 
 def choose(**changes: Any) -> None:
-    if changes.get("data", chosen().data) != chosen().data:  # conditions are about one data set's columns
-        changes["settings"] = replace(changes.get("settings", chosen().settings), where=())
-    st.session_state["choices"] = choices = replace(chosen(), **changes)
-    with suppress(OSError):  # on a full disk the choice still holds until the tab is closed
-        write_atomically(workspace() / "choices.json", json.dumps(asdict(choices)).encode())
+    """Only what has changed is saved, so that the choices of another tab stay."""
+    before = chosen()
+    after = replace(before, **changes)
+    st.session_state["choices"] = after = after if after.data == before.data else _on(after.data, after)
+    # On a full disk the choice still holds until the tab is closed.
+    with suppress(OSError), FileLock(workspace() / "choices.lock"):
+        saved = saved_choices()
+        controls = {name: value for name, value in after.controls.items() if before.controls.get(name) != value}
+        write_atomically(
+            workspace() / "choices.json",
+            json.dumps(asdict(replace(after, controls={**saved.controls, **controls}))).encode(),
+        )
+
+
+def _on(data: str, choices: Choices) -> Choices:
+    """Less what is about one data set alone."""
+    return replace(choices, data=data, kind="", settings=replace(choices.settings, where=()))
 
 
 def change_settings(**changes: Any) -> None:
@@ -53,7 +67,7 @@ def change_settings(**changes: Any) -> None:
 
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
-    """Arguments for a widget that shows ``value`` and reports the user's changes to it."""
+    """Arguments for a widget that shows ``value`` and reports the user's changes to it. It must write nothing."""
     st.session_state[key] = value
     return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
 

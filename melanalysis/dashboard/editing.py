@@ -1,59 +1,51 @@
-"""Changing a stored data set from the page, and taking the change back."""
+"""Controls that edit a stored data set, and that take an edit back."""
 
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
 import streamlit as st
 
-from melanalysis.dashboard.choices import bound
-from melanalysis.dashboard.study import Study
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.text import plain
-from melanalysis.datasets import history, store
+from melanalysis.datasets import edits, history
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.datasets.edits import Edit, exclude, photograph_id, set_diagnosis
-from melanalysis.errors import MelanalysisError
+from melanalysis.datasets.edits import Edit, photograph_id
 from melanalysis.imaging.lesion import Lesion
 
-
-def attempt(change: Callable[[], object]) -> None:
-    """For widgets' callbacks, which cannot draw: a failure is shown at the top of the next run."""
-    try:
-        change()
-    except (MelanalysisError, OSError) as error:
-        st.session_state["failure"] = f"Nothing was changed. {error}"
+_DIAGNOSES = {"": "No diagnosis", **NAMES}
 
 
-def apply(study: Study, *edits: Edit) -> None:
-    attempt(lambda: store.edit(study.name, *edits))
-
-
-def diagnosis_box(study: Study, label: str, key: str, current: str | None, edit: Callable[..., Edit]) -> None:
-    def name(diagnosis: str) -> str:
-        return NAMES.get(diagnosis, "No diagnosis")
-
-    st.selectbox(
-        label, ["", *NAMES], format_func=name, **bound(key, current or "", lambda new: apply(study, edit(new)))
-    )
-
-
-def lesion_controls(study: Study, lesion: Lesion) -> None:
+def lesion_controls(dataset: Dataset, lesion: Lesion) -> None:
     """Its diagnosis, and whether it counts."""
     with st.container(width=220):
-        diagnosis_box(study, "Diagnosis", "own-diagnosis", lesion.diagnosis, partial(set_diagnosis, lesion.id))
-    edit = exclude(lesion.id, excluded=not lesion.excluded)
-    st.button("Bring back" if lesion.excluded else "Exclude", on_click=apply, args=(study, edit))
+        writing.select(
+            "Diagnosis",
+            _DIAGNOSES,
+            ("diagnosis", dataset.key, lesion.id),
+            lesion.diagnosis or "",
+            lambda new: writing.editing(dataset, edits.set_diagnosis(lesion.id, new)),
+            format_func=_DIAGNOSES.__getitem__,
+        )
+    edit = edits.exclude(lesion.id, excluded=not lesion.excluded)
+    writing.button("Bring back" if lesion.excluded else "Exclude", writing.editing(dataset, edit))
 
 
-def undo_button(study: Study) -> None:
+def undo_button(dataset: Dataset) -> None:
     """Undo and Redo, each naming its step."""
-    for word, step, move in (
-        ("Undo", history.last_step(study.dataset), store.undo),
-        ("Redo", history.next_step(study.dataset), store.redo),
-    ):
+    for word, step in (("Undo", history.last_step(dataset)), ("Redo", history.next_step(dataset))):
         if step:
-            label, change = f"{word}: {plain(step_name(study.dataset, step))}", partial(move, study.name, step)
-            st.button(label, key=word.lower(), icon=f":material/{word.lower()}:", on_click=attempt, args=(change,))
+            label, write = f"{word}: {plain(step_name(dataset, step))}", writing.undoing(dataset, word == "Redo")
+            writing.button(label, write, icon=f":material/{word.lower()}:")
+
+
+def deletion_button(name: str) -> None:
+    """The data set need not be one that can be opened."""
+    question = (
+        f"“{plain(name)}” goes for good, with its edits, runs and teaching notes, and our copies of its photographs. "
+        "Your original files stay."
+    )
+    write = writing.deleting(name)
+    writing.asking_first("Delete this data set…", question, "Delete for good", write, icon=":material/delete:")
 
 
 def step_name(dataset: Dataset, step: Sequence[Edit]) -> str:

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import wraps
 from typing import ParamSpec
 
@@ -12,8 +11,7 @@ import streamlit as st
 
 from melanalysis.dashboard import components, imports
 from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
-from melanalysis.dashboard.deleting import deletion_button
-from melanalysis.dashboard.editing import attempt
+from melanalysis.dashboard.editing import deletion_button
 from melanalysis.dashboard.filtering import cohort_filter
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
@@ -161,23 +159,18 @@ def _study() -> Study:
     forget_outdated()
     if st.query_params.get("data") != name:
         st.query_params["data"] = name
-    study = Study(name, store.revision(name), chosen().settings)
+    study = Study(name, store.revision(name), chosen().settings, chosen().kind)
     with st.sidebar:
         _sidebar(study)
-    return Study(name, study.revision, chosen().settings)
+    return Study(name, study.revision, chosen().settings, chosen().kind)
 
 
 def _sidebar(study: Study) -> None:
     settings = study.settings
     st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, lambda data: choose(data=data)))
     if study.dataset.has_both_kinds:
-
-        def switch(kind: str) -> None:
-            attempt(lambda: store.change(study.name, lambda dataset: replace(dataset, kind=kind)))
-
-        st.selectbox(
-            "Photographs", KINDS, format_func=str.capitalize, **bound("photographs", study.dataset.kind, switch)
-        )
+        shown = bound("photographs", study.dataset.kind, lambda kind: choose(kind=kind))
+        st.selectbox("Photographs", KINDS, format_func=str.capitalize, **shown)
     against = settings.against or "benign"
     comparison = against if against in _COMPARISONS else "some"
 

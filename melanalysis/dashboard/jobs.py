@@ -18,7 +18,7 @@ T = TypeVar("T")
 _QUIET_SECONDS = 0.4
 
 _pool = ThreadPoolExecutor(64)
-_running: dict[Hashable, "_Job"] = {}
+_running: dict[Hashable, "Job"] = {}
 # Quick results are many, and must not push out the few that took long.
 _slow: LRUCache = LRUCache(48)
 _quick: LRUCache = LRUCache(48)
@@ -26,7 +26,7 @@ _jobs = ChainMap(_running, _slow, _quick)
 _lock = threading.RLock()
 
 
-class _Job:
+class Job:
     def __init__(self, work: Callable[[Progress], Any]) -> None:
         self.cancelled, self.status, self.started = False, ("Working", 0, 0), time.monotonic()
         self.future: Future[Any] = _pool.submit(work, self.report)
@@ -79,12 +79,12 @@ def result_of(key: Hashable, work: Callable[[Progress], T]) -> T:
         raise
 
 
-def when_ready(key: Hashable, work: Callable[[Progress], T], cancellable: bool = False) -> T | None:
+def when_ready(key: Hashable, work: Callable[[Progress], T]) -> T | None:
     """Like ``result_of``, but the page stays in use meanwhile: None now, and another run when the work is done."""
     job = _job(key, work)
     if job.is_over(0.05):
         return job.result()
-    _watch(job, cancellable)
+    watch(job, cancellable=False)
     return None
 
 
@@ -112,7 +112,7 @@ def _start_again(key: Hashable, work: Callable[[Progress], Any]) -> None:
     _job(key, work)
 
 
-def _job(key: Hashable, work: Callable[[Progress], Any]) -> _Job:
+def _job(key: Hashable, work: Callable[[Progress], Any]) -> Job:
     def remember(_: Future[Any]) -> None:
         with _lock:
             if _running.get(key) is job:
@@ -120,13 +120,14 @@ def _job(key: Hashable, work: Callable[[Progress], Any]) -> _Job:
 
     with _lock:
         if key not in _jobs:
-            job = _running[key] = _Job(work)
+            job = _running[key] = Job(work)
             job.future.add_done_callback(remember)
         return _jobs[key]
 
 
 @st.fragment(run_every=0.5)
-def _watch(job: _Job, cancellable: bool) -> None:
+def watch(job: Job, cancellable: bool) -> None:
+    """Show its progress, and run the page again when it is over."""
     if job.is_over(0):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):

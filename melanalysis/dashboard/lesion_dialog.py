@@ -6,8 +6,8 @@ import pandas as pd
 import streamlit as st
 from PIL import Image
 
-from melanalysis.dashboard.choices import bound
-from melanalysis.dashboard.editing import apply, lesion_controls
+from melanalysis.dashboard import writing
+from melanalysis.dashboard.editing import lesion_controls
 from melanalysis.dashboard.frame import PAGES, explained
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -37,7 +37,7 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
             st.rerun()
         lesion = study.dataset.by_id[lesion_id]
         with st.container(horizontal=True, vertical_alignment="bottom"):
-            lesion_controls(study, lesion)
+            lesion_controls(study.dataset, lesion)
             if st.button("Edit the border", icon=":material/gesture:"):
                 st.session_state.update({"editing": lesion_id, "view-of-borders": "Any lesion"})
                 st.switch_page(PAGES["Borders"][0])
@@ -45,14 +45,17 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
             st.multiselect(
                 "Tags",
                 list(study.dataset.tags),
+                tags,
                 accept_new_options=True,
                 placeholder="Such as hair, or glare",
                 help="Each tag becomes a column, to filter, sort or compare by.",
                 width=300,
-                **bound(
-                    "tags",
+                **writing.control(
+                    ("tags", study.dataset.key, lesion_id),
                     tags,
-                    lambda new: apply(study, *(edits.set_tags(x.id, new) for x in (lesion, *lesion.other_kind))),
+                    lambda new: writing.editing(
+                        study.dataset, *(edits.set_tags(x.id, new) for x in (lesion, *lesion.other_kind))
+                    ),
                 ),
             )
             st.caption("Edits can be undone on the Data page.")

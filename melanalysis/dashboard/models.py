@@ -3,10 +3,9 @@
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import choose
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import embeddings
-from melanalysis.models.kept import keep, kept_models
+from melanalysis.models.kept import kept_models
 from melanalysis.models.starters import STARTERS
 from melanalysis.models.trained import TrainedModel
 
@@ -22,8 +21,8 @@ def opened_model(name: str) -> TrainedModel:
     return model
 
 
-def keep_and_choose(model: TrainedModel, dataset: str) -> None:
-    """Its title tells it from others: the score, the rule, the threshold and the data set that set it."""
+def title_to_keep(model: TrainedModel, dataset: str) -> str:
+    """What tells it from others: the score, the rule, the threshold and the data set that set it."""
     kind, value = (model.rule.kind, model.rule.value) if model.rule else ("threshold", 0)
     rule = {
         "budget": f"{100 * value:g}% budget",
@@ -31,7 +30,7 @@ def keep_and_choose(model: TrainedModel, dataset: str) -> None:
         "sensitivity": f"{100 * value:g}% sensitivity",
         "equal-rate": "equal rates",
     }.get(kind, "by hand")
-    choose(model=keep(model, f"{model.scorer.title}, {rule} ({model.threshold:.3g}), on {dataset}"))
+    return f"{model.scorer.title}, {rule} ({model.threshold:.3g}), on {dataset}"
 
 
 def require_network(model: str) -> None:

@@ -34,6 +34,8 @@ class Study:
     name: str
     revision: Hashable
     settings: Settings
+    kind: str = ""
+    """Which photographs are looked at, if the data set has both kinds. Empty for its own."""
 
     @property
     def is_current(self) -> bool:
@@ -49,7 +51,15 @@ class Study:
 
     @cached_property
     def dataset(self) -> Dataset:
-        return self.for_any_settings.analysis("dataset", lambda _: store.open_stored(self.name))
+        stored = self.stored
+        if not (self.kind and stored.has_both_kinds) or self.kind == stored.kind:
+            return stored
+        return self.for_any_settings.analysis("dataset", lambda _: replace(stored, kind=self.kind))
+
+    @cached_property
+    def stored(self) -> Dataset:
+        """The data set with its own kind of photograph."""
+        return Study(self.name, self.revision, Settings()).analysis("stored", lambda _: store.open_stored(self.name))
 
     @cached_property
     def variables(self) -> Variables:

@@ -1,26 +1,28 @@
-"""Adding files to a data set: what is new, what is here already, what is corrected and what is in conflict."""
+"""Adding files to a data set. ``preview`` tells what that changes."""
 
 import secrets
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import pandas as pd
 from propcache import cached_property
 
 from melanalysis.datasets import edits, names
 from melanalysis.datasets.combining import as_part, joined, with_table_keys
-from melanalysis.datasets.dataset import NO_DIAGNOSIS, Dataset
-from melanalysis.datasets.diagnoses import covered_by
+from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Edit, photograph_id
 from melanalysis.datasets.history import way_back
-from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.photograph import Photograph, Skipped, id_from
+from melanalysis.datasets.preview import CHANGES, CONFLICT, CORRECTED, NEW, PRESENT, changes
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.removing import BY_LESION, restricted
-from melanalysis.datasets.table import Row
-from melanalysis.imaging.lesion import Lesion
+from melanalysis.datasets.superseding import superseded, without_stale_rows
+from melanalysis.datasets.table import Columns, Table
+from melanalysis.errors import MelanalysisError
 
-NEW, PRESENT, CORRECTED, CONFLICT = CHANGES = ("new", "already here", "corrected", "in conflict")
+SAME_NAME = ("keep", "replace", "skip")
+"""What can be done with a photograph that has the name of another here."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,17 +31,21 @@ class Addition:
 
     Attributes
     ----------
-    twins
-        By id in ``more``, the id of the same photograph in the data set.
+    twins, namesakes
+        By id in ``more``, the id of the same photograph in the data set; and of another one of the same name.
     answers
         The user's edits to the result, which are undone with it.
+    stale
+        By photograph id, a diagnosis that a sheet repeats although it has been corrected since.
     """
 
     before: Dataset
     more: Dataset
     twins: Mapping[str, str]
+    namesakes: Mapping[str, str]
     merged: Dataset
     answers: tuple[Edit, ...] = ()
+    stale: Mapping[str, str] = field(default_factory=dict)
 
     @cached_property
     def after(self) -> Dataset:
@@ -56,79 +62,74 @@ class Addition:
     @cached_property
     def changes(self) -> pd.DataFrame:
         """A row for each photograph that came or is affected: its ``change`` and a ``detail``. Conflicts lead."""
-        rows = sorted(self._changes(), key=lambda row: (CONFLICT, CORRECTED, NEW, PRESENT).index(row[1]))
+        found = changes(self.before, self.after, self.more, self.twins, self.namesakes, self.stale)
+        rows = sorted(found, key=lambda row: (CONFLICT, CORRECTED, NEW, PRESENT).index(row[1]))
         return pd.DataFrame(rows, columns=["photograph", "change", "detail"])
 
     def counts(self) -> dict[str, int]:
         counts = Counter(self.changes["change"])
         return {change: counts[change] for change in CHANGES}
 
-    def _changes(self) -> Iterator[tuple[str, str, str]]:
-        old_lesions, taken = self.before.of_either_kind, {p.image for p in self.before.photographs}
-        came = {ours: self.more.of_either_kind[theirs] for theirs, ours in self.twins.items()}
-        for key, lesion in self.after.of_either_kind.items():
-            if key not in old_lesions:
-                if key in self._photographs and self._photographs[key].image in taken:
-                    yield lesion.name, CONFLICT, "Another photograph here has this name. Both are kept."
-                else:
-                    yield lesion.name, NEW, lesion.diagnosis or NO_DIAGNOSIS
-            elif conflict := self._conflict(old_lesions[key], lesion, came.get(key)):
-                yield lesion.name, CONFLICT, conflict
-            elif differences := _differences(old_lesions[key], lesion, self.before.rows[key], self.after.rows[key]):
-                yield lesion.name, CORRECTED, "; ".join(differences)
-            elif key in came:
-                yield lesion.name, PRESENT, ""
 
-    def _conflict(self, old: Lesion, new: Lesion, came: Lesion | None) -> str:
-        kept = old.diagnosis or NO_DIAGNOSIS
-        if new.disputed and not old.disputed:
-            return f"The files now contradict each other: {new.label}."
-        if came and came.mask and new.mask and came.mask.sha256 != new.mask.sha256:
-            return "It comes with another mask. The one here is kept."
-        if (
-            came
-            and self.more.key
-            and (came.diagnosis, came.border, came.excluded) != (old.diagnosis, old.border, old.excluded)
-        ):
-            other = came.diagnosis or NO_DIAGNOSIS if came.diagnosis != old.diagnosis else "other edits"
-            return f"The export has {other}. What is here ({kept}) is kept."
-        photograph = None if self.more.key else self._photographs.get(new.id)
-        if photograph is None:
-            return ""
-        labelling = self.after.labellings[photograph.origin]
-        said = labelling.said_by(photograph, self._tables) or ([came.label] if came else [])
-        for text in said if new.diagnosis else ():
-            if (meaning := labelling.meaning(text)) and meaning.fits.isdisjoint(covered_by(new.diagnosis or "")):
-                if new.id not in self._by_hand:
-                    return f"These files say “{text}”. Histology or a later correction, “{new.label}”, is kept."
-                if new.label != old.label:
-                    return f"The files now say “{text}”. Your own correction ({kept}) is kept."
-        return ""
+def addition(dataset: Dataset, more: Dataset, answers: Sequence[Edit] = (), same_name: str = "keep") -> Addition:
+    """Add photographs, masks or tables. A later table corrects an earlier one; an export only brings what is new.
 
-    @cached_property
-    def _by_hand(self) -> Mapping[str, str | None]:
-        return self.after.settled("diagnosis")
-
-    @cached_property
-    def _photographs(self) -> dict[str, Photograph]:
-        return {photograph.id: photograph for photograph in self.after.photographs}
-
-    @cached_property
-    def _tables(self) -> set[str]:
-        """The keys of those that came, for the first time or again."""
-        came = [table.rows for table in self.more.tables.values()]
-        return {name for name, table in self.after.tables.items() if table.rows in came}
-
-
-def addition(dataset: Dataset, more: Dataset, answers: Sequence[Edit] = ()) -> Addition:
-    """Add photographs, masks or tables. A later table corrects an earlier one; an export only brings what is new."""
+    ``same_name`` is one of ``SAME_NAME``. A photograph that replaces another keeps its diagnosis, rows and notes.
+    """
+    if same_name not in SAME_NAME:
+        raise MelanalysisError(f"“{same_name}” is not one of {', '.join(SAME_NAME)}.")
     twins = _twins(dataset, more)
     if more.key:
         fresh = restricted(more, {photograph.id for photograph in more.photographs} - twins.keys())
-        merged = joined(dataset, as_part(fresh)) if fresh.photographs else dataset
-    else:
-        merged = _with_files(dataset, more, twins)
-    return Addition(dataset, more, twins, merged, tuple(answers))
+        return Addition(
+            dataset, more, twins, {}, joined(dataset, as_part(fresh)) if fresh.photographs else dataset, tuple(answers)
+        )
+    namesakes = _namesakes(dataset, more, twins)
+    start = _with_versions(dataset, more, namesakes) if same_name == "replace" else dataset
+    merged = _with_files(start, more, twins if same_name == "keep" else twins | namesakes)
+    merged, stale = without_stale_rows(dataset, merged)
+    merged = superseded(merged, dataset.tables.keys(), len(merged.edits) - len(start.edits))
+    return Addition(dataset, more, twins, namesakes, merged, tuple(answers), stale)
+
+
+def _namesakes(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> dict[str, str]:
+    """Where one path ends in the other, and only one photograph here fits."""
+    by_name, taken = defaultdict(list), set(twins.values())
+    arrivals = [
+        photograph for photograph in more.photographs if photograph.id not in twins and not photograph.mask_name
+    ]
+    for old in dataset.photographs if arrivals else ():
+        by_name[names.stem(old.image)].append(old)
+    found: dict[str, str] = {}
+    for new in arrivals:
+        paths = {
+            old.id: sorted((f"/{names.plain(old.image)}", f"/{names.plain(new.image)}"), key=len)
+            for old in by_name[names.stem(new.image)]
+            if not old.mask_name
+        }
+        fitting = [key for key, (short, long) in paths.items() if long.endswith(short)]
+        if len(fitting) == 1 and fitting[0] not in taken:
+            found[new.id] = fitting[0]
+            taken.add(fitting[0])
+    return found
+
+
+def _with_versions(dataset: Dataset, more: Dataset, namesakes: Mapping[str, str]) -> Dataset:
+    """With the new versions in the place of the old ones, under their ids. What was drawn on those is void."""
+    versions = {namesakes[new.id]: new for new in more.photographs if new.id in namesakes}
+    photographs = tuple(
+        replace(
+            new, image=old.image, folder=old.folder, batch=old.batch, kind=old.kind, origin=old.origin, kept_id=old.id
+        )
+        if (new := versions.get(old.id))
+        else old
+        for old in dataset.photographs
+    )
+    drawn = {
+        key: None for key, border in dataset.settled("border").items() if border and photograph_id(key) in versions
+    }
+    void = [Edit("border", drawn, "Borders reset")] if drawn else []
+    return replace(dataset, photographs=photographs, edits=(*dataset.edits, *void))
 
 
 def _twins(dataset: Dataset, more: Dataset) -> dict[str, str]:
@@ -154,29 +155,33 @@ def _twins(dataset: Dataset, more: Dataset) -> dict[str, str]:
 def _with_files(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> Dataset:
     batch = 1 + max(*(p.batch for p in dataset.photographs), *(table.batch for table in dataset.tables.values()), 0)
     old = {photograph.id: photograph for photograph in dataset.photographs}
-    arrivals = []
+    arrivals, ids = [], dict(twins)
     for new in more.photographs:
         if new.id not in twins:
-            arrivals.append(replace(new, batch=batch))
+            # Its id may have passed to a version that replaced it.
+            arrivals.append(replace(new, batch=batch, kept_id=id_from(new.id, str(batch), "") if new.id in old else ""))
+            ids[new.id] = arrivals[-1].id
             continue
         twin = old[twins[new.id]]
+        if twin.file.sha256 != new.file.sha256:
+            continue  # it is skipped
         if new.folder != twin.folder and not twin.mask_name and more.labellings[new.origin].meaning(new.folder):
             old[twin.id] = replace(twin, folder=new.folder, batch=batch)  # it was moved to another class folder
-        arrivals.append(replace(new, image=twin.image, mask_name=twin.mask_name))
+        arrivals.append(replace(new, image=twin.image, mask_name=twin.mask_name, kept_id=twin.id))
 
     tables, fresh, repeated = dict(dataset.tables), {}, {}
+    latest = max((table.batch for table in tables.values()), default=0)
     for name, table in more.tables.items():
-        links = {twins.get(photograph, photograph): numbers for photograph, numbers in table.links.items()}
-        if same := next((key for key, known in tables.items() if known.rows == table.rows), None):
+        links = {ids.get(photograph, photograph): numbers for photograph, numbers in table.links.items()}
+        if same := next((key for key, x in tables.items() if x.batch == latest and x.rows == table.rows), None):
             repeated[name] = same
             if links.keys() - tables[same].links.keys():
                 tables[same] = replace(tables[same], links={**links, **tables[same].links})
         else:
             fresh[name] = replace(table, links=links, batch=batch)
 
-    # The columns that the user chose for a table hold for the next one with the same titles.
-    chosen = {tuple(tables[key].titles): dataset.columns()[key] for key in dataset.settled("columns") if key in tables}
-    own = [edits.set_columns(n, chosen[tuple(t.titles)]) for n, t in fresh.items() if tuple(t.titles) in chosen]
+    chosen = {name: _chosen_before(dataset, table) for name, table in fresh.items()}
+    own = [edits.set_columns(name, columns) for name, columns in chosen.items() if columns != fresh[name].columns]
     for edit in with_table_keys(more, repeated).edits:
         said = dataset.settled(edit.subject)
         values = {key: value for key, value in edit.values.items() if key not in said or said[key] != value}
@@ -189,6 +194,20 @@ def _with_files(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> Da
         replace(more, photographs=tuple(arrivals), tables=fresh, edits=tuple(own), skipped=()),
     )
     return _relinked(dataset, merged, more)
+
+
+def _chosen_before(dataset: Dataset, table: Table) -> Columns:
+    """Its columns' parts, with each that the user chose for an earlier table, if this one has those columns too."""
+    columns = table.columns
+    for key, chosen in dataset.settled("columns").items():
+        if key in dataset.tables:
+            earlier, own = dataset.tables[key], Columns.from_saved(chosen)
+            for role in ("patient", "lesion", "diagnosis"):
+                proposed, picked = getattr(earlier.columns, role), getattr(own, role)
+                needed = picked or proposed or ()
+                if picked != proposed and {*([needed] if isinstance(needed, str) else needed)} <= {*table.titles}:
+                    columns = replace(columns, **{role: picked})
+    return columns
 
 
 def _relinked(before: Dataset, merged: Dataset, more: Dataset) -> Dataset:
@@ -226,21 +245,3 @@ def _still_skipped(before: Dataset, merged: Dataset, more: Dataset) -> Iterator[
         mended = names.plain(skip.file).rpartition("/")[2] in again or names.subject(skip.file) in masked
         if not mended and skip.file not in before.tables:
             yield skip
-
-
-def _differences(old: Lesion, new: Lesion, old_row: Row, new_row: Row) -> list[str]:
-    differences = []
-    if old.diagnosis != new.diagnosis:
-        unread = f"“{new.label}”, not understood" if new.label else NO_DIAGNOSIS
-        differences.append(f"{old.diagnosis or NO_DIAGNOSIS} → {new.diagnosis or unread}")
-    if (old.mask and old.mask.sha256) != (new.mask and new.mask.sha256):
-        differences.append("mask added")
-    changed = [
-        title
-        for title, cell in old_row.items()
-        if cell and new_row.get(title, "") != cell and not names.has_picture_extension(cell)
-    ]
-    differences += [f"{title}: {old_row[title]} → {new_row.get(title) or 'empty'}" for title in changed[:3]]
-    if not differences and any(cell and not old_row.get(title) for title, cell in new_row.items()):
-        differences.append("columns added")
-    return differences

@@ -30,7 +30,7 @@ def combined(datasets: Sequence[Dataset], name: str) -> Dataset:
         if whole.kind and dataset.kind and whole.kind != dataset.kind:
             raise MelanalysisError("Clinical and dermoscopic photographs cannot be combined: their colours differ.")
         whole = joined(whole, as_part(dataset))
-    return replace(whole, name=name, key="")
+    return replace(whole, name=name, key="", stamp="")
 
 
 def joined(first: Dataset, second: Dataset) -> Dataset:

@@ -70,6 +70,10 @@ class Dataset:
     """In a data set that release 0.1 stored, the diagnoses that it read otherwise."""
     types: Mapping[str, ColumnType] = field(default_factory=dict)
     """By title, as they were worked out when it was stored. They are worked out again only when its files change."""
+    sealed: int = 0
+    """How many of the edits came before something was erased. They stand, and cannot be undone."""
+    stamp: str = ""
+    """Of a stored data set: tells the state in which it was opened from any other."""
 
     def __post_init__(self) -> None:
         if self.kind and self.kind not in KINDS:
@@ -100,10 +104,11 @@ class Dataset:
     def rows(self) -> dict[str, Row]:
         """By lesion id, its cells as they were recorded, and a column for each tag. A tag holds for both kinds."""
         rows: dict[str, Row] = {}
-        for key in self.of_either_kind:
+        patients = {p.id: self.labellings[p.origin].patients_cells(p) for p in self.photographs if p.id in self._added}
+        for key in (*self._recorded, *(key for photograph in patients for key in self._added[photograph])):
             own = {key, *self._other_kind.get(key, ())}
             tagged = {f"tag: {tag}": "no" if own.isdisjoint(ids) else "yes" for tag, ids in self.tags.items()}
-            rows[key] = self._recorded.get(key, {}) | tagged
+            rows[key] = (self._recorded[key] if key in self._recorded else patients[photograph_id(key)]) | tagged
         return rows
 
     @cached_property
@@ -146,7 +151,7 @@ class Dataset:
     @property
     def facts(self) -> Facts:
         counts = len(self.all_lesions), len(self.all_lesions) - len(self), sum(not x.clutter for x in self.skipped)
-        return Facts(self.key, self.fingerprint, self.credit, self.synthetic, self.has_both_kinds, *counts)
+        return Facts(self.key, self.fingerprint, self.stated_credit, self.synthetic, self.has_both_kinds, *counts)
 
     def with_merged_levels(self, column: str, levels: Sequence[object], name: str) -> Dataset:
         """With several levels of a column, such as skin tones 1 and 2, called by one name."""
@@ -169,17 +174,31 @@ class Dataset:
         return dict(self._said(subject))
 
     @property
+    def stated_credit(self) -> str:
+        """The user's own, or else the one that came with the files."""
+        return self.settled("credit").get("text", self.credit)
+
+    @property
     def has_both_kinds(self) -> bool:
         return any(photograph.kind for photograph in self.photographs)
 
     @cached_property
     def of_either_kind(self) -> dict[str, Lesion]:
         """By id, the lesions of every photograph."""
+        return self._lesions(self._groups())
+
+    @property
+    def ungrouped(self) -> dict[str, Lesion]:
+        """The same, each in a group of its own, for when it does not matter whose they are. It is much quicker."""
+        return self._lesions(range(len(self.photographs)))
+
+    def _lesions(self, firsts: Sequence[int]) -> dict[str, Lesion]:
+        """``firsts`` gives, for each photograph, the place of the first in its group."""
         ids = [photograph.id for photograph in self.photographs]
         namesakes = Counter(image for image, _ in {(p.image, p.file.sha256) for p in self.photographs})
         rows = [self._recorded[key] for key in ids]
         by_picture: dict[tuple[str, str], list[Lesion]] = defaultdict(list)
-        about = zip(self.photographs, self._groups(), sources_of(self.photographs, rows), strict=True)
+        about = zip(self.photographs, firsts, sources_of(self.photographs, rows), strict=True)
         for photograph, first, source in about:
             image = photograph.image
             if namesakes[image] > 1:

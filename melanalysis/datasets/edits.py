@@ -1,19 +1,20 @@
 """What a user has changed. Edits are kept apart from what was imported, in order, so each can be undone."""
 
 import re
-import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from melanalysis.datasets import diagnoses
 from melanalysis.datasets.groups import PATIENT_RULES
+from melanalysis.datasets.patches import TablePatch
 from melanalysis.datasets.photograph import Photograph, Skipped
-from melanalysis.datasets.table import Columns, Table
+from melanalysis.datasets.table import Columns
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging import segmentation
 from melanalysis.imaging.borders import Border
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.storage.files import digest
 
 Subject = Literal[
     "diagnosis",
@@ -30,6 +31,7 @@ Subject = Literal[
     "tags",
     "levels",
     "type",
+    "credit",
 ]
 
 
@@ -38,11 +40,11 @@ class Contents:
     """Photographs and tables to put into a data set, by id and by name. None takes one out."""
 
     photographs: Mapping[str, Photograph | None]
-    tables: Mapping[str, Table | None]
-    skipped: tuple[Skipped, ...]
+    tables: Mapping[str, TablePatch | None]
+    skipped: tuple[Skipped, ...] | None
     credit: str
     kind: str | None
-    """None leaves it as it is."""
+    """None leaves it, or the skipped files, as they are."""
 
 
 @dataclass(frozen=True)
@@ -114,6 +116,11 @@ def set_type(title: str, change: Mapping[str, Any]) -> Edit:
     return Edit("type", {title: dict(change)}, f"Reading of {title} changed")
 
 
+def set_credit(credit: str) -> Edit:
+    """Whose the photographs are, in place of what came with them."""
+    return Edit("credit", {"text": credit.strip()}, "Credit changed")
+
+
 def accept_rereading() -> Edit:
     return Edit("noted", {"rereading": True}, "New readings accepted")
 
@@ -139,7 +146,8 @@ def set_border(lesion: Lesion, border: Border) -> Edit:
 
 def add_lesion(beside: Lesion, border: Border) -> Edit:
     """A further lesion in the same photograph. It has no diagnosis until the user gives it one."""
-    return Edit("border", {f"{photograph_id(beside.id)}+{secrets.token_hex(3)}": _saved(border)}, "Lesion added")
+    mark = digest(repr(_saved(border)).encode())[:6]  # the same drawing again is the same lesion
+    return Edit("border", {f"{photograph_id(beside.id)}+{mark}": _saved(border)}, "Lesion added")
 
 
 def reset_border(lesion: Lesion) -> Edit:

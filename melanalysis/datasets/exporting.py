@@ -51,5 +51,5 @@ def write_dataset_zip(dataset: Dataset, target: IO[bytes], progress: Progress = 
 def _readme(dataset: Dataset) -> str:
     about = f"A data set from melanalysis, which reads it back from {EXPORTED_MANIFEST}; labels.csv is for other tools."
     return "\n\n".join(
-        filter(None, [about, ("These photographs are synthetic." if dataset.synthetic else ""), dataset.credit])
+        filter(None, [about, ("These photographs are synthetic." if dataset.synthetic else ""), dataset.stated_credit])
     )

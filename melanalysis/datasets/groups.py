@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from functools import lru_cache
 
 from scipy.cluster.hierarchy import DisjointSet
 
@@ -25,6 +26,7 @@ PATIENT_RULES = {
 """Where a photograph's path names its patient. ``automatic`` finds a number in ``PAT_12`` or ``patient 12``."""
 
 
+@lru_cache(maxsize=2**16)
 def identity(cell: str) -> str:
     """An id without what spreadsheets and typists vary: ``007``, ``7.0`` and ``7`` are one, as are ``P-7`` and ``p7``.
 
@@ -36,6 +38,7 @@ def identity(cell: str) -> str:
     return " ".join(part.lstrip("0") or "0" for part in re.findall(r"\d+|[^\d ]+", words(whole)))
 
 
+@lru_cache(maxsize=2**16)
 def patient_in_name(image: str, rule: str = "automatic") -> str:
     """What one of ``PATIENT_RULES``, or a regular expression, finds in the path: its first bracket, or nothing."""
     found = re.search(PATIENT_RULES.get(rule, rule), names.plain(image), re.IGNORECASE)

@@ -6,11 +6,12 @@ from itertools import takewhile
 
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Contents, Edit
+from melanalysis.datasets.patches import TablePatch
 
 
 def last_step(dataset: Dataset) -> tuple[Edit, ...]:
     """What Undo would take back, in the order in which it was done. The first describes the step."""
-    return _leading_step(dataset.edits[::-1])[::-1]
+    return _leading_step(dataset.edits[dataset.sealed :][::-1])[::-1]
 
 
 def next_step(dataset: Dataset) -> tuple[Edit, ...]:
@@ -30,20 +31,23 @@ def redone(dataset: Dataset) -> Dataset:
 
 def without_history(dataset: Dataset) -> Dataset:
     """As it stands. Its edits stay, but no addition can be taken back and nothing redone."""
-    return replace(dataset, edits=tuple(edit for edit in dataset.edits if edit.subject != "files"), undone=())
+    sealed = sum(edit.subject != "files" for edit in dataset.edits[: dataset.sealed])
+    return replace(dataset, edits=tuple(x for x in dataset.edits if x.subject != "files"), undone=(), sealed=sealed)
 
 
 def way_back(now: Dataset, then: Dataset) -> Contents:
     """What turns the files of one state into those of another."""
     ours, theirs = ({photograph.id: photograph for photograph in state.photographs} for state in (now, then))
+    newer = {key: table for key, table in now.tables.items() if then.tables.get(key) is not table}
+    older = {key: table for key, table in then.tables.items() if now.tables.get(key) is not table}
     return Contents(
-        {key: theirs.get(key) for key in theirs | ours if ours.get(key) != theirs.get(key)},
         {
-            key: then.tables.get(key)
-            for key in {**then.tables, **now.tables}
-            if now.tables.get(key) is not then.tables.get(key)
+            key: theirs.get(key)
+            for key in theirs | ours
+            if ours.get(key) is not theirs.get(key) and ours.get(key) != theirs.get(key)
         },
-        then.skipped,
+        dict.fromkeys(newer) | {key: TablePatch.of(table, newer, theirs) for key, table in older.items()},
+        then.skipped if then.skipped != now.skipped else None,
         then.credit,
         then.kind if then.kind != now.kind else None,
     )
@@ -60,11 +64,14 @@ def _swapped(dataset: Dataset, step: tuple[Edit, ...]) -> tuple[Dataset, tuple[E
     if not step or not (contents := step[0].replaced):
         return dataset, step
     photographs = {**{photograph.id: photograph for photograph in dataset.photographs}, **contents.photographs}
+    there = {key: photograph for key, photograph in photographs.items() if photograph}
+    restored = {key: patch and patch.applied(dataset.tables, there) for key, patch in contents.tables.items()}
+    tables = [(key, table) for key, table in {**dataset.tables, **restored}.items() if table]
     other = replace(
         dataset,
-        photographs=tuple(filter(None, photographs.values())),
-        tables={name: table for name, table in {**dataset.tables, **contents.tables}.items() if table},
-        skipped=contents.skipped,
+        photographs=tuple(there.values()),
+        tables=dict(sorted(tables, key=lambda item: item[1].batch)),
+        skipped=dataset.skipped if contents.skipped is None else contents.skipped,
         credit=contents.credit,
         types={},
         kind=dataset.kind if contents.kind is None else contents.kind,

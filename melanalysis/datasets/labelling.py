@@ -22,7 +22,7 @@ from melanalysis.datasets.diagnoses import (
 from melanalysis.datasets.edits import Edit, Subject, word_key
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.datasets.table import Claim, Columns, Row, Table
-from melanalysis.datasets.titles import HISTOLOGY, OPINION, PLAIN, mark_of, standing_of
+from melanalysis.datasets.titles import HISTOLOGY, OPINION, PLAIN, mark_of, says, standing_of
 
 FOLDER = "its folder"
 
@@ -36,6 +36,8 @@ class Verdict(NamedTuple):
     stage: str = ""
     disputed: tuple[str, ...] = ()
     """The columns, or the folder, that contradict each other."""
+    claim: Claim | None = None
+    """The one that the diagnosis rests on."""
 
 
 class _Entry(NamedTuple):
@@ -43,7 +45,7 @@ class _Entry(NamedTuple):
     number: int
     row: Row
     batch: int
-    """Which addition first said what the row says of the diagnosis."""
+    """Which addition brought it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,38 +80,34 @@ class Labelling:
     @cached_property
     def _entries(self) -> dict[str, list[_Entry]]:
         """By photograph id, its rows, the oldest first."""
-        by_file: dict[str, dict[str, list[_Entry]]] = {photograph.id: {} for photograph in self.photographs}
-        history: dict[str, list[_Entry]] = defaultdict(list)
+        entries: dict[str, list[_Entry]] = {photograph.id: [] for photograph in self.photographs}
         for name, table in sorted(self.tables.items(), key=lambda item: item[1].batch):
-            for photograph in table.links.keys() & by_file.keys():
-                entries = [_Entry(name, n, table.rows[n], table.batch) for n in table.links[photograph]]
-                if table.batch:
-                    entries = [self._dated(entry, history[photograph]) for entry in entries]
-                history[photograph] += entries
-                by_file[photograph].pop(table.file, None)
-                by_file[photograph][table.file] = entries
-        return {photograph: [entry for own in files.values() for entry in own] for photograph, files in by_file.items()}
-
-    def _dated(self, entry: _Entry, earlier: list[_Entry]) -> _Entry:
-        """A row that has not changed since its sheet last came, or that repeats an older sheet's, corrects nothing."""
-
-        def says(one: _Entry) -> set[tuple[int, str]]:
-            return {(claim.standing, word_key(claim.text)) for claim in self.columns[one.table].claims(one.row)}
-
-        sheet = names.stem(self.tables[entry.table].file)
-        own = [other for other in earlier if names.stem(self.tables[other.table].file) == sheet]
-        same = [other.batch for other in own[-1:] or earlier if says(other) == says(entry)]
-        return entry._replace(batch=max(same, default=entry.batch))
+            for photograph in table.links.keys() & entries.keys():
+                entries[photograph] += [_Entry(name, n, table.rows[n], table.batch) for n in table.links[photograph]]
+        return entries
 
     def said_by(self, photograph: Photograph, tables: Container[str]) -> list[str]:
-        """The diagnoses, in their own words, that these tables give it."""
-        entries = (entry for entry in self._own_entries(photograph, only=True) if entry.table in tables)
-        return [claim.text for entry in entries for claim in self.columns[entry.table].claims(entry.row)]
+        """The diagnoses, in their own words, that these tables give it; or else their words for having none."""
+        entries = [entry for entry in self._own_entries(photograph, only=True) if entry.table in tables]
+        claims = [claim.text for entry in entries for claim in self.columns[entry.table].claims(entry.row)]
+        return claims or [text for entry in entries for text in self.columns[entry.table].withdrawn(entry.row).values()]
+
+    def said_beside(self, photograph: Photograph, claim: Claim) -> list[str]:
+        """What came with one of its claims: the rare word, say, that a class beside it has settled."""
+        batches = {batch for batch, own in self._claims[photograph.id] if own == claim}
+        return [own.text for batch, own in self._claims[photograph.id] if batch in batches]
 
     def row_of(self, photograph: Photograph) -> dict[str, str]:
         """All its columns. Where tables share one, the latest cell that is filled in."""
         cells = [cell for entry in self._own_entries(photograph) for cell in entry.row.items()]
         return dict(cells) | {title: cell for title, cell in cells if cell}
+
+    def patients_cells(self, photograph: Photograph) -> dict[str, str]:
+        """Those of its cells that are about the patient, and so hold for any other lesion in it."""
+        roles = [self.columns[entry.table] for entry in self._entries[photograph.id]]
+        ids = {title for own in roles for title in (own.patient, *own.further_ids)}
+        row = self.row_of(photograph)
+        return {title: row[title] for title in row if title in ids or says(title, "age", "sex", "birth", "surname")}
 
     def repeated_rows(self, photograph: Photograph) -> list[Row]:
         """Its rows in the latest table that has several for it, less the columns that a later table fills in."""
@@ -128,8 +126,10 @@ class Labelling:
 
     def id_of(self, photograph: Photograph, role: str) -> str:
         """Its "patient" or its "lesion", as the latest table that says gives it."""
-        cells = (e.row.get(getattr(self.columns[e.table], role), "") for e in self._entries[photograph.id][::-1])
-        return next((cell for cell in cells if not is_unknown(cell)), "")
+        for entry in reversed(self._entries[photograph.id]):
+            if (cell := entry.row.get(getattr(self.columns[entry.table], role), "")) and not is_unknown(cell):
+                return cell
+        return ""
 
     def patient_of(self, photograph: Photograph) -> str:
         return self.id_of(photograph, "patient") or groups.patient_in_name(photograph.image, self.patient_rule)
@@ -184,7 +184,13 @@ class Labelling:
     @cached_property
     def verdicts(self) -> dict[str, Verdict]:
         """By photograph id."""
-        return {photograph.id: self._verdict(photograph) for photograph in self.photographs}
+        known: dict[Hashable, Verdict] = {}
+        remarked = any(columns.remarks for columns in self.columns.values())
+        verdicts = {}
+        for photograph in self.photographs:
+            said = photograph.id if remarked else (photograph.folder, photograph.batch, *self._claims[photograph.id])
+            verdicts[photograph.id] = known.get(said) or known.setdefault(said, self._verdict(photograph))
+        return verdicts
 
     def _verdict(self, photograph: Photograph) -> Verdict:
         """Histology comes first, then the latest addition. Among equals, all must agree."""
@@ -215,7 +221,8 @@ class Labelling:
                     return Verdict(f"{top[0].text} / {remark.text}", disputed=(top[0].source, remark.source))
         meaning = next((own for claim, own in known.items() if self._overrules(claim, meaning)), meaning)
         fullest = sorted((claim for claim in known if known[claim] == meaning), key=lambda claim: -len(claim.text))
-        return Verdict(fullest[0].text, meaning.diagnosis, meaning.stage if meaning.diagnosis == "melanoma" else "")
+        stage = meaning.stage if meaning.diagnosis == "melanoma" else ""
+        return Verdict(fullest[0].text, meaning.diagnosis, stage, claim=fullest[0])
 
     def _overrules(self, claim: Claim, meaning: Meaning) -> bool:
         """Whether the user has answered with a class that covers this one. A word for several is still narrowed."""
@@ -264,7 +271,12 @@ class Labelling:
             entries = self._own_entries(photograph, only=True)
             # Where histology has a row, however empty, an opinion does not stand in for it.
             proven = any(standing_of(title) == HISTOLOGY for e in entries for title in self.columns[e.table].diagnosis)
-            own = ((entry.batch, claim) for entry in entries for claim in of(entry))
+            own = [(entry.batch, claim) for entry in entries for claim in of(entry)]
+            for entry in entries[1:]:
+                withdrawn = self.columns[entry.table].withdrawn(entry.row)
+                own = [
+                    (batch, claim) for batch, claim in own if batch >= entry.batch or claim.standing not in withdrawn
+                ]
             claims[photograph.id] = [(batch, claim) for batch, claim in own if claim.standing > OPINION or not proven]
         return claims
 

@@ -82,7 +82,7 @@ def load(
         filled = [fill_down] if isinstance(fill_down, str) else fill_down
         whole = dataset if adding_to is None else addition(adding_to, dataset).after
         dataset = dataset.edited(*answers_on_columns(whole, type or {}, missing or {}, rows or {}, filled))
-    if dataset.has_both_kinds and not (kind or dataset.kind or (adding_to and adding_to.kind)):
+    if dataset.has_both_kinds and not (kind or dataset.kind or (adding_to is not None and adding_to.kind)):
         question = f"{dataset.name} holds clinical and dermoscopic photographs, whose colours differ. Which are meant?"
         raise AmbiguityError(question, "kind", KINDS)
     return replace(dataset, kind=kind.strip().casefold()) if kind else dataset

@@ -6,10 +6,11 @@ from collections.abc import Callable
 from dataclasses import fields, replace
 from typing import Any
 
-from melanalysis.datasets import version_1
+from melanalysis.datasets import version_1, version_2
 from melanalysis.datasets.columns.types import ColumnType
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Contents, Edit
+from melanalysis.datasets.patches import Line, Span, TablePatch
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
@@ -33,7 +34,7 @@ def write_manifest(dataset: Dataset, **extras: Any) -> bytes:
     imported = {"photographs": dataset.photographs, "tables": dataset.tables, "skipped": dataset.skipped}
     manifest = {"format": FORMAT, "version": FORMAT_VERSION, **{name: getattr(dataset, name) for name in _ABOUT}}
     manifest |= {"imported": imported, "edits": dataset.edits, "undone": dataset.undone, "earlier": dataset.earlier}
-    manifest["types"] = dataset.cells.proposed
+    manifest |= {"types": dataset.types or dataset.cells.proposed, "sealed": dataset.sealed}
     return json.dumps(manifest | extras, default=_plain).encode()
 
 
@@ -63,8 +64,8 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
     def contents(saved: dict[str, Any]) -> Contents:
         return Contents(
             {key: own and photograph(own) for key, own in saved["photographs"].items()},
-            {name: own and _table(own) for name, own in saved["tables"].items()},
-            tuple(Skipped(**skip) for skip in saved["skipped"]),
+            {name: own and _patch(own) for name, own in saved["tables"].items()},
+            None if saved["skipped"] is None else tuple(Skipped(**skip) for skip in saved["skipped"]),
             saved["credit"],
             saved["kind"],
         )
@@ -85,10 +86,13 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
             edits=tuple(map(edit, current["edits"])),
             undone=tuple(map(edit, current["undone"])),
             earlier=current["earlier"],
+            sealed=current.get("sealed", 0),
             types=_types(current.get("types", {})),
             **{name: current[name] for name in _ABOUT},
         )
-        return version_1.reconciled(dataset, manifest) if manifest["version"] == 1 else dataset
+        if manifest["version"] == 1:
+            return version_1.reconciled(dataset, manifest)
+        return version_2.with_same_meaning(dataset) if manifest["version"] == 2 else dataset
     except MelanalysisError:
         raise
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -106,6 +110,13 @@ def _table(saved: dict[str, Any]) -> Table:
         saved["batch"],
         _types(saved.get("declared", {})),
     )
+
+
+def _patch(saved: dict[str, Any]) -> TablePatch:
+    if "parts" not in saved:  # version 2 kept a whole table
+        return TablePatch.of(_table(saved), {}, saved["links"])
+    parts = (Span(*part) if isinstance(part[0], int) else Line(*map(tuple, part)) for part in saved["parts"])
+    return TablePatch(_table(saved["empty"]), tuple(saved["titles"]), saved["base"], tuple(parts))
 
 
 def _types(saved: dict[str, Any]) -> dict[str, ColumnType]:

@@ -22,6 +22,7 @@ _KINDS = {
 _SHORT_KINDS = {"dermoscopic": "derm", "clinical": "clinic|clin"}
 
 
+@lru_cache(maxsize=2**16)
 def kind_in(text: str, short: bool = False) -> str:
     """``clinical`` or ``dermoscopic``, if the text says just one. ``short`` also takes ``clinic`` and ``derm``."""
     patterns = {kind: f"{pattern}|{_SHORT_KINDS[kind]}" if short else pattern for kind, pattern in _KINDS.items()}
@@ -46,6 +47,7 @@ def plain(name: str) -> str:
     return "/".join(part for part in parts if part not in ("", "."))
 
 
+@lru_cache(maxsize=2**16)
 def stem(name: str) -> str:
     return _EXTENSION.sub("", plain(name).rpartition("/")[2]).strip()
 
@@ -55,6 +57,7 @@ def split_names(cell: str) -> list[str]:
     return re.split(r"\s*[;,|]\s*|(?<=\.\w{3})\s+|(?<=\.\w{4})\s+", cell.strip("[] ").replace("'", ""))
 
 
+@lru_cache(maxsize=2**16)
 def folders(name: str) -> tuple[str, ...]:
     return PurePosixPath(name).parts[:-1]
 
@@ -71,6 +74,7 @@ def subject(name: str) -> str:
     return re.sub(rf"^(?:{_MASK}|{_PHOTOGRAPH})(?:[\s_.-]+|(?=\d)|$)", "", _EXTENSION.sub("", bare))
 
 
+@lru_cache(maxsize=2**16)
 def setting(name: str) -> tuple[str, ...]:
     """The folders' words, without those such as ``images`` and ``masks``."""
     return tuple(word for folder in folders(name) for word in re.sub(rf"\b(?:{_ROLE})\b", "", words(folder)).split())

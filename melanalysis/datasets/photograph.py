@@ -32,10 +32,12 @@ class Photograph:
     """Set where a photograph came with several masks. It then has a record for each."""
     border_method: int = segmentation.VERSION
     """The version of the method for automatic borders when it was imported. It stays, so that its border does."""
+    kept_id: str = ""
+    """Set where its id does not follow from its file, as when it has replaced another version of itself."""
     id: str = field(init=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "id", id_from(self.image, self.file.sha256, self.mask_name))
+        object.__setattr__(self, "id", self.kept_id or id_from(self.image, self.file.sha256, self.mask_name))
 
 
 def id_from(image: str, sha256: str, mask_name: str) -> str:

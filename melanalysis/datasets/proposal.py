@@ -18,10 +18,14 @@ class Proposal:
     """Of the data set that they are to become, or to be added to."""
     adding_to: Dataset | None = None
     answers: tuple[Edit, ...] = ()
+    same_name: str = "keep"
+    """What is done with a photograph that has the name of another: one of ``adding.SAME_NAME``."""
+    was_stale: bool = False
+    """Whether it was worked out again, as the data set had changed since the user last saw it."""
 
     @cached_property
     def addition(self) -> Addition | None:
-        return None if self.adding_to is None else addition(self.adding_to, self.read, self.answers)
+        return None if self.adding_to is None else addition(self.adding_to, self.read, self.answers, self.same_name)
 
     @cached_property
     def dataset(self) -> Dataset:
@@ -33,6 +37,6 @@ class Proposal:
 
     def store(self, progress: Progress) -> str:
         """Returns the data set's name."""
-        if self.adding_to is not None:
-            return store.add(self.name, self.read, progress, self.answers).after.name
+        if self.addition:
+            return store.store_addition(self.addition, progress).after.name
         return store.store(self.dataset, self.name, progress).name

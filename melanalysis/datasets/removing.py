@@ -1,60 +1,249 @@
-"""Taking photographs or a table out of a data set, with all that was said about them."""
+"""Taking photographs, patients or tables out of a data set, with all that was said about them."""
 
-from collections.abc import Collection
-from dataclasses import replace
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
 
+from melanalysis.datasets import groups, names
+from melanalysis.datasets.columns.suspects import MISSING_CODE
+from melanalysis.datasets.columns.types import level_key
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.edits import photograph_id
+from melanalysis.datasets.diagnoses import meaning_of
+from melanalysis.datasets.edits import Edit, photograph_id, word_key
 from melanalysis.datasets.history import without_history
+from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
+from melanalysis.datasets.table import Row
 from melanalysis.errors import MelanalysisError
 
 BY_LESION = ("diagnosis", "excluded", "border", "pair", "tags")
 """The subjects of edits whose keys are lesion ids."""
 
 
-def removed(dataset: Dataset, name: str) -> Dataset:
-    """Without the table of this name, or the photograph of this name or lesion id. This cannot be undone."""
-    if name in dataset.tables:
-        tables = {key: table for key, table in dataset.tables.items() if key != name}
-        skipped = tuple(skip for skip in dataset.skipped if skip.file != name)
-        return _pruned(replace(dataset, tables=tables, skipped=skipped))
-    by_id = {photograph.id: photograph for photograph in dataset.photographs}
-    lesions = dataset.of_either_kind
-    images = NameIndex([lesion.image for lesion in lesions.values()]).find(name)
-    named = [lesions[name]] if name in lesions else [lesion for lesion in lesions.values() if lesion.image in images]
-    files = {(by_id[photograph_id(lesion.id)].image, lesion.photograph.sha256) for lesion in named}
-    if not files:
-        tables_named = f" Its tables are: {', '.join(dataset.tables)}." if dataset.tables else ""
-        raise MelanalysisError(f"{dataset.name} has no photograph or table called “{name}”.{tables_named}")
-    if len(files) > 1:
-        raise MelanalysisError(f"“{name}” fits {' and '.join(images[:3])}. Add the folder to the name.")
-    kept = {p.id for p in dataset.photographs if (p.image, p.file.sha256) not in files}
+@dataclass(frozen=True, eq=False)
+class Removal:
+    """What a removal would do. Nothing is stored."""
+
+    before: Dataset
+    after: Dataset
+
+    @property
+    def photographs(self) -> list[Photograph]:
+        kept = {photograph.id for photograph in self.after.photographs}
+        return [photograph for photograph in self.before.photographs if photograph.id not in kept]
+
+    @property
+    def rows(self) -> int:
+        before, after = (sum(len(table.rows) for table in x.tables.values()) for x in (self.before, self.after))
+        return before - after
+
+    @property
+    def near_copies(self) -> list[str]:
+        """The names of photographs that stay, and look like one that goes."""
+        gone = self.photographs
+        return [photograph.image for photograph in _with_copies(self.before, gone, near=True) if photograph not in gone]
+
+    def __str__(self) -> str:
+        images = list(dict.fromkeys(photograph.image for photograph in self.photographs))
+        listed = ", ".join(images[:8]) + (f" and {len(images) - 8:,} more" if len(images) > 8 else "")
+        staying = f" A near-copy stays: {', '.join(self.near_copies[:8])}." if self.near_copies else ""
+        return f"Photographs: {listed or 'none'}. Rows of tables: {self.rows:,}.{staying}"
+
+
+def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str] = ()) -> Removal:
+    """This cannot be undone, and neither can any step before it.
+
+    Parameters
+    ----------
+    files
+        Tables by name, and photographs by name or lesion id. A photograph goes with its exact copies and its rows, even
+        if it could not be read or never came.
+    patients
+        Their ids. Each goes with every photograph, copy and row of theirs.
+    """
+    if not (files or patients):
+        raise MelanalysisError("Name a photograph, a table or a patient to remove.")
+    tables = {key: table for key, table in dataset.answered_tables.items() if key not in files}
+    rows = {(key, n): row for key, table in tables.items() for n, row in enumerate(table.rows)}
+    gone: list[Photograph] = []
+    gone_rows: set[tuple[str, int]] = set()
+    subjects: set[str] = set()
+    for name in (name for name in files if name not in dataset.tables):
+        if not (named := _photographs_named(dataset, name)):
+            gone_rows |= (own := _waiting_rows(dataset, rows, {names.subject(name)}))
+            if not (own or any(names.subject(skip.file) == names.subject(name) for skip in dataset.skipped)):
+                listed = f" Its tables are: {', '.join(dataset.tables)}." if dataset.tables else ""
+                raise MelanalysisError(f"{dataset.name} has no photograph or table called “{name}”.{listed}")
+            subjects.add(names.subject(name))
+        gone += _with_copies(dataset, named, near=False)
+    for patient in patients:
+        photographs, own, files_named = _of_patient(dataset, rows, patient)
+        gone, gone_rows, subjects = [*gone, *photographs], gone_rows | own, subjects | files_named
+
+    kept = {photograph.id for photograph in dataset.photographs}.difference(photograph.id for photograph in gone)
     if not kept:
-        raise MelanalysisError("That is the data set's only photograph. Delete the data set instead.")
-    return restricted(dataset, kept, waiting_rows=True)
+        raise MelanalysisError("That would leave no photograph. Delete the data set instead.")
+    subjects |= {names.subject(photograph.image) for photograph in gone}
+    subjects -= {names.subject(photograph.image) for photograph in dataset.photographs if photograph.id in kept}
+    gone_rows |= _waiting_rows(dataset, rows, subjects)
+    for key, table in tables.items():
+        # A row that also names a photograph that stays loses only the name of the one that goes.
+        rest = (_without_names(row, table.columns.images, subjects) for row in table.rows)
+        numbers = [number for number in range(len(table.rows)) if (key, number) not in gone_rows]
+        tables[key] = replace(table, rows=tuple(rest)).only_rows(numbers)
+    after = _only(replace(dataset, tables=tables), kept, waiting_rows=True)
+    after = replace(after, skipped=_still_skipped(dataset, after, subjects, patients))
+    edits = _without_lost_words(after)
+    return Removal(dataset, replace(after, edits=edits, sealed=len(edits)))
 
 
-def restricted(dataset: Dataset, ids: Collection[str], waiting_rows: bool = False) -> Dataset:
+def restricted(dataset: Dataset, ids: Collection[str]) -> Dataset:
     """With these photographs alone, their rows and their edits."""
-    tables = {name: table.for_photographs(ids, waiting_rows) for name, table in dataset.answered_tables.items()}
-    photographs = tuple(photograph for photograph in dataset.photographs if photograph.id in ids)
-    return _pruned(replace(dataset, photographs=photographs, tables={n: table for n, table in tables.items() if table}))
+    return _only(replace(dataset, tables=dataset.answered_tables), ids, waiting_rows=False)
 
 
-def _pruned(dataset: Dataset) -> Dataset:
-    ids = {photograph.id for photograph in dataset.photographs}
+def _only(dataset: Dataset, ids: Collection[str], waiting_rows: bool) -> Dataset:
+    cut = {name: table.for_photographs(ids, waiting_rows) for name, table in dataset.tables.items()}
+    tables = {name: table for name, table in cut.items() if table}
 
     def applies(subject: str, key: str) -> bool:
         if subject in BY_LESION:
-            return ids.issuperset(map(photograph_id, key.split()))
-        return subject != "columns" or key in dataset.tables
+            return all(photograph_id(one) in ids for one in key.split())
+        return subject != "columns" or key in tables
 
     edits = (
         replace(edit, values={key: value for key, value in edit.values.items() if applies(edit.subject, key)})
-        for edit in dataset.edits
+        for edit in without_history(dataset).edits
     )
-    earlier = {key: diagnosis for key, diagnosis in dataset.earlier.items() if key in ids}
-    return without_history(
-        replace(dataset, edits=tuple(edit for edit in edits if edit.values), earlier=earlier, types={})
+    return replace(
+        dataset,
+        photographs=tuple(photograph for photograph in dataset.photographs if photograph.id in ids),
+        tables=tables,
+        edits=tuple(edit for edit in edits if edit.values),
+        undone=(),
+        sealed=0,
+        earlier={key: diagnosis for key, diagnosis in dataset.earlier.items() if key in ids},
+        types={},
     )
+
+
+def _photographs_named(dataset: Dataset, name: str) -> list[Photograph]:
+    lesions = dataset.of_either_kind
+    images = NameIndex([lesion.image for lesion in lesions.values()]).find(name)
+    named = [lesions[name]] if name in lesions else [lesion for lesion in lesions.values() if lesion.image in images]
+    if len({lesion.photograph.sha256 for lesion in named}) > 1:
+        raise MelanalysisError(f"“{name}” fits {' and '.join(images[:3])}. Add the folder to the name.")
+    ids = {photograph_id(lesion.id) for lesion in named}
+    return [photograph for photograph in dataset.photographs if photograph.id in ids]
+
+
+def _with_copies(dataset: Dataset, photographs: Sequence[Photograph], near: bool) -> list[Photograph]:
+    ids = {photograph.id for photograph in photographs}
+    ties = list(zip(dataset.photographs, dataset.copy_ties, strict=True))
+    marks = {tie for photograph, own in ties if photograph.id in ids for tie in (own if near else own[:1])}
+    return [photograph for photograph, own in ties if not marks.isdisjoint(own)]
+
+
+def _of_patient(
+    dataset: Dataset, rows: dict[tuple[str, int], Row], patient: str
+) -> tuple[list[Photograph], set[tuple[str, int]], set[str]]:
+    """Their photographs; their rows, with a photograph or without; and the subjects of the files that those name."""
+    wanted, roles, lesions = groups.identity(patient), dataset.columns(), dataset.of_either_kind
+    whose = {p.id: groups.identity(lesions[p.id].patient) for p in dataset.photographs}
+    theirs = [p for p in dataset.photographs if wanted and whose[p.id] == wanted]
+    own = {
+        at for at, row in rows.items() if wanted and groups.identity(row.get(roles[at[0]].patient or "", "")) == wanted
+    }
+    if not (theirs or own):
+        raise MelanalysisError(f"{dataset.name} has no patient “{patient}”.")
+
+    def lesion_in(at: tuple[str, int]) -> str:
+        return groups.identity(rows[at].get(roles[at[0]].lesion or "", ""))
+
+    # A table of lesions may not name the patient. Its rows go unless another patient has a lesion of that number.
+    others = {lesion_in(at) for at in rows.keys() - own if rows[at].get(roles[at[0]].patient or "")}
+    numbers = {lesion_in(at) for at in own} - others - {""}
+    own |= {at for at in rows if lesion_in(at) in numbers}
+    cells = (rows[at][title] for at in own for title in roles[at[0]].images)
+    subjects = {names.subject(name) for cell in cells for name in names.split_names(cell)} - {""}
+    alike = [p for p in _with_copies(dataset, theirs, near=True) if whose[p.id] in ("", wanted)]
+    return _with_copies(dataset, alike, near=False), own, subjects
+
+
+def _waiting_rows(dataset: Dataset, rows: dict[tuple[str, int], Row], subjects: set[str]) -> set[tuple[str, int]]:
+    """Those that name one of these files, and have no photograph."""
+    taken = {(key, n) for key, table in dataset.tables.items() for numbers in table.links.values() for n in numbers}
+    return {
+        at
+        for at in rows.keys() - taken
+        if any(names.subject(rows[at][title]) in subjects for title in dataset.tables[at[0]].columns.images)
+    }
+
+
+def _without_names(row: Row, titles: Sequence[str], subjects: set[str]) -> Row:
+    listed = {title: names.split_names(row[title]) for title in titles}
+    rest = {title: [name for name in own if names.subject(name) not in subjects] for title, own in listed.items()}
+    return {**row, **{title: "; ".join(rest[title]) for title in titles if rest[title] != listed[title]}}
+
+
+def _still_skipped(before: Dataset, after: Dataset, subjects: set[str], patients: Sequence[str]) -> tuple[Skipped, ...]:
+    """What is said of tables quotes their rows, so it is worked out again."""
+    wanted = set(map(groups.identity, patients)) - {""}
+
+    def is_theirs(text: str) -> bool:
+        parts = [text, *text.replace("“", " ").replace("”", " ").split(), *names.folders(text)]
+        by_name = any(names.subject(part.rstrip(".,;:")) in subjects for part in parts if part)
+        return (
+            by_name
+            or groups.patient_in_name(text) in wanted
+            or not wanted.isdisjoint(map(groups.identity, names.folders(text)))
+        )
+
+    tables = {*before.tables, *(table.file for table in before.tables.values())}
+    files = [skip for skip in before.skipped if skip.file not in tables]
+    kept = [skip for skip in files if not (is_theirs(skip.file) or _mentions(skip.reason, subjects))]
+    return (*kept, *linked(after.tables, after.photographs)[1])
+
+
+def _mentions(reason: str, subjects: set[str]) -> bool:
+    return any(f"{subject}{mark}" in names.plain(reason) for subject in subjects for mark in "._")
+
+
+def _without_lost_words(dataset: Dataset) -> tuple[Edit, ...]:
+    """Its edits, less every word or level that no row has any more. Their descriptions may quote one, and go too."""
+    cells = {cell for table in dataset.tables.values() for row in table.rows for cell in row.values()}
+    said = {*cells, *(p.folder for p in dataset.photographs), *(x.label for x in dataset.of_either_kind.values())}
+    words, levels = set(map(word_key, said)), set(map(level_key, cells))
+    levels |= {level_key(level) for found in dataset.cells.types.values() for level in found.codes.values()}
+
+    def rest(subject: str, key: str, value: Any) -> Any:
+        if subject == "word":
+            return key in words or meaning_of(key)
+        if subject == "levels":
+            return any(level_key(level) in levels for level in value["levels"])
+        return True
+
+    def known(subject: str, value: Any) -> Any:
+        if subject == "levels":
+            kept = [level for level in value["levels"] if level_key(level) in levels]
+            levels.add(level_key(value["name"]))
+            return {**value, "levels": kept}
+        if subject != "type":
+            return value
+        value = dict(value)
+        if "missing" in value:
+            value["missing"] = {
+                code: said for code, said in value["missing"].items() if code in levels or MISSING_CODE.fullmatch(code)
+            }
+        if "order" in value:
+            value["order"] = [level for level in value["order"] if level_key(level) in levels]
+        if level_key(value.get("reference", "")) not in levels:
+            value.pop("reference", None)
+        return value
+
+    edits = []
+    for edit in dataset.edits:
+        values = {k: known(edit.subject, v) for k, v in edit.values.items() if rest(edit.subject, k, v)}
+        edits += [replace(edit, values=values, description="Earlier edit")] if values else []
+    return tuple(edits)

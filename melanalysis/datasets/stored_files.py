@@ -6,10 +6,14 @@ import secrets
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock, Timeout
 
+from melanalysis.datasets import belongings
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.edits import photograph_id
+from melanalysis.datasets.photograph import id_from
 from melanalysis.errors import MelanalysisError
 from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
@@ -63,48 +67,54 @@ def damaged_lesions(dataset: Dataset, progress: Progress = silent) -> dict[str, 
 
 
 @contextmanager
-def changing(dropping: bool) -> Iterator[None]:
-    """Leave a mark while files and manifests disagree, so that whoever comes after a kill clears up."""
+def changing(dropping: Path | None = None, erasing: bool = False) -> Iterator[None]:
+    """Leave a mark while files and manifests disagree, so that whoever comes after a kill clears up.
+
+    ``dropping`` is a manifest that is about to lose lesions. A copy of it stays until all that was theirs is gone.
+    ``erasing`` says that the user has asked for that.
+    """
     mark = workspace() / "unfinished"
-    dropping = dropping or mark.exists()
+    to_sweep = dropping or mark.exists()
     mark.touch()
     try:
+        if dropping:
+            write_atomically(_journal("erasing" if erasing else "dropping"), read_whole(dropping))
         yield
     except BaseException:
         with suppress(MelanalysisError):
             _sweep()
         raise
-    if dropping:
+    if to_sweep:
         _sweep()
     mark.unlink(missing_ok=True)
 
 
 def erase(manifest: Path) -> None:
     """A manifest stays, under another name, until all that it lists is gone. None of this needs room on the disk."""
-    manifest.replace(manifest.with_name(f"erasing-{secrets.token_hex(4)}.json"))
+    manifest.replace(_journal("erasing"))
     _sweep()
 
 
 def clear_previews() -> None:
     """Erase the previews and measurements of photographs that are in no stored data set."""
     with lock():
-        cache.keep_only(_hashes_in(manifests()))
+        cache.keep_only(hashes_in(manifests()))
 
 
 def recover() -> None:
     """Finish what a killed or failed run has left."""
     clear_abandoned()
-    if (workspace() / "unfinished").exists() or any(workspace("datasets").glob("erasing-*.json")):
+    if (workspace() / "unfinished").exists() or _journals():
         # If it is locked, the work is still going on.
         with suppress(Timeout, RuntimeError, MelanalysisError), lock(timeout=0):
             _sweep()
 
 
 def _sweep() -> None:
-    """Erase the files that no data set uses, and all that was measured in them."""
-    erasing, folder = list(workspace("datasets").glob("erasing-*.json")), workspace("files")
-    used = _hashes_in(manifests())
-    unused, unlisted = _hashes_in(erasing) - used, {path.name for path in folder.iterdir()} - used
+    """Erase the files that no data set uses, and all that was measured in them or made from their lesions."""
+    erasing, folder = _journals(), workspace("files")
+    used = hashes_in(manifests())
+    unused, unlisted = hashes_in(erasing) - used, {path.name for path in folder.iterdir()} - used
     # A damaged manifest may have lost the names of files that it uses, and that a backup of it would need.
     damaged = [path for path in manifests() if not _is_whole(path)]
     unused |= set() if damaged else unlisted
@@ -113,11 +123,15 @@ def _sweep() -> None:
         cache.forget(unused)
     except OSError as error:
         left.append(f"the previews in {workspace('cache')} ({error.strerror})")
-    for path in (*(folder / name for name in unused), *workspace("datasets").glob(".*.partial")):
+    for path in (*(folder / name for name in unused), *_abandoned_parts(bool(erasing))):
         try:
             path.unlink(missing_ok=True)
         except OSError as error:
             left.append(f"{path} ({error.strerror})")
+    try:
+        _erase_belongings(erasing)
+    except (MelanalysisError, OSError) as error:
+        left.append(f"runs or teaching notes ({error})")
     if damaged and unlisted - unused and not all(map(_is_whole, erasing)):
         left.append(f"{len(unlisted - unused):,} files in {folder}, which may belong to the damaged {damaged[0].name}")
     if left:
@@ -130,7 +144,51 @@ def _sweep() -> None:
         path.unlink(missing_ok=True)
 
 
-def _hashes_in(paths: Iterable[Path]) -> set[str]:
+def _journal(why: str) -> Path:
+    return workspace("datasets") / f"{why}-{secrets.token_hex(4)}.json"
+
+
+def _journals() -> list[Path]:
+    """Earlier manifests, whose lesions may have gone."""
+    return [path for why in ("erasing", "dropping") for path in workspace("datasets").glob(f"{why}-*.json")]
+
+
+def _abandoned_parts(everywhere: bool) -> list[Path]:
+    """What a killed write has left."""
+    own = list(workspace("datasets").glob(".*.partial"))
+    folders = (workspace(), workspace("runs"), workspace("teaching"), workspace("teaching", "quizzes"))
+    return [*own, *(path for folder in folders if everywhere for path in folder.glob(".*.partial"))]
+
+
+def _erase_belongings(journals: Sequence[Path]) -> None:
+    if any(path.name.startswith("erasing") for path in journals):
+        belongings.erase_filters()
+    if not (journals and belongings.exist()):
+        return
+    had, have = ([_ids_in(path) for path in paths] for paths in (journals, manifests()))
+    if None in had and None in have:
+        raise MelanalysisError("they may belong to another data set, which is damaged too")
+    known, kept = (set().union(*filter(None, ids)) for ids in (had, have))
+    # Which lesions a damaged manifest had is unknown, so then all go that no other has.
+    belongings.erase(lambda key: photograph_id(key) not in kept and (None in had or photograph_id(key) in known))
+
+
+def _ids_in(manifest: Path) -> set[str] | None:
+    """Of its photographs, with those that Undo or Redo would bring back; or None, if it is damaged."""
+    ids = set()
+
+    def note(saved: dict[str, Any]) -> None:
+        if {"image", "file", "mask_name"} <= saved.keys() and isinstance(saved["file"], str):
+            ids.add(saved.get("kept_id") or id_from(saved["image"], saved["file"], saved["mask_name"]))
+
+    try:
+        json.loads(read_whole(manifest), object_hook=note)
+    except ValueError:
+        return None
+    return ids
+
+
+def hashes_in(paths: Iterable[Path]) -> set[str]:
     """Found as text, so that a damaged manifest, or one from a later release, still names its files."""
     return {found.decode() for path in paths for found in re.findall(rb'"([0-9a-f]{64})"', read_whole(path))}
 

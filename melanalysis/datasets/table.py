@@ -1,6 +1,6 @@
 """A label table as it is kept: whole, with the part that each column plays and the rows of each photograph."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -43,6 +43,10 @@ class Columns:
         lists: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
         return cls(**{**saved, **lists})
 
+    def withdrawn(self, row: Row) -> dict[int, str]:
+        """By standing, a cell such as "pending", which says that there is no diagnosis. An empty one says nothing."""
+        return {standing_of(title): row[title] for title in self.diagnosis if row.get(title) and is_unknown(row[title])}
+
     def claims(self, row: Row) -> list[Claim]:
         cells = {title: with_behaviour(title, row) for title in self.diagnosis}
         # Under "malignancy" there may be a tick, or the word "benign".
@@ -62,7 +66,7 @@ class Columns:
 @dataclass(frozen=True, eq=False)
 class Table:
     file: str
-    """Its name when it came. A later table of the same name takes its place for the photographs that both name."""
+    """Its name when it came."""
     rows: tuple[Row, ...]
     """All of them: one may be waiting for its photograph."""
     columns: Columns
@@ -75,15 +79,26 @@ class Table:
 
     @property
     def titles(self) -> list[str]:
-        return list(self.rows[0])
+        return list(self.rows[0]) if self.rows else []
+
+    def photographs_by_row(self) -> list[tuple[str, ...]]:
+        """For each row, the ids of its photographs."""
+        found: list[tuple[str, ...]] = [()] * len(self.rows)
+        for photograph, numbers in sorted(self.links.items()):
+            for number in numbers:
+                found[number] += (photograph,)
+        return found
+
+    def only_rows(self, numbers: Iterable[int]) -> "Table":
+        places = {number: place for place, number in enumerate(sorted(numbers))}
+        links = {key: tuple(places[n] for n in own if n in places) for key, own in self.links.items()}
+        return replace(self, rows=tuple(self.rows[n] for n in places), links={k: x for k, x in links.items() if x})
 
     def for_photographs(self, ids: Collection[str], waiting: bool = False) -> "Table | None":
         """With only their rows, and if ``waiting`` those that have no photograph yet. None if no row is left."""
         links = {photograph: numbers for photograph, numbers in self.links.items() if photograph in ids}
         kept = set(range(len(self.rows))).difference(*self.links.values()) if waiting else set()
-        places = {number: place for place, number in enumerate(sorted(kept.union(*links.values())))}
-        links = {photograph: tuple(places[number] for number in numbers) for photograph, numbers in links.items()}
-        return replace(self, rows=tuple(self.rows[number] for number in places), links=links) if places else None
+        return replace(self, links=links).only_rows(kept) if (kept := kept.union(*links.values())) else None
 
 
 def _none_of(terms: list[str]) -> str:

@@ -28,6 +28,7 @@ def _parts(title: str) -> list[set[str]]:
     return parts
 
 
+@lru_cache(maxsize=2**14)
 def says(title: str, *means: str) -> bool:
     """Whether any of its words means one of these."""
     return any(not part.isdisjoint(means) for part in _parts(title))
@@ -45,6 +46,11 @@ def names_patient(title: str) -> bool:
     if says(title, "lesion", "photograph", "something else", *_DIAGNOSIS):
         return False
     return _is_id_of(title, "patient") or (says(title, "patient, with an id word") and says(title, "id"))
+
+
+def names_person(title: str) -> bool:
+    """Whether it says just "name", or "last name" or the like."""
+    return bool(re.fullmatch(r"(?:(?:last|family|full) )?name|nom|nombre|nome|naam|namn", words(title)))
 
 
 def names_lesion(title: str) -> bool:

@@ -16,6 +16,7 @@ def folded(text: str) -> str:
     return "".join(letter for letter in spaced.casefold().replace("æ", "ae") if not unicodedata.combining(letter))
 
 
+@lru_cache(maxsize=2**16)
 def words(text: str) -> str:
     """Folded, and parted by single spaces."""
     return " ".join(re.findall(r"[^\W_]+|\?", folded(text)))

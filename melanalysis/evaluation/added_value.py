@@ -14,6 +14,7 @@ from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.odds_ratios import odds_ratios
 from melanalysis.models.base import pick
+from melanalysis.models.column import ColumnScorer
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.with_columns import WithColumns
 
@@ -79,7 +80,9 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
     if evaluation.rule.kind == "cautious":
         raise MelanalysisError("A cautious threshold cannot be combined with columns. Give a plain budget.")
     cohort = evaluation.cohort
-    covariates = covariates_named(cohort, columns)
+    covariates, scorer = covariates_named(cohort, columns), evaluation.splits[0].scorer
+    if isinstance(scorer, ColumnScorer) and scorer.column in (covariate.title for covariate in covariates):
+        raise MelanalysisError(f"“{scorer.column}” is the score itself, so it would adjust for nothing.")
 
     def refitted(split: ScoredSplit, with_score: bool) -> ScoredSplit:
         fit, scorer = split.fit, split.scorer if with_score else None

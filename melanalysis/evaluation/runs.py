@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from melanalysis.datasets.belongings import RUN_FORMAT
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
@@ -18,7 +19,6 @@ from melanalysis.storage import archives
 from melanalysis.storage.files import digest
 from melanalysis.storage.workspace import read_whole, workspace, write_atomically
 
-_FORMAT = ("melanalysis run", 1)
 _FIGURES = ("auc", "sensitivity", "specificity")
 
 
@@ -34,6 +34,8 @@ class Run:
     synthetic: bool
     made: float
     scores: LesionScores
+    out_of_date: bool = False
+    """Whether lesions have since been erased. Its figures are still those of all that it had."""
 
     @property
     def title(self) -> str:
@@ -58,7 +60,7 @@ def keep_run(evaluation: Evaluation, name: str = "") -> None:
     order = np.argsort(scores.ids)
     figures_from = (scores.ids[order], scores.melanoma[order], scores.scores[order].round(6))
     key = digest(b"".join(array.tobytes() for array in figures_from) + str(evaluation.rule).encode())[:16]
-    if not name and key in {run.key for run in _all_runs()}:
+    if not name and key in {run.key for run in _all_runs() if not run.out_of_date}:
         return
     changed = {name: value for name, value in evaluation.cohort.settings.changed().items() if name != "where"}
     conditions = [step.condition or step.reason for step in cohort.exclusions[: len(cohort.settings.where)]]
@@ -93,6 +95,7 @@ def runs_table(runs: Sequence[Run]) -> pd.DataFrame:
             for name in _FIGURES
             for end, limit in zip(("", "_low", "_high"), asdict(run.figures[name]).values(), strict=True)
         }
+        | {"out_of_date": run.out_of_date}
         for run in runs
     ]
     return pd.DataFrame(rows, index=pd.RangeIndex(1, len(rows) + 1, name="run"))
@@ -112,13 +115,6 @@ def compare_two(runs: Sequence[Run], first: str | int, second: str | int) -> Pai
     return paired([run.scores for run in both], [run.title for run in both], any(run.synthetic for run in both))
 
 
-def erase_runs(gone: Collection[str] | None, kept: Collection[str]) -> None:
-    """Those with a lesion that is not ``kept``, and is ``gone``. None means that any may have gone."""
-    for run in _all_runs():
-        if any(key not in kept and (gone is None or key in gone) for key in run.scores.ids.tolist()):
-            _path(run.key).unlink()
-
-
 def _all_runs() -> list[Run]:
     found = (_read(path, path.stat().st_mtime_ns) for path in workspace("runs").glob("*.run"))
     return [run for run in found if run]
@@ -127,14 +123,14 @@ def _all_runs() -> list[Run]:
 def _write(run: Run) -> None:
     header = {name: value for name, value in vars(run).items() if name != "scores"}
     arrays = {name: getattr(run.scores, name) for name in LesionScores.__dataclass_fields__}
-    write_atomically(_path(run.key), archives.pack(*_FORMAT, json.loads(json.dumps(header, default=asdict)), arrays))
+    write_atomically(_path(run.key), archives.pack(*RUN_FORMAT, json.loads(json.dumps(header, default=asdict)), arrays))
 
 
 @lru_cache(maxsize=512)
 def _read(path: Path, modified: int) -> Run | None:
     """A damaged run is passed over, and is kept afresh when it is next made."""
     try:
-        with archives.unpacked(read_whole(path), *_FORMAT) as (header, arrays):
+        with archives.unpacked(read_whole(path), *RUN_FORMAT) as (header, arrays):
             header = {name: value for name, value in header.items() if name not in ("format", "version")}
             header["figures"] = {name: Estimate(**saved) for name, saved in header["figures"].items()}
             return Run(**header, scores=LesionScores(**arrays))

@@ -127,7 +127,7 @@ def teaching_cells(cases: int, difficulty: str, show: Sequence[str]) -> list[Cel
         (
             "The class. It heeds the vetoes, notes and text that are saved on this computer.",
             f"course = ma.teach(lesions, cases={cases}, difficulty={difficulty!r}, "
-            f"show={show!r}, credit=data.credit)\ncourse",
+            f"show={show!r}, credit=data.stated_credit)\ncourse",
         ),
         ("The percent of lesions that show each colour, with 95% intervals.", "course.findings.table().round()"),
         ("The palette. It is empty if no colour stands out.", "course.findings.palette.table().round(3)"),

@@ -38,7 +38,7 @@ def column_notes(cohort: Cohort, used: Sequence[str]) -> list[str]:
     notes = [f"Left out, as a question about how to read it is open: {', '.join(waiting)}."] if waiting else []
     for variable in described_columns(cohort, used):
         unreadable = f"{variable.unreadable:,} of the cells could not be read, and count as not recorded"
-        if said := [*filter(None, (variable.scale, *variable.merges)), *([unreadable] if variable.unreadable else [])]:
+        if said := [*filter(None, (variable.scale, *variable.notes)), *([unreadable] if variable.unreadable else [])]:
             notes.append(f"Under {variable.title}, {'; '.join(said)}.")
     return notes
 

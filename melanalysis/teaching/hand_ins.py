@@ -6,7 +6,6 @@ A line is a name, a colon and ``MEL-quiz-resident-answers-check``. Each case has
 import json
 import re
 import zlib
-from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from datetime import date
 from pathlib import Path
@@ -14,7 +13,7 @@ from typing import NamedTuple
 
 from filelock import BaseFileLock, FileLock
 
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, StaleError
 from melanalysis.storage.workspace import read_whole, workspace, write_atomically
 from melanalysis.teaching.course import Course
 
@@ -64,12 +63,16 @@ class Quiz:
         return f"Quiz {self.key}: {len(self.cases)} cases, made on {self.made}"
 
 
+def quiz_of(course: Course) -> Quiz:
+    """With nothing handed in."""
+    return Quiz(course.key, date.today().isoformat(), [(case.id, case.part, case.melanoma) for case in course.cases])
+
+
 def record_quiz(course: Course) -> None:
     """Remember its cases, so that its codes can be read after the teacher has changed the class."""
     with _locked():
         if not _path(course.key).exists():
-            cases = [(case.id, case.part, case.melanoma) for case in course.cases]
-            _write(Quiz(course.key, date.today().isoformat(), cases))
+            _write(quiz_of(course))
 
 
 def recorded_quizzes() -> list[Quiz]:
@@ -93,18 +96,12 @@ def hand_in(key: str, text: str) -> tuple[int, list[str]]:
     return taken, problems
 
 
-def erase_results(key: str) -> None:
+def erase_results(seen: Quiz) -> None:
+    """Unless more has been handed in since."""
     with _locked():
-        quiz = _read(_path(key))
+        if (quiz := _read(_path(seen.key))).hand_ins and quiz.hand_ins != seen.hand_ins:
+            raise StaleError
         _write(Quiz(quiz.key, quiz.made, quiz.cases))
-
-
-def erase_quizzes(gone: Collection[str] | None, kept: Collection[str]) -> None:
-    """Those of which no lesion is ``kept``, and some are ``gone``. None means that any may have gone."""
-    for quiz in recorded_quizzes():
-        ids = {lesion_id for lesion_id, _, _ in quiz.cases}
-        if ids.isdisjoint(kept) and (gone is None or not ids.isdisjoint(gone)):
-            _path(quiz.key).unlink()
 
 
 def check_of(key: str, resident: str, letters: str) -> str:

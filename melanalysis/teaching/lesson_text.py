@@ -8,7 +8,7 @@ from typing import Any
 import tomli_w
 
 from melanalysis.colour.names import COLOURS
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, StaleError
 from melanalysis.resources import resource
 from melanalysis.storage.workspace import workspace, write_atomically
 
@@ -66,8 +66,21 @@ def text_for(kind: str) -> LessonText:
     return read_text(tomli_w.dumps(table).encode())
 
 
-def save_text(text: LessonText, kind: str) -> None:
-    write_atomically(own_copy(kind or "clinical"), text.to_bytes())
+def own_words(kind: str) -> bytes:
+    """The content of the teacher's copy that is in use, or nothing."""
+    return own[0].read_bytes() if (own := own_copies(kind)) else b""
+
+
+def change_text(text: LessonText | None, kind: str, seen: bytes) -> None:
+    """Keep the teacher's words, or with None discard them; unless ``own_words`` is no longer what was ``seen``."""
+    if (now := own_words(kind)) == (text.to_bytes() if text else b""):
+        return
+    if now != seen:
+        raise StaleError
+    if text:
+        write_atomically(own_copy(kind or "clinical"), text.to_bytes())
+    else:
+        own_copies(kind)[0].unlink()
 
 
 def read_text(source: str | Path | bytes | None = None) -> LessonText:

@@ -1,12 +1,12 @@
 """What the teacher has said about single lesions. It is kept by lesion, so the command line heeds it too."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
-from filelock import FileLock
+from filelock import BaseFileLock, FileLock
 
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, StaleError
 from melanalysis.storage.workspace import workspace, write_atomically
 
 
@@ -39,8 +39,25 @@ def saved_picks() -> dict[str, Pick]:
         raise MelanalysisError(f"The choices of cases in {path} cannot be read. Delete it to start again.") from error
 
 
+def change_pick(lesion_id: str, name: str, seen: Any, new: Any) -> None:
+    """Set one of a lesion's fields, unless it is no longer the one that was ``seen``."""
+    with _locked():
+        pick = saved_picks().get(lesion_id, Pick())
+        if getattr(pick, name) not in (seen, new):
+            raise StaleError
+        if getattr(pick, name) != new:
+            _write(lesion_id, replace(pick, **{name: new}))
+
+
 def save_pick(lesion_id: str, pick: Pick) -> None:
-    folder = workspace("teaching")
-    with FileLock(folder / "picks.lock"):
-        picks = {key: asdict(own) for key, own in (saved_picks() | {lesion_id: pick}).items() if own != Pick()}
-        write_atomically(folder / "picks.json", json.dumps(picks).encode())
+    with _locked():
+        _write(lesion_id, pick)
+
+
+def _locked() -> BaseFileLock:
+    return FileLock(workspace("teaching") / "picks.lock")
+
+
+def _write(lesion_id: str, pick: Pick) -> None:
+    picks = {key: asdict(own) for key, own in (saved_picks() | {lesion_id: pick}).items() if own != Pick()}
+    write_atomically(workspace("teaching") / "picks.json", json.dumps(picks).encode())

@@ -50,7 +50,7 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
     press(page, "Filter lesions")
     select(page, "Column", "loc")
     select(page, "Levels", "1")
-    page.get_by_text("lesions meet it").click()
+    page.get_by_text("Column", exact=True).click()
     press(page, "Keep these")
     switch_to(page, "Data")
     press(page, "Columns", "tab")

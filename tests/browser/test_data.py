@@ -90,7 +90,7 @@ def test_a_second_month_is_proposed_added_and_undone(page, server, practice, tmp
     select(page, "Or settle several", "kind A")
     page.get_by_role("option", name="kind B").click()
     page.keyboard.press("Escape")
-    page.locator(".st-key-open-meaning").get_by_role("combobox").click()
+    page.locator("[class*='st-key-open-'][class*='-meaning']").get_by_role("combobox").click()
     page.get_by_role("option", name="Vascular").click()
     press(page, "Settle")
     press(page, "Clinical", "radio")

@@ -6,6 +6,8 @@ import pytest
 
 import melanalysis as ma
 from melanalysis.datasets import edits, store
+from melanalysis.datasets.adding import addition
+from melanalysis.datasets.commands import Command
 from melanalysis.datasets.exporting import write_dataset_zip
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.imaging.borders import drawn
@@ -176,3 +178,109 @@ def test_a_camera_name_that_is_used_again_is_told_apart_by_its_patient(first, tm
     add(batch(tmp_path / "third", fix="a,1,BCC"))
     old, _, new = ma.load("set")
     assert (old.diagnosis, new.diagnosis) == ("bcc", "nevus") and old.group != new.group
+
+
+@pytest.mark.parametrize("name", ["labels", "another"])
+def test_pending_withdraws_a_diagnosis_and_an_empty_cell_says_nothing(first, tmp_path, name):
+    added = add(batch(tmp_path / "second", **{name: "a,1,pending b,2,"}))
+    assert diagnoses() == {"a": None, "b": "nevus"}
+    assert added.changes.to_numpy().tolist() == [["a.png", "corrected", "nevus → no diagnosis"]]
+
+
+@pytest.mark.parametrize("others", ["", " b,2,nevus c,1,melanoma"])
+def test_a_sheet_restores_an_earlier_diagnosis(first, tmp_path, others):
+    for month, word in enumerate(("melanoma", "nevus", "melanoma", "nevus")):
+        added = add(batch(tmp_path / str(month), **{f"month{month}": f"a,1,{word}{others}"}))
+        assert (diagnoses()["a"], added.counts()["corrected"]) == (word, 1)
+
+
+def test_a_repeated_row_brings_back_a_cancer(first, tmp_path):
+    add(batch(tmp_path / "second", "c"))
+    add(batch(tmp_path / "third", fix="c,1,nevus"))
+    assert add(tmp_path / "first").counts()["corrected"] == 1 and diagnoses()["c"] == "melanoma"
+
+
+def test_the_preview_says_what_stands_in_a_sheets_way(tmp_path):
+    (write_lesions(tmp_path / "in", *"ab") / "lab.csv").write_text("Photo,Histology\na,melanoma\nb,nevus")
+    store.store(ma.load(tmp_path / "in"), "set")
+    (tmp_path / "fix.csv").write_text("Photo,Diagnosis\na,pending")
+    (detail,) = add(tmp_path / "fix.csv").changes["detail"]
+    assert detail == "These files say “pending”. Histology says “melanoma”, which stands."
+
+
+def test_a_chosen_patient_column_holds_for_a_sheet_with_one_more_column(tmp_path):
+    (write_lesions(tmp_path / "in", *"abc") / "t.csv").write_text("image,who,dx\na,X,nv\nb,X,nv\nc,Y,mel")
+    store.store(ma.load(tmp_path / "in", patient_column="who"), "set")
+    (tmp_path / "t.csv").write_text("image,who,dx,age\na,X,nv,50\nb,X,nv,50\nc,Y,mel,60")
+    after = add(tmp_path / "t.csv").after
+    assert ([x.patient for x in ma.load("set")], list(after.tables)) == (["X", "X", "Y"], ["t.csv"])
+    assert "age" not in store.undo("set").table() and [x.patient for x in ma.load("set")] == ["X", "X", "Y"]
+
+
+def test_a_second_lesion_has_its_photographs_patient(first):
+    both = store.edit("set", edits.add_lesion(first[0], TRIANGLE))
+    assert [both.rows[x.id].get("patient") for x in both] == ["1", "1", "2"] and "diagnosis" not in both.rows[
+        both[1].id
+    ]
+
+
+def test_a_new_version_of_a_photograph_replaces_it_or_is_skipped(first, tmp_path, fresh_home):
+    store.edit("set", edits.set_diagnosis(first[0].id, "bcc"), edits.set_border(first[0], TRIANGLE))
+    write_photograph(tmp_path / "second/a.png")
+    version = ma.load(tmp_path / "second")
+    assert store.add("set", version, same_name="skip").after.table().equals(ma.load("set").table())
+    assert ma.load("set")[0].photograph.sha256 == first[0].photograph.sha256
+    (detail,) = store.add("set", version, same_name="replace").changes["detail"]
+    a, _ = ma.load("set")
+    assert (a.id, a.diagnosis, a.patient, a.border_kind) == (first[0].id, "bcc", "1", "automatic")
+    assert a.photograph.sha256 == version[0].photograph.sha256 and "replaced" in detail
+    assert add(tmp_path / "second").counts()["already here"] == 1
+    assert store.undo("set")[0].border == TRIANGLE and len(store.redo("set")) == 2
+    add(tmp_path / "first")
+    assert len({lesion.id for lesion in ma.load("set")}) == 3
+
+
+def test_a_cumulative_sheet_is_stored_once(first, tmp_path, fresh_home):
+    rows, sizes = "a,1,nevus b,2,nevus c,1,melanoma", []
+    for month in range(24):
+        rows += "".join(f" later{month}x{n},{month},nevus" for n in range(50))
+        add(batch(tmp_path / str(month), **{f"sheet{month % 3}": rows}))
+        sizes.append((fresh_home / "datasets/set-set.json").stat().st_size)
+    assert len(ma.load("set").tables) == 1 and sizes[23] - sizes[11] < 1.1 * sizes[11]
+    for _ in range(24):
+        store.undo("set")
+    assert ma.load("set").tables["labels.csv"].rows == first.tables["labels.csv"].rows
+
+
+def test_a_preview_is_not_stored_over_another_change(first, tmp_path):
+    previewed = addition(first, ma.load(batch(tmp_path / "second", "d"), adding_to=first))
+    store.edit("set", edits.exclude(first[0].id))
+    with pytest.raises(ma.MelanalysisError, match="somewhere else"):
+        store.store_addition(previewed)
+
+
+def test_a_command_does_nothing_when_it_is_repeated_or_stale(first):
+    command, rival = (Command.of(first, edits.set_diagnosis(first[0].id, name)) for name in ("bcc", "vascular"))
+    assert store.apply(command).stamp == store.apply(command).stamp
+    with pytest.raises(ma.MelanalysisError, match="somewhere else"):
+        store.apply(rival)
+    store.apply(Command.of(first, edits.exclude(first[1].id)))
+    step = ma.load("set").edits[-1:]
+    assert store.undo("set", step).stamp == store.undo("set", step).stamp and diagnoses() == {"a": "bcc", "b": "nevus"}
+
+
+def test_a_removal_leaves_no_name_word_copy_or_row_and_undoes_nothing(tmp_path, fresh_home):
+    folder = batch(
+        tmp_path / "in", ["quill", "b", "c"], labels="quill,1,seen_by_Quill b,2,nevus c,3,nevus quilp,4,nevus"
+    )
+    shutil.copy(folder / "quill.png", folder / "copy.png")
+    (folder / "quilp.png").write_bytes(b"cut short")
+    (folder / "quill_overlay.png").write_bytes((folder / "quill_mask.png").read_bytes())
+    data = store.store(ma.load(folder, diagnoses={"seen_by_Quill": "nevus"}), "set")
+    store.edit("set", edits.set_diagnosis(data[0].id, "bcc"))
+    add(batch(tmp_path / "second", "d"))
+    assert str(store.remove("set", "quill.png", "quilp.png")) == "Photographs: copy.png, quill.png. Rows of tables: 2."
+    assert b"quil" not in (fresh_home / "datasets/set-set.json").read_bytes().lower()
+    with pytest.raises(ma.MelanalysisError, match="nothing to undo"):
+        store.undo("set")
+    assert diagnoses() == {"b": "bcc", "c": "nevus", "d": None}

@@ -15,7 +15,7 @@ from melanalysis.datasets.columns.dates import is_day_first, read_date
 from melanalysis.datasets.columns.numbers import read_numbers, unit_of
 from melanalysis.datasets.columns.proposing import proposed_type
 from melanalysis.datasets.reading.sheets import read_sheets
-from melanalysis.datasets.removing import removed
+from melanalysis.datasets.removing import removal
 from melanalysis.storage.tables import csv_bytes
 from melanalysis.storage.workspace import write_output
 from tests.samples import cohort_with, labelled_by, with_columns, write_lesions
@@ -55,6 +55,7 @@ def patients(dataset):
         (["<1%", "30 %"], [1, 30]),
         (["85+", "> 89", "40"], [85, 89, 40]),
         (["54 years", "61y", "6 months", "70 Jahre"], [54, 61, 0.5, 70]),
+        (["85y 3m", "40 years"], [85.25, 40]),
         (["12 mm", "1,5 cm", "8mm"], [12, 15, 8]),
         (["−1.5", "2e-3", "\uff10\uff0e\uff15"], [-1.5, 0.002, 0.5]),
     ],
@@ -98,6 +99,9 @@ def test_the_order_of_day_and_month_is_taken_only_from_a_cell_that_shows_it():
         ("age", AGES, "number", ""),
         ("site", [1, 2, 3] * 7, "category", ""),
         ("q7", [1, 2, 3] * 7, "number", "category"),
+        ("Körperstelle", [10, 20, 30] * 7, "number", "category"),
+        ("geboren", [f"{n % 12 + 1:02}.19{50 + n}" for n in range(20)], "date", ""),
+        ("specimen", [f"23{n:02}.23" for n in range(20)], "identifier", ""),
         ("number of nevi", [0, 1, 2, 5] * 5, "number", ""),
         ("ulcer", [0, 1] * 10, "category", ""),
         ("family history", ["yes", "no"] * 10, "category", ""),
@@ -128,6 +132,11 @@ def test_the_type_that_is_proposed(title, cells, kind, or_kind):
         ("age", [*AGES, 85, 99], []),
         ("age", [*AGES, 1950], ["1950"]),
         ("age", [*range(0, 85, 5), 0, 0, 0], []),
+        ("age", [*AGES, 1950, 1961, 1972, 1983], ["1950", "1961", "1972", "1983"]),
+        ("diameter", [*(n / 3 for n in range(6, 26)), 1250], ["1250"]),
+        ("score", [*(n / 20 for n in range(20)), 29, 40], ["29", "40"]),
+        ("score", [*(n / 1000 for n in range(20)), 0.95], []),
+        ("area", [2**n for n in range(20)], []),
         ("sex", [1, 2] * 9 + [9], ["9"]),
         ("score", [-2.5, -1, 0.3, 1.8], []),
         ("score", [0.2, 0.9, 0.4, -99], ["-99"]),
@@ -169,7 +178,7 @@ def test_a_scale_is_known_by_its_title_and_says_which_way_it_runs():
     assert variables["skin tone"].scale == "0 is darkest and 5 is lightest"
 
 
-@pytest.mark.parametrize("code", ["-1", "0", "999"])
+@pytest.mark.parametrize("code", ["-1", "0", "999", "tbc"])
 def test_a_code_among_patients_is_a_question_that_blocks_a_split(code):
     data = sheet(patient=[code] * 6 + [f"P{n}" for n in range(6)])
     assert [question.answers[0].option for question in data.questions] == [f"--missing patient={code}"]
@@ -192,7 +201,7 @@ def test_an_id_written_once_is_filled_down_with_the_patients_columns_and_survive
     filled = answered(data, fill_down=["patient"])
     assert (patients(filled), numbers(filled, "age")) == (2, [50, 50, 60, 60, 60])
     assert numbers(filled, "size") == [1.5, 2, -7, 3, 4]
-    assert [lesion.patient for lesion in removed(filled, "photo2x.jpg")] == ["A", "A", "B", "B"]
+    assert [lesion.patient for lesion in removal(filled, ["photo2x.jpg"]).after] == ["A", "A", "B", "B"]
 
 
 def test_a_row_for_each_reader_gives_a_column_for_each_and_never_the_last_row_unasked():
@@ -218,9 +227,44 @@ def test_a_header_that_is_one_cell_short_is_set_right_or_asked_about():
 def test_a_birth_date_and_a_visit_give_an_age_once_the_order_is_known():
     born = ["01/03/1950", "02/03/1950"]
     data = sheet(dob=born, **{"date of visit": ["2020-03-01", "2020-03-01"]})
-    assert "day or the month first" in str(data.cells.variables["age"].questions[0])
+    assert "first of February" in str(data.cells.variables["age"].questions[0])
     assert numbers(answered(data, type={"dob": "date-dmy"}), "age") == [70, 69]
     assert numbers(sheet(dob=born, seen=["01/03/2020", "25/02/2020"]), "age") == [70, 69]
+
+
+def test_an_age_comes_only_from_the_day_that_the_lesion_was_seen_and_is_questioned_too():
+    born, days = ["1900-01-01", *["1950-01-01"] * 9], {"date of biopsy": "2020-06-01", "last visit": "2025-06-01"}
+    data = sheet(dob=born, **days)
+    assert numbers(data, "age")[:2] == [120, 70] and "--missing age=120" in str(data.questions[0])
+    assert "from dob to date of biopsy" in ma.columns(data)["values"]["age"]
+    assert "age" not in sheet(dob=born, **{"date of death": "2024-01-01"}).cells.types
+
+
+def test_many_wild_values_are_one_question():
+    data = sheet(age=[1950, 1961, 1972, 1983, *AGES])
+    assert len(data.questions) == 1 and numbers(answered(data, missing={"age": "outliers"}), "age")[3:5] == [-7, 30]
+
+
+def test_names_group_lesions_and_what_may_be_names_is_asked_about_without_a_patient_column():
+    names = ["Quill", "Quibble", "Quince"] * 6
+    assert patients(sheet(Name=names)) == 3
+    assert "may be names" in str(sheet(Efternavn=names).questions[0])
+
+
+def test_ditto_marks_and_a_patient_who_returns_are_still_asked_about():
+    data = sheet(patient=["A1", '"', "B2", "", "C3", "ditto", "D4", "A1", ""])
+    assert patients(answered(data, fill_down=[data.questions[0].title])) == 4
+
+
+def test_initials_join_their_sex_and_degrees_in_words_are_a_score():
+    cohort = cohort_with([1, 0] * 12, sex=["F", "female", "m", "Male"] * 6, q=["high", "low", "Medium", "low"] * 6)
+    assert cohort.variables["sex"].levels.value_counts().to_dict() == {"female": 12, "Male": 12}
+    assert ma.evaluate(cohort, model="column:q").auc.value == 1
+
+
+def test_the_outer_quarters_give_no_patients_own_value():
+    levels = cohort_with([1, 0] * 10, age=[*AGES[:-1], 103]).variables["age"]
+    assert levels.in_order(levels.levels) == ["≤ 38", "40 to 48", "50 to 58", "≥ 60"]
 
 
 def test_a_number_that_cannot_be_read_is_counted_and_listed():
@@ -344,6 +388,11 @@ def test_a_merge_changes_the_fingerprint_carries_a_filter_and_is_described(folde
 )
 def test_the_separator_is_found(text):
     assert read_sheets(text.encode())[0][-2:] == [["x", "1,5"], ["y", "2,5"]]
+
+
+def test_a_few_signs_do_not_make_utf_8_another_encoding():
+    text = "image,score\n" + "".join(f"img{n}.jpg,−0.{n}\n" for n in range(1, 41))
+    assert read_sheets(text.encode())[0][1] == ["img1.jpg", "−0.1"]
 
 
 def test_csv_with_accents_is_marked_for_excel_and_replaces_an_earlier_one(tmp_path):

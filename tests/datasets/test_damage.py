@@ -13,7 +13,6 @@ import pytest
 import melanalysis as ma
 from melanalysis.datasets import store, stored_files
 from melanalysis.datasets.names import safe_path
-from melanalysis.erasing import delete_with_notes
 from melanalysis.storage import cache
 from melanalysis.storage.workspace import write_atomically
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
@@ -60,7 +59,7 @@ def test_deleting_erases_whatever_else_is_wrong(stored, tmp_path, fresh_home, mo
     else:
         manifest = fresh_home / f"datasets/set-{'set' if trouble == 'own manifest' else 'other'}.json"
         manifest.write_bytes(manifest.read_bytes()[:-9])
-    delete_with_notes("set")
+    store.delete("set")
     assert {file.name for file in (fresh_home / "files").iterdir()} == set(stored_files.files_of(other))
     assert not path.exists() or preview not in path.read_bytes()
     assert saved_picks() == {}

@@ -1,6 +1,5 @@
 import melanalysis as ma
 from melanalysis.datasets import store
-from melanalysis.erasing import delete_with_notes
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.samples import write_lesions
 
@@ -11,7 +10,7 @@ def test_deleting_the_last_data_set_with_a_lesion_erases_its_note_but_not_its_ve
     for name, (lesion_id, pick) in zip(("one", "two"), picks.items(), strict=True):
         store.store(source, name)
         save_pick(lesion_id, pick)
-    delete_with_notes("one")
+    store.delete("one")
     assert saved_picks() == picks
-    delete_with_notes("two")
+    store.delete("two")
     assert saved_picks() == {source[1].id: Pick("never")}

@@ -22,7 +22,7 @@ from melanalysis.resources import resource
 from melanalysis.teaching import course as courses
 from melanalysis.teaching.course import Course, find
 from melanalysis.teaching.examples import holding
-from melanalysis.teaching.lesson_text import own_copy, read_text, save_text, text_for
+from melanalysis.teaching.lesson_text import change_text, own_copy, read_text, text_for
 from melanalysis.teaching.palette import Palette
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.samples import with_columns, write_class_folders
@@ -178,7 +178,7 @@ def test_a_veto_holds_for_the_other_kind_and_a_disputed_lesion_is_not_shown(real
 def test_any_words_can_be_saved_and_dermoscopy_has_its_own(fresh_home):
     assert "naked" not in repr(text_for("dermoscopic")) and "naked" in repr(text_for("clinical"))
     mine = replace(text_for("clinical"), title='The "ugly duckling" \\ """')
-    save_text(mine, "clinical")
+    change_text(mine, "clinical", b"")
     assert text_for("clinical") == mine != text_for("dermoscopic")
 
 

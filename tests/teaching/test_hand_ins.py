@@ -2,8 +2,9 @@ from types import SimpleNamespace
 
 import pytest
 
+from melanalysis.datasets import belongings
 from melanalysis.teaching.class_results import ClassResults
-from melanalysis.teaching.hand_ins import check_of, erase_quizzes, erase_results, hand_in, record_quiz, recorded_quizzes
+from melanalysis.teaching.hand_ins import check_of, erase_results, hand_in, record_quiz, recorded_quizzes
 
 KEY = "0A1B2"
 # A: not melanoma, guessing, reassure. H: not melanoma, certain, reassure. W: melanoma, certain, biopsy.
@@ -53,8 +54,8 @@ def test_a_bad_code_is_caught(line, problem):
 def test_a_resident_may_hand_in_again_with_more_and_results_can_be_erased():
     assert hand_in(KEY, f"Ana: {code('AAAA', 'HAXX')}\nAna: {code('AAAA', 'HAWA')}") == (2, [])
     assert [x.letters for x in recorded_quizzes()[0].hand_ins.values()] == ["HAWA"]
-    erase_results(KEY)
-    erase_quizzes({"0"}, kept={"1"})
+    erase_results(recorded_quizzes()[0])
+    belongings.erase(lambda key: key == "0")
     assert [quiz.hand_ins for quiz in recorded_quizzes()] == [{}]
-    erase_quizzes({"0"}, kept=set())
+    belongings.erase(lambda key: True)
     assert recorded_quizzes() == []

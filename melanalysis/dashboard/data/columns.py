@@ -5,9 +5,10 @@ from typing import Any
 import streamlit as st
 
 from melanalysis import api
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.data.questions import Editable
-from melanalysis.dashboard.editing import attempt
 from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.writing import Write
 from melanalysis.datasets import edits
 from melanalysis.datasets.columns.types import KINDS, PRIVATE, in_order, level_key
 
@@ -20,8 +21,8 @@ def column_types(target: Editable) -> None:
         st.caption("There is no label table. Add one to compare by age, site or any other column.")
         return
     types = [
-        f"{_NAMES[kind]}{' (private)' if kind in PRIVATE else ''}{'?' if question else ''}"
-        for kind, question in zip(table["type"], table["question"], strict=True)
+        f"{_NAMES[kind]}{' (private)' if kind in PRIVATE else ''}{'?' if dataset.cells.types[title].or_kind else ''}"
+        for title, kind in table["type"].items()
     ]
     shown = table.assign(type=types)[["type", "counts", "values", "missing", "unreadable"]]
     st.dataframe(
@@ -51,12 +52,12 @@ def _levels(target: Editable, title: str) -> list[str]:
 
 
 def _type_form(target: Editable, title: str) -> None:
-    found, key = target.dataset.cells.types[title], f"type-{title}-{target.dataset.fingerprint}"
+    found, key = target.dataset.cells.types[title], f"type-{title}-{target.name}-{target.dataset.fingerprint}"
     codes = [code for code, is_missing in found.missing.items() if is_missing]
     low, high = found.ends or ("", "")
     shown: dict[str, Any] = {"kind": found.kind, "missing": codes}
 
-    def save() -> None:
+    def save() -> Write | None:
         typed = {name: st.session_state[f"{key}-{name}"] for name in shown}
         change = {name: value for name, value in typed.items() if value != shown[name]}
         if "missing" in change:
@@ -65,8 +66,8 @@ def _type_form(target: Editable, title: str) -> None:
             change["ends"] = [change.pop("low", low).strip(), change.pop("high", high).strip()]
         if "reference" in change:
             change["reference"] = change["reference"] or ""
-        if change or found.or_kind:
-            target.apply(edits.set_type(title, change | {"kind": typed["kind"]}))
+        edit = edits.set_type(title, change | {"kind": typed["kind"]})
+        return target.editing(edit) if change or found.or_kind else None
 
     with st.form(key):
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -98,17 +99,17 @@ def _type_form(target: Editable, title: str) -> None:
                 shown |= {"low": low, "high": high}
                 st.text_input("On a scale, the lowest is", low, key=f"{key}-low", placeholder="lightest", width=200)
                 st.text_input("The highest is", high, key=f"{key}-high", placeholder="darkest", width=200)
-            st.form_submit_button(f"Change {plain(title)}", on_click=save)
+            writing.submit(f"Change {plain(title)}", save)
 
 
 def _merge_form(target: Editable, title: str) -> None:
-    key = f"merge-{title}-{target.dataset.fingerprint}"
+    key = f"merge-{title}-{target.name}-{target.dataset.fingerprint}"
 
-    def merge() -> None:
+    def merge() -> Write:
         levels, name = st.session_state[f"{key}-levels"], st.session_state[f"{key}-name"]
-        attempt(lambda: target.apply(edits.merge_levels(title, levels, name)))
+        return target.editing(edits.merge_levels(title, levels, name))
 
     with st.form(key), st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect("Merge or rename these levels", _levels(target, title), key=f"{key}-levels")
         st.text_input("As", key=f"{key}-name", width=200)
-        st.form_submit_button("Merge", on_click=merge)
+        writing.submit("Merge", merge)

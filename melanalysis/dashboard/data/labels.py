@@ -3,14 +3,16 @@
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from melanalysis.dashboard.choices import bound
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.data.questions import Editable, settle_many
 from melanalysis.dashboard.text import counted, plain
+from melanalysis.dashboard.writing import Write
 from melanalysis.datasets import edits
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.groups import patient_in_name
@@ -39,32 +41,42 @@ def words_table(target: Editable) -> None:
     settle_many(target, list(dict.fromkeys(words["label"])), "Read these words otherwise", "change")
 
 
-def table_columns(target: Editable, name: str, choose_images: Callable[[str], None] | None = None) -> None:
+def table_columns(target: Editable, name: str, choose_images: Callable[[str], Write] | None = None) -> None:
     """Which column plays which part, above the first rows."""
     table, columns = target.dataset.tables[name], target.dataset.columns()[name]
 
-    def change(role: str, value: Any) -> dict[str, Any]:
-        def changed(new: Any) -> None:
-            chosen: dict[str, Any] = {role: tuple(new) if role == "diagnosis" else new}
-            target.apply(edits.set_columns(name, replace(columns, **chosen)))
-
-        return bound(f"{role}-column-{name}", value, changed)
+    def choosing(role: str, new: Any) -> Write:
+        chosen: dict[str, Any] = {role: tuple(new) if role == "diagnosis" else new or None}
+        return target.editing(edits.set_columns(name, replace(columns, **chosen)))
 
     st.markdown(f"**{plain(name)}**: {counted(len(table.rows), 'row')}, for {counted(len(table.links), 'photograph')}")
     images, diagnosis, patient, lesion = st.columns([3, 4, 3, 3])
     named = " and ".join(columns.images) or "None: joined by its ids"
-    images.selectbox(
-        "Photograph column",
-        dict.fromkeys([named, *table.titles]),
-        disabled=not choose_images,
-        **bound(f"image-column-{name}", named, choose_images or (lambda _: None)),
-    )
-    about = "One column of words or of 0 and 1, or several that mark a diagnosis each."
+    with images:
+        if choose_images:
+            writing.select(
+                "Photograph column",
+                dict.fromkeys([named, *table.titles]),
+                ("images", target.name, name),
+                named,
+                choose_images,
+            )
+        else:
+            st.selectbox("Photograph column", [named], disabled=True, key=f"image-column-{name}")
+    shown = [title for title in columns.diagnosis if title in table.titles]
     diagnosis.multiselect(
-        "Diagnosis column", table.titles, help=about, placeholder="None", **change("diagnosis", list(columns.diagnosis))
+        "Diagnosis column",
+        table.titles,
+        shown,
+        help="One column of words or of 0 and 1, or several that mark a diagnosis each.",
+        placeholder="None",
+        **writing.control(("diagnosis column", target.name, name), shown, partial(choosing, "diagnosis")),
     )
-    patient.selectbox("Patient column", table.titles, None, placeholder="None", **change("patient", columns.patient))
-    lesion.selectbox("Lesion column", table.titles, None, placeholder="None", **change("lesion", columns.lesion))
+    for place, role in ((patient, "patient"), (lesion, "lesion")):
+        with place:
+            options, about = {"": "None"} | {title: title for title in table.titles}, (role, target.name, name)
+            label, write = f"{role.capitalize()} column", partial(choosing, role)
+            writing.select(label, options, about, getattr(columns, role) or "", write, format_func=options.__getitem__)
     first = sorted({numbers[0] for numbers in table.links.values()})[:3] or range(min(3, len(table.rows)))
     st.dataframe(pd.DataFrame([table.rows[number] for number in first]), hide_index=True)
 
@@ -91,7 +103,7 @@ def patients_from_names(target: Editable) -> None:
         st.markdown(
             f"This gives **{counted(len(sizes), 'group')}**, the largest of {max(sizes.values(), default=0):,}."
         )
-        st.button("Use this grouping", disabled=rule == current, on_click=target.apply, args=(edit,), type="primary")
+        writing.button("Use this grouping", target.editing(edit), disabled=rule == current, type="primary")
     shown = sorted(preview, key=lambda lesion: (-sizes[lesion.group], lesion.group))[:200]
     numbers = {group: number for number, group in enumerate(dict.fromkeys(lesion.group for lesion in shown), start=1)}
     table = pd.DataFrame(

@@ -1,48 +1,43 @@
 """Looking after a stored data set: its kind, name, export, combination with others, and deletion."""
 
 import io
+from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
 
 import streamlit as st
 
-from melanalysis.dashboard import imports
-from melanalysis.dashboard.choices import choose
+from melanalysis.dashboard import imports, writing
 from melanalysis.dashboard.data.questions import Editable, kind_control
-from melanalysis.dashboard.deleting import deletion_button
-from melanalysis.dashboard.editing import apply, attempt
+from melanalysis.dashboard.editing import deletion_button
 from melanalysis.dashboard.study import Study
-from melanalysis.datasets import store, stored_files
+from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.writing import Write
+from melanalysis.datasets import store
 from melanalysis.datasets.combining import combined
 from melanalysis.datasets.exporting import write_dataset_zip
-from melanalysis.erasing import remove_with_notes
+from melanalysis.datasets.removing import removal
+from melanalysis.errors import MelanalysisError
+from melanalysis.progress import Progress
 
 
 def editable(study: Study) -> Editable:
-    def set_kind(kind: str) -> None:
-        attempt(lambda: store.change(study.name, lambda dataset: replace(dataset, kind=kind)))
-
-    return Editable(study.dataset, partial(apply, study), set_kind)
+    dataset = study.dataset
+    return Editable(dataset, dataset.key, partial(writing.editing, dataset), partial(writing.setting_kind, dataset))
 
 
 def managing(study: Study) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        kind_control(editable(study), "Kind of photograph", "kind")
-        with st.form("rename", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-            key = f"new-name-{study.name}"
+        kind_control(replace(editable(study), dataset=study.stored), "Kind of photograph", "kind")
+        key = f"new-name-{study.name}"
+        with st.form(f"{key}-form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("New name", study.name, key=key)
-            st.form_submit_button(
-                "Rename", on_click=attempt, args=(lambda: choose(data=store.rename(study.name, st.session_state[key])),)
-            )
+            writing.submit("Rename", lambda: writing.renaming(study.dataset, st.session_state[key]))
         with st.container(horizontal=True, vertical_alignment="bottom"):
             others = st.multiselect("Combine with", [name for name in store.stored_names() if name != study.name])
-            if st.button("Combine", disabled=not others, help="Makes a new data set, and leaves these as they are."):
-                parts, name = [study.name, *others], imports.unused_name(" + ".join([study.name, *others]))
-                imports.start(
-                    lambda _, report: store.store(combined([*map(store.open_stored, parts)], name), name, report).name,
-                    name,
-                )
+            about = "Makes a new data set, and leaves these as they are."
+            writing.button("Combine", _combining((study.name, *others)), disabled=not others, help=about)
     with right:
         dataset = study.dataset
 
@@ -55,19 +50,44 @@ def managing(study: Study) -> None:
         _removal(study)
         deletion_button(study.name)
         about = "Commands and notebooks that read a folder in place leave small previews of it in the workspace."
-        if st.button("Clear the previews of folders that were only read", help=about, type="tertiary"):
-            stored_files.clear_previews()
-            st.success("Cleared.")
-    if study.dataset.credit:
+        label = "Clear the previews of folders that were only read"
+        writing.button(label, writing.clearing_previews(), help=about, type="tertiary")
+    if study.dataset.stated_credit:
         st.subheader("Credit and licence", anchor=False)
-        st.text(study.dataset.credit)
+        st.text(study.dataset.stated_credit)
+
+
+def _combining(parts: tuple[str, ...]) -> Write:
+    def work(_: Mapping[str, str], progress: Progress) -> str:
+        name = imports.unused_name(" + ".join(parts))
+        return store.store(combined([*map(store.open_stored, parts)], name), name, progress).name
+
+    return imports.starting(parts, " + ".join(parts), lambda _: work)
 
 
 def _removal(study: Study) -> None:
-    files = {name: f"Table: {name}" for name in study.dataset.tables}
-    files |= {key: lesion.image for key, lesion in study.dataset.of_either_kind.items() if lesion.number == 1}
-    with st.popover("Remove photographs or tables…", icon=":material/hide_image:"):
-        chosen = st.multiselect("To remove", files, format_func=files.__getitem__, key=f"removing-{study.revision}")
-        st.caption("A photograph goes with its rows and edits. This cannot be undone, nor can earlier additions then.")
-        arguments = (lambda: remove_with_notes(study.name, *chosen),)
-        st.button("Remove for good", disabled=not chosen, on_click=attempt, args=arguments)
+    dataset, lesions = study.stored, study.stored.of_either_kind
+    files = {name: f"Table: {name}" for name in dataset.tables}
+    files |= {key: lesion.image for key, lesion in lesions.items() if lesion.number == 1}
+    files |= {
+        skip.file: f"Skipped: {skip.file}" for skip in dataset.skipped if skip.file not in files and not skip.clutter
+    }
+    with st.popover(
+        "Remove patients, photographs or tables…", icon=":material/hide_image:", key=f"removing-{dataset.stamp}"
+    ):
+        known = sorted({lesion.patient for lesion in lesions.values()} - {""})
+        patients = st.multiselect("Patients", known, key=f"patients-{dataset.stamp}", accept_new_options=True)
+        chosen = st.multiselect(
+            "Photographs or tables", files, format_func=files.__getitem__, key=f"files-{dataset.stamp}"
+        )
+        if not (chosen or patients):
+            return
+        try:
+            previewed = removal(dataset, chosen, patients)
+        except MelanalysisError as error:
+            st.warning(plain(error))
+            return
+        st.markdown(
+            f"{plain(previewed)} Their edits and notes go too. Neither this nor any earlier step can then be undone."
+        )
+        writing.button("Remove for good", writing.removing(previewed), type="primary")

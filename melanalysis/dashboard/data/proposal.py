@@ -6,40 +6,59 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.data.columns import column_types
 from melanalysis.dashboard.data.labels import patients_from_names, table_columns, words_table
 from melanalysis.dashboard.data.questions import Editable, questions
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.imports import Import
 from melanalysis.dashboard.text import counted, plain
+from melanalysis.dashboard.writing import Write
 from melanalysis.datasets.anonymous import patients_phrase
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit
 from melanalysis.datasets.proposal import Proposal
 
+_SAME_NAME = {"keep": "Keep both", "replace": "Replace the old one", "skip": "Skip the new one"}
+
 
 def proposal_screen(pending: Import, proposal: Proposal) -> None:
-    def apply(edit: Edit) -> None:
-        pending.proposal = (pending.proposal or proposal).answered(edit)
+    def editing(edit: Edit) -> Write:
+        return pending.changing(edit, lambda now: now if edit in now.answers[-1:] else now.answered(edit))
 
-    def set_kind(kind: str) -> None:
-        pending.proposal = replace(pending.proposal or proposal, read=replace(proposal.read, kind=kind))
+    def setting_kind(kind: str) -> Write:
+        return pending.changing(kind, lambda now: replace(now, read=replace(now.read, kind=kind)))
 
     dataset, added = proposal.dataset, proposal.addition
-    target = Editable(dataset, apply, set_kind)
+    target = Editable(dataset, pending.turn, editing, setting_kind)
     undecided = dataset.has_both_kinds and not dataset.kind
     held = counted(len(dataset), "lesion") + patients_phrase(dataset.lesions)
     held = f"{len(dataset):,} photographs of both kinds" if undecided else held
     answer(f"Nothing is stored yet. **{plain(proposal.name)}** would hold {held}.")
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Add them" if added else "Store them", type="primary", on_click=pending.confirm, disabled=undecided)
-        st.button("Discard", on_click=pending.finish)
-        if proposal.answers:
-            back = replace(proposal, answers=proposal.answers[:-1])
-            label = f"Undo: {plain(proposal.answers[-1].description)}"
-            st.button(
-                label, icon=":material/undo:", on_click=setattr, args=(pending, "proposal", back), type="tertiary"
+        writing.button("Add them" if added else "Store them", pending.storing(), type="primary", disabled=undecided)
+        writing.button("Discard", pending.discarding())
+        if answers := proposal.answers:
+            back = pending.changing(
+                answers, lambda now: replace(now, answers=answers[:-1]) if now.answers == answers else now
             )
+            writing.button(f"Undo: {plain(answers[-1].description)}", back, icon=":material/undo:", type="tertiary")
+    if proposal.was_stale:
+        st.warning("The data set was changed somewhere else, so nothing was added. This is what adding would do now.")
+    if added and added.namesakes:
+        st.segmented_control(
+            f"**{counted(len(added.namesakes), 'photograph')} with the name of another here**",
+            _SAME_NAME,
+            default=proposal.same_name,
+            format_func=_SAME_NAME.__getitem__,
+            required=True,
+            help="A new version keeps the old one's diagnosis, rows and notes. Its border is its own.",
+            **writing.control(
+                ("same name", pending.turn),
+                proposal.same_name,
+                lambda way: pending.changing(way, lambda now: replace(now, same_name=way)),
+            ),
+        )
     questions(target)
 
     if added:
@@ -65,11 +84,15 @@ def proposal_screen(pending: Import, proposal: Proposal) -> None:
         st.subheader("Words", anchor=False)
         words_table(target)
 
-    if tables := [name for name in dataset.tables if not added or name not in added.before.tables]:
+    if tables := [
+        name
+        for name in dataset.tables
+        if not added or dataset.tables[name].batch > max((x.batch for x in added.before.tables.values()), default=-1)
+    ]:
         st.subheader("Columns", anchor=False)
         column_types(target)
     for name in tables:
-        table_columns(target, name, partial(pending.answer, "image_column"))
+        table_columns(target, name, partial(pending.reading_again, "image_column"))
     if (names := st.expander("Patients from file names", key="patients-from-names", on_change="rerun")).open:
         with names:
             patients_from_names(target)

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from melanalysis.dashboard.choices import bound
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.text import counted, plain
+from melanalysis.dashboard.writing import Write
 from melanalysis.datasets import edits
 from melanalysis.datasets.columns.questions import Question
 from melanalysis.datasets.dataset import KINDS, Dataset
@@ -23,8 +24,10 @@ class Editable:
     """A stored or a proposed data set, and how to change it."""
 
     dataset: Dataset
-    apply: Callable[[Edit], None]
-    set_kind: Callable[[str], None]
+    name: str
+    """Tells it from any other that the same controls may have shown."""
+    editing: Callable[[Edit], Write]
+    setting_kind: Callable[[str], Write]
 
 
 def questions(target: Editable) -> None:
@@ -62,22 +65,24 @@ def questions(target: Editable) -> None:
 
 def kind_control(target: Editable, label: str, key: str) -> None:
     about = "Clinical photographs are taken with an ordinary camera; dermoscopic ones, through a dermatoscope."
-    arguments = bound(key, target.dataset.kind or None, target.set_kind)
-    st.segmented_control(label, KINDS, format_func=str.capitalize, required=True, help=about, **arguments)
+    arguments = writing.control((key, target.name), shown := target.dataset.kind or None, target.setting_kind)
+    st.segmented_control(
+        label, KINDS, default=shown, format_func=str.capitalize, required=True, help=about, **arguments
+    )
 
 
 def settle_many(target: Editable, words: Sequence[str], label: str, key: str) -> None:
-    def settle() -> None:
+    def settle() -> Write | None:
         chosen, meaning = st.session_state[f"{key}-words"], st.session_state[f"{key}-meaning"]
-        if chosen and meaning is not None:
-            target.apply(edits.set_meaning(chosen, meaning))
+        return target.editing(edits.set_meaning(chosen, meaning)) if chosen and meaning is not None else None
 
+    key = f"{key}-{target.name}-{target.dataset.fingerprint}"
     with st.form(key, clear_on_submit=True, border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         st.multiselect(label, words, key=f"{key}-words", placeholder="Choose words")
         st.selectbox(
             "They mean", _MEANINGS, None, _MEANINGS.__getitem__, f"{key}-meaning", placeholder="Choose", width=220
         )
-        st.form_submit_button("Settle", on_click=settle)
+        writing.submit("Settle", settle)
 
 
 def _on_column(target: Editable, question: Question) -> None:
@@ -86,18 +91,18 @@ def _on_column(target: Editable, question: Question) -> None:
         st.markdown(f"**{plain(asked)}?** {plain(why)}" if asked else f"**{plain(why)}**", width="stretch")
         for answer in question.answers:
             edit = edits.set_type(question.title, answer.change)
-            st.button(answer.label, f"{question.text}-{answer.label}", on_click=target.apply, args=(edit,))
+            writing.button(answer.label, target.editing(edit))
 
 
 def _word(target: Editable, word: str, count: int) -> None:
-    def settle(diagnosis: str) -> None:
-        target.apply(edits.set_meaning(word, diagnosis))
+    def settle(diagnosis: str) -> Write:
+        return target.editing(edits.set_meaning(word, diagnosis))
 
     with st.container(horizontal=True, vertical_alignment="center"):
         label = f"“{plain(word)}” ({counted(count, 'photograph')})"
         st.markdown(label, width="stretch")
         for diagnosis in likely_diagnoses(word):
-            st.button(f"{NAMES[diagnosis]}?", f"likely-{diagnosis}-{word}", on_click=settle, args=(diagnosis,))
+            writing.button(f"{NAMES[diagnosis]}?", settle(diagnosis))
         st.selectbox(
             label,
             _MEANINGS,
@@ -106,7 +111,7 @@ def _word(target: Editable, word: str, count: int) -> None:
             placeholder="Choose",
             label_visibility="collapsed",
             width=220,
-            **bound(f"meaning-{word}", None, settle),
+            **writing.control(("meaning", target.name, word), None, settle),
         )
 
 
@@ -118,9 +123,4 @@ def _dispute(target: Editable, sources: tuple[str, ...], count: int) -> None:
     )
     with st.container(horizontal=True):
         for source in sources:
-            st.button(
-                f"Believe “{plain(source)}”",
-                f"trust-{source}-{sources}",
-                on_click=target.apply,
-                args=(edits.trust(source),),
-            )
+            writing.button(f"Believe “{plain(source)}”", target.editing(edits.trust(source)), beside=repr(sources))

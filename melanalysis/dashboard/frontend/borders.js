@@ -11,7 +11,7 @@ const HINTS = {
 const drafts = (window.melanalysisDrafts ??= new Map());
 
 function post(root, action, more = {}) {
-  root.outbox.push({ number: ++root.numbered, action, id: root.sketch.card?.id, ...more });
+  root.outbox.push({ number: ++root.numbered, action, id: root.sketch.card?.id, version: root.sketch.card?.version, ...more });
   root.send("outbox", { sender: root.sender, actions: root.outbox });
   refresh(root);
 }
@@ -31,8 +31,8 @@ function save(root) {
   const { redrawn, another, sketch: { card, state } } = root;
   root.saved = state;
   drafts.delete(card.version);
-  if (redrawn) post(root, "save", { ...redrawn, id: card.id });
-  post(root, "save", { ...drawing(state), id: card.id, another });
+  if (redrawn) post(root, "save", { ...redrawn, id: card.id, version: card.version });
+  post(root, "save", { ...drawing(state), id: card.id, version: card.version, another });
 }
 
 function drawing({ outline, points, skin, picked }) {

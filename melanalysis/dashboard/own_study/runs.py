@@ -7,7 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.editing import attempt
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -26,15 +26,13 @@ def note_run(study: Study, evaluation: Evaluation, rule: Rule) -> None:
 
 
 def runs(study: Study, evaluation: Evaluation) -> None:
-    def keep() -> None:
-        attempt(lambda: api.keep_run(evaluation, st.session_state["run-name"]))
-
+    key = f"run-name-{id(evaluation)}"
     with (
-        st.form("naming", clear_on_submit=True, border=False),
+        st.form(f"{key}-form", clear_on_submit=True, border=False),
         st.container(horizontal=True, vertical_alignment="bottom"),
     ):
-        st.text_input(f"A name for the run on show: {plain(evaluation.title)}", key="run-name", width=420)
-        st.form_submit_button("Name it", on_click=keep)
+        st.text_input(f"A name for the run on show: {plain(evaluation.title)}", key=key, width=420)
+        writing.submit("Name it", lambda: writing.naming_run(evaluation, st.session_state[key]))
     if (table := api.runs(study.dataset)).empty:
         return
 
@@ -42,6 +40,7 @@ def runs(study: Study, evaluation: Evaluation) -> None:
         return [Estimate(*row) for row in table[[name, f"{name}_low", f"{name}_high"]].to_numpy()]
 
     shown = table[["name", "score", "choices", "lesions"]].rename(columns=str.capitalize).rename_axis("Run")
+    shown["Name"] = (shown["Name"] + table["out_of_date"].map({True: " (out of date)", False: ""})).str.strip()
     shown["AUC"] = list(map(str, figure("auc")))
     shown = shown.assign(
         **{name.capitalize(): [x.percent() for x in figure(name)] for name in ("sensitivity", "specificity")}

@@ -6,16 +6,17 @@ from functools import partial
 import streamlit as st
 
 from melanalysis.colour.names import COLOURS
-from melanalysis.dashboard.choices import remember
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets import edits
+from melanalysis.datasets.dataset import Dataset
 from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.lesson.deck import deck
 from melanalysis.reporting.lesson.pack import NO_CREDIT, PARTS, Pack
-from melanalysis.teaching.hand_ins import record_quiz
-from melanalysis.teaching.lesson_text import ColourText, LessonText, own_copies, read_text, save_text, text_for
+from melanalysis.teaching.lesson_text import ColourText, LessonText, own_words, read_text, text_for
 
 
 def hand_out(study: Study) -> None:
@@ -30,14 +31,13 @@ def hand_out(study: Study) -> None:
         elif not study.dataset.synthetic:
             st.warning(NO_CREDIT, icon=":material/info:")
         if st.button("Change the credit", icon=":material/edit:"):
-            _change_credit(f"credit-{study.dataset.key}", course.credit)
+            _change_credit(study.dataset, course.credit)
         pack = Pack(course, {name: part_of(study, course, name) for name in PARTS})
         content, shown = pack.to_bytes(), {lesion for part in pack.parts.values() for lesion in part.lesions}
-        record_quiz(course)
         download = partial(st.download_button, on_click="ignore", icon=":material/download:")
         with st.container(horizontal=True):
-            download("Download the class", content, "lesson.html", type="primary")
-            download("For PowerPoint", partial(deck, course), "lesson.pptx")
+            download("Download the class", writing.handed_out(course, lambda: content), "lesson.html", type="primary")
+            download("For PowerPoint", writing.handed_out(course, partial(deck, course)), "lesson.pptx")
         st.caption(
             f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, with {len(course.cases)} cases and cropped pictures of "
             f"{len(shown)} lesions. It holds no file names, patient ids or metadata, but a picture can still show a "
@@ -46,37 +46,36 @@ def hand_out(study: Study) -> None:
 
 
 @st.dialog("Credit for the photographs")
-def _change_credit(key: str, credit: str) -> None:
+def _change_credit(seen: Dataset, credit: str) -> None:
     """In a dialog, since a download that is pressed while words are being typed would go without them."""
     with st.form("credit", border=False):
         typed = st.text_area("Whose they are, and their licence", credit)
         if st.form_submit_button("Use this credit", type="primary"):
-            remember(key, typed)
+            writing.attempt(writing.editing(seen, edits.set_credit(typed)).carry_out)
             st.rerun()
 
 
 def _own_text(kind: str) -> None:
     st.markdown("**Use your own words.**")
-    if own := own_copies(kind):  # first, so that a damaged copy can be discarded
-        st.button("Discard my words, and use the original", on_click=partial(own[0].unlink, missing_ok=True))
+    if seen := own_words(kind):  # first, so that a damaged copy can be discarded
+        question, write = "They go for good, unless you have downloaded the text.", writing.rewording(kind, seen, None)
+        writing.asking_first("Discard my words, and use the original…", question, "Discard for good", write)
     text = text_for(kind)
     if st.button("Edit the words", icon=":material/edit:"):
-        _edit_words(text, kind)
+        _edit_words(text, kind, seen)
     with st.expander("As a file, to share or to reorder the steps"):
         st.download_button("Download the text", text.to_bytes(), "lesson.toml", on_click="ignore")
-        turn = st.session_state.setdefault("text-uploads", 0)
-        if upload := st.file_uploader("Edited text", ["toml", "txt"], key=f"text-upload-{turn}", max_upload_size=1):
+        if upload := st.file_uploader("Edited text", ["toml", "txt"], key=f"text-{hash(seen)}", max_upload_size=1):
             try:
-                save_text(read_text(upload.getvalue()), kind)
+                write = writing.rewording(kind, seen, read_text(upload.getvalue()))
             except MelanalysisError as error:
                 st.error(plain(error))
             else:
-                st.session_state["text-uploads"] += 1
-                st.rerun()
+                writing.button("Replace my words with these" if seen else "Use this text", write, type="primary")
 
 
 @st.dialog("The words of the class", width="large")
-def _edit_words(text: LessonText, kind: str) -> None:
+def _edit_words(text: LessonText, kind: str, seen: bytes) -> None:
     with st.form("words", border=False):
         opening, atlas, lesson = st.tabs(["Opening", "Colours", "Lesson"])
         title, introduction = (
@@ -96,5 +95,6 @@ def _edit_words(text: LessonText, kind: str) -> None:
             }
             steps.append(replace(step, **words))
         if st.form_submit_button("Use these words", type="primary"):
-            save_text(LessonText(title, introduction, tuple(colours), tuple(steps), text.sources), kind)
+            edited = LessonText(title, introduction, tuple(colours), tuple(steps), text.sources)
+            writing.attempt(writing.rewording(kind, seen, edited).carry_out)
             st.rerun()

@@ -10,8 +10,8 @@ from typing import Any
 import streamlit as st
 
 from melanalysis.colour.names import COLOURS
-from melanalysis.dashboard import components
-from melanalysis.dashboard.choices import bound, kept
+from melanalysis.dashboard import components, writing
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, part_of, quiz_choices
@@ -26,7 +26,7 @@ from melanalysis.teaching.course import Course
 from melanalysis.teaching.feedback import description
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
-from melanalysis.teaching.picks import Pick, save_pick, saved_picks
+from melanalysis.teaching.picks import saved_picks
 
 _USES = {
     "auto": "If drawn",
@@ -141,9 +141,12 @@ def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
 def _editor(course: Course, lesion: MeasuredLesion) -> None:
     pick, key = course.pick(lesion), lesion.lesion.id
 
-    def editing(name: str, kind: type = str) -> dict:
-        value = list(pick.overlays) if kind is tuple else getattr(pick, name)
-        return bound(f"{name}-{key}", value, lambda new: _change(key, name, kind(new)))
+    def changing(name: str, new: Any) -> writing.Write:
+        value = tuple(new) if isinstance(new, list) else new
+        return writing.picking(key, name, getattr(pick, name), value, lambda: _open(key))
+
+    def editing(name: str, shown: Any) -> dict[str, Any]:
+        return writing.control((name, key), shown, partial(changing, name))
 
     illustration, overlay = course.illustration(lesion, 480), next(iter(pick.overlays), "colours")
     for half, name in zip(st.columns(2, gap="xsmall"), ("", overlay), strict=True):
@@ -152,34 +155,43 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
     st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)}")
     st.caption(plain(f"{course.history(lesion)} {lesion.lesion.name}"))
     if pick.use != "swapped":
-        st.button("Swap for another", icon=":material/swap_horiz:", on_click=_swap, args=(course, lesion))
-    seen = bound(f"colours-{key}", example.colours, lambda new: _change(key, "colours", tuple(new)))
+        swap = writing.picking(key, "use", pick.use, "swapped", partial(_open_replacement, course))
+        writing.button("Swap for another", swap, icon=":material/swap_horiz:")
+    colours, overlays = list(example.colours), list(pick.overlays)
     st.pills(
-        "Colours that it shows", COLOURS, selection_mode="multi", wrap=True, help="Click one to overrule it.", **seen
+        "Colours that it shows",
+        COLOURS,
+        selection_mode="multi",
+        default=colours,
+        wrap=True,
+        help="Click one to overrule it.",
+        **editing("colours", colours),
     )
     if pick.colours is not None:
-        st.button("Go back to the colours found", type="tertiary", on_click=_change, args=(key, "colours", None))
+        writing.button("Go back to the colours found", changing("colours", None), type="tertiary")
     st.radio(
         "Use this lesion",
         _USES,
-        format_func=_USES.__getitem__,
+        list(_USES).index(pick.use),
+        _USES.__getitem__,
         horizontal=True,
         help="A veto also hides the other photographs of its patient or lesion.",
-        **editing("use"),
+        **editing("use", pick.use),
     )
-    st.multiselect("Overlays with the answer", OVERLAYS, format_func=OVERLAYS.__getitem__, **editing("overlays", tuple))
-    st.text_area("Your note", help="Shown with the answer, and handed out: name no patient.", **editing("note"))
+    st.multiselect(
+        "Overlays with the answer", OVERLAYS, overlays, OVERLAYS.__getitem__, **editing("overlays", overlays)
+    )
+    about = "Shown with the answer, and handed out: name no patient."
+    st.text_area("Your note", pick.note, help=about, **editing("note", pick.note))
     _slide_button(course, lesion, overlay, "slide")
 
 
-def _change(key: str, name: str, value: Any) -> None:
-    save_pick(key, replace(saved_picks().get(key, Pick()), **{name: value}))
+def _open(key: str) -> None:
     st.session_state["case-opened"] = key
 
 
-def _swap(course: Course, lesion: MeasuredLesion) -> None:
-    """Then open the lesion that has taken its place."""
-    _change(lesion.lesion.id, "use", "swapped")
+def _open_replacement(course: Course) -> None:
+    """The lesion that has taken the place of one that was swapped."""
     before, after = _in_use(course), _in_use(replace(course, picks=saved_picks()))
     st.session_state["case-opened"] = next((key for key in after if key not in before), "")
 

@@ -4,18 +4,19 @@ from collections import Counter
 
 import pandas as pd
 import streamlit as st
-from charset_normalizer import from_bytes
 
 from melanalysis.colour.names import COLOURS
+from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import answer, download
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of
 from melanalysis.dashboard.text import counted, plain
+from melanalysis.datasets.reading.sheets import as_text
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.teaching.class_results import ClassResults
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.feedback import description
-from melanalysis.teaching.hand_ins import Quiz, erase_results, hand_in, recorded_quizzes
+from melanalysis.teaching.hand_ins import Quiz, quiz_of, recorded_quizzes
 
 _MOST_MISSED = 8
 
@@ -23,9 +24,7 @@ _MOST_MISSED = 8
 def class_results(study: Study) -> None:
     course, known = course_of(study), study.whole.by_id
     quizzes = {quiz.key: quiz for quiz in recorded_quizzes() if any(key in known for key, _, _ in quiz.cases)}
-    if not quizzes:
-        answer("Hand out the class first. Residents hand in a code from its quiz, and their results appear here.")
-        return
+    quizzes.setdefault(course.key, quiz_of(course))
     lead = st.container()
     keys = sorted(quizzes, key=lambda key: (not quizzes[key].hand_ins, key != course.key))
     key = (
@@ -36,7 +35,7 @@ def class_results(study: Study) -> None:
     results = ClassResults(quizzes[key])
     with lead:
         answer(_headline(results))
-    _taking(results.quiz)
+    _taking(course, results.quiz)
     if results.answers.empty:
         return
     if results.tests:
@@ -51,14 +50,19 @@ def class_results(study: Study) -> None:
         st.dataframe(results.residents().rename(columns=str.capitalize).rename_axis("Resident"))
     with st.container(horizontal=True):
         download("Every answer", lambda: results.answers, "class-results", study.dataset.synthetic)
-        with st.popover("Erase these results", type="tertiary", icon=":material/delete:"):
-            st.button("Erase every name and answer", type="primary", on_click=erase_results, args=(key,))
+        question, write = "Every name and answer goes for good.", writing.erasing_results(results.quiz)
+        options = {"type": "tertiary", "icon": ":material/delete:"}
+        writing.asking_first("Erase these results", question, "Erase every name and answer", write, **options)
 
 
 def _headline(results: ClassResults) -> str:
     handed_in = f"{counted(len(results.quiz.hand_ins), 'resident')} handed in."
     if not (gain := results.gain()):
-        return f"{handed_in} Nobody has finished both tests." if results.quiz.hand_ins else "Nobody has handed in yet."
+        return (
+            f"{handed_in} Nobody has finished both tests."
+            if results.quiz.hand_ins
+            else "Nobody has handed in yet. Each resident gets a code at the end of the quiz."
+        )
     before, after = (results.rates(part)["Right"].value for part in results.tests)
     verdict = "a clear gain" if gain.low > 0 else "a clear loss" if gain.high < 0 else "within noise"
     change = f"{100 * gain.value:+.0f} points ({100 * gain.low:+.0f} to {100 * gain.high:+.0f})".replace("-", "−")
@@ -68,16 +72,16 @@ def _headline(results: ClassResults) -> str:
     )
 
 
-def _taking(quiz: Quiz) -> None:
-    def take() -> None:
-        files = [str(from_bytes(file.getvalue()).best() or "?") for file in st.session_state["code-files"]]
-        st.session_state["codes-taken"] = hand_in(quiz.key, "\n".join([st.session_state["codes"], *files]))
+def _taking(course: Course, quiz: Quiz) -> None:
+    def take() -> writing.Write:
+        files = [as_text(file.getvalue()) or "?" for file in st.session_state["code-files"]]
+        return writing.handing_in(course, quiz.key, [st.session_state["codes"], *files])
 
     with st.expander("Add codes", expanded=not quiz.hand_ins), st.form("adding", clear_on_submit=True, border=False):
         left, right = st.columns(2)
         left.text_area("Paste the codes, one resident to a line", key="codes")
         right.file_uploader("Or drop their files", ["txt"], True, key="code-files", max_upload_size=1)
-        st.form_submit_button("Add them", type="primary", on_click=take)
+        writing.submit("Add them", take, type="primary")
     if outcome := st.session_state.pop("codes-taken", None):
         taken, problems = outcome
         refused = "".join(f"\n- {plain(problem)}" for problem in problems[:40])

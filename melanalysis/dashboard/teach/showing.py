@@ -16,7 +16,6 @@ from melanalysis.reporting.lesson import pack
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.examples import holding
-from melanalysis.teaching.hand_ins import record_quiz
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.lesson_text import text_for
 from melanalysis.teaching.picks import saved_picks
@@ -31,7 +30,9 @@ def quiz_choices() -> tuple[int, str]:
 
 
 def credit_for(study: Study) -> str:
-    return remembered(f"credit-{study.dataset.key}", study.dataset.credit)
+    """Release 0.2 kept the teacher's credit among the dashboard's choices."""
+    dataset = study.dataset
+    return dataset.stated_credit if dataset.settled("credit") else remembered(f"credit-{dataset.key}", dataset.credit)
 
 
 def details_for(study: Study) -> tuple[str, ...]:
@@ -59,8 +60,6 @@ def _key(name: str, course: Course) -> Hashable:
 def show_part(study: Study, name: str) -> None:
     course = course_of(study)
     html = part_of(study, course, name).html + pack.footer(course)
-    if name == "quiz":
-        record_quiz(course)
     if bar := _mount(f"teach-{name}", html):
         _behind_bar(course, bar["colour"], bar["melanoma"])
 

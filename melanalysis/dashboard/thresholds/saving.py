@@ -3,9 +3,10 @@
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard import writing
+from melanalysis.dashboard.choices import chosen, kept
 from melanalysis.dashboard.frame import link
-from melanalysis.dashboard.models import keep_and_choose
+from melanalysis.dashboard.models import finished_models, title_to_keep
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.scores import score_titles, tree_features
@@ -46,6 +47,7 @@ def saving(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:
         st.download_button(
             "Download the model", trained.to_bytes, "melanalysis.model", on_click="ignore", icon=":material/download:"
         )
-        if st.button("Keep it for Analyse a photo", icon=":material/bookmark:"):
-            keep_and_choose(trained, study.name)
+        write = writing.keeping_model(trained, kept_as := title_to_keep(trained, study.name))
+        writing.button("Keep it for Analyse a photo", write, icon=":material/bookmark:")
+        if finished_models().get(chosen().model, "").startswith(kept_as[:70].strip()):
             link("Analyse a photo", "Kept. Analyse a photo with it")

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from melanalysis.datasets.columns.questions import OUTLIERS
 from melanalysis.datasets.columns.types import KINDS, level_key
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Edit, set_type
@@ -32,11 +33,13 @@ def answers_on_columns(
     for name, given in missing.items():
         title = dataset.cells.title_for(name)
         listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+        asked = [question.answers[0].change for question in dataset.questions if question.title == title]
+        in_question = [code for one in asked for code in one.get("missing", ())]
+        listed = [one for code in listed for one in (in_question if code == OUTLIERS else [code])] if listed else [""]
         codes = {level_key(str(code)): True for code in listed if code not in ("", None)}
         change = {"missing": codes}
-        if len(codes) < max(len(listed), 1):  # an empty one says that there are no others
-            asked = [x.answers[0].change for x in dataset.questions if x.title == title]
-            change = {"missing": {code: False for one in asked for code in one.get("missing", ())} | codes}
+        if "" in listed or None in listed:  # there are no others
+            change = {"missing": dict.fromkeys(in_question, False) | codes}
             change |= {"fill_down": False} if any("fill_down" in one for one in asked) else {}
         yield set_type(title, change)
     for name, way in rows.items():

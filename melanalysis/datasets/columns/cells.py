@@ -1,5 +1,6 @@
 """A data set's cells with their types. They are shown to its owner, and go no further: analyses get ``variables``."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -16,10 +17,11 @@ from melanalysis.datasets.columns.numbers import number_in
 from melanalysis.datasets.columns.proposing import proposed_type
 from melanalysis.datasets.columns.questions import Question, question_on_rows, questions_on_type
 from melanalysis.datasets.columns.repeats import differing, side_by_side
-from melanalysis.datasets.columns.types import FITZPATRICK, PRIVATE, ColumnType
+from melanalysis.datasets.columns.types import FITZPATRICK, PRIVATE, ColumnType, level_key
 from melanalysis.datasets.columns.variables import BUILT_IN, Variable, own_words, title_for
 from melanalysis.datasets.provenance import names_source
 from melanalysis.datasets.table import Row
+from melanalysis.datasets.vocabulary import words
 from melanalysis.imaging.lesion import Lesion
 
 AGE = "age"
@@ -56,7 +58,7 @@ class Cells:
     @cached_property
     def proposed(self) -> dict[str, ColumnType]:
         """By title, each column's type before the user's answers. One that is empty has none."""
-        found = {}
+        found, by_patient = {}, any(lesion.patient for lesion in self.lesions)
         for title, cells in self._recorded.items():
             if title in self.stored:
                 found[title] = self.stored[title]
@@ -64,8 +66,8 @@ class Cells:
                 found[title] = ColumnType("identifier")
             elif said := says_something(set(cells)):
                 once = dict.fromkeys(zip(cells, self._patients.tolist(), strict=True))
-                own = self._apart.get(title, title)
-                found[title] = proposed_type(own, [x for x, _ in once if x in said], self.declared.get(own))
+                own = self.apart[title][0] if title in self.apart else title
+                found[title] = proposed_type(own, [x for x, _ in once if x in said], self.declared.get(own), by_patient)
         return found
 
     @cached_property
@@ -77,7 +79,9 @@ class Cells:
         if len(shown := shown - {None}) == 1:
             found |= {t: replace(x, day_first=shown.copy().pop()) for t, x in found.items() if x.day_first is None}
         if self._dates_for_age(found):
-            found[AGE] = self._answered(AGE, ColumnType("number", "years"))
+            found[AGE] = self._answered(
+                AGE, proposed_type(AGE, list(filter(None, self._ages(found))), ColumnType("number"))
+            )
         return found
 
     @cached_property
@@ -85,8 +89,8 @@ class Cells:
         found = []
         for title, own in self.types.items():
             if title in self._differing and not own.rows and own.kind not in PRIVATE and title not in self.diagnoses:
-                apart = [other for other, of in self._apart.items() if of == title]
-                if apart or not self._apart:
+                apart = [other for other, of in self.apart.items() if of[0] == title]
+                if apart or not self.apart:
                     found.append(question_on_rows(title, len(self._differing[title]), own.kind, apart))
             found += questions_on_type(title, own) if title not in self.diagnoses else ()
         return found
@@ -97,7 +101,7 @@ class Cells:
     def column(self, title: str) -> list[str]:
         """Each lesion's cell, as it was recorded."""
         if title not in self._recorded:
-            return self._ages()
+            return self._ages(self.types)
         cells, way = self._recorded[title], self.types[title].rows if title in self.types else ""
         if not way:
             return cells
@@ -140,11 +144,13 @@ class Cells:
         found = {}
         for title, own in self.types.items():
             shown = f"{title} (table)" if title in BUILT_IN else title
-            merges = self.merges.get(title, ())
+            merges = self._merges_of(title)
             variable = variable_of(shown, own, self.column(title), self._patients, merges, self._values(title))
             if title in self._differing and not (own.rows or asked[title] or own.kind in PRIVATE):
                 asked[title].append(question_on_rows(title, len(self._differing[title]), own.kind, ()))
             found[shown] = replace(variable, questions=tuple(asked[title]), is_diagnosis=title in self.diagnoses)
+        if dates := self._dates_for_age(self.types):
+            found[AGE] = replace(found[AGE], notes=(f"the years are those from {dates[0]} to {dates[1]}",))
         return found | {"source": self._source(), "skin type": self._skin_type()}
 
     def _answered(self, title: str, found: ColumnType) -> ColumnType:
@@ -159,7 +165,7 @@ class Cells:
 
     def _values(self, title: str) -> dict[str, Value]:
         if title not in self._read:
-            self._read[title] = values_of(self.column(title), self.types[title], self.merges.get(title, ()))
+            self._read[title] = values_of(self.column(title), self.types[title], self._merges_of(title))
         return self._read[title]
 
     @cached_property
@@ -176,8 +182,8 @@ class Cells:
         rows = [self.rows.get(lesion.id, {}) for lesion in self.lesions]
         known = dict.fromkeys(title for own in dict.fromkeys(tuple(row) for row in rows) for title in own)
         columns = {title: [row.get(title, "") for row in rows] for title in known}
-        for (title, reader), cells in self._side_by_side.items():
-            columns[f"{title} ({reader})"] = [cells.get(lesion.id, "") for lesion in self.lesions]
+        for title, of in self.apart.items():
+            columns[title] = [self._side_by_side[of].get(lesion.id, "") for lesion in self.lesions]
         return columns
 
     @cached_property
@@ -194,12 +200,27 @@ class Cells:
         if 2 * len(self.repeated) < len(self.lesions):
             return {}
         varying = [title for title in self._differing if title not in (*self.identifiers, *self.diagnoses)]
-        return side_by_side(self.repeated, varying, self._patients.to_dict())
+        return side_by_side(self.repeated, varying)
 
     @cached_property
-    def _apart(self) -> dict[str, str]:
-        """By the title of one reader's column, that of the column that it was taken from."""
-        return {f"{title} ({reader})": title for title, reader in self._side_by_side}
+    def apart(self) -> dict[str, tuple[str, str]]:
+        """By the title of one reader's column: the one that it is taken from, and the reader.
+
+        A title is printed, so a reader who goes by more than a letter or a number is given a number.
+        """
+        readers = list(dict.fromkeys(reader for _, reader in self._side_by_side))
+        short = all(re.fullmatch(r"(?i)(?:r|reader|rater)? ?(?:[a-z]|\d\d?)", reader) for reader in readers)
+        names = {reader: reader if short else f"reader {n}" for n, reader in enumerate(readers, start=1)}
+        return {f"{title} ({names[reader]})": (title, reader) for title, reader in self._side_by_side}
+
+    def _merges_of(self, title: str) -> list[Merge]:
+        """The user's; and before them, for a sex, each initial with the one word that it begins."""
+        merges = list(self.merges.get(title, ()))
+        cells = Counter(self._recorded.get(title, ())) if titles.says(title, "sex") else Counter()
+        for initial in (cell for cell in cells if len(cell) == 1 and cell.isalpha()):
+            spelt = [cell for cell, _ in cells.most_common() if cell[1:] and cell[0].casefold() == initial.casefold()]
+            merges[:0] = [Merge([initial], spelt[0])] if len(set(map(level_key, spelt))) == 1 else []
+        return merges
 
     def _has_day_and_month(self, title: str) -> bool:
         return any(not cell[:4].isdigit() for cell in self._recorded[title] if cell[:1].isdigit())
@@ -208,18 +229,24 @@ class Cells:
         """The titles of the birth date and the visit's; or none, if a column gives the age or either is unclear."""
         dates = [title for title, own in types.items() if own.kind == "date"]
         births = [title for title in dates if titles.says(title, "birth")]
-        others = [title for title in dates if title not in births]
-        visits = [title for title in others if titles.says(title, "visit", "photograph")] or others
+        # The day of the photograph comes first, then that of its biopsy, then one that says no more than "date".
+        others = [title for title in dates if title not in births and not titles.says(title, "another day")]
+        choices = (
+            [title for title in others if titles.says(title, "visit", "photograph")],
+            [title for title in others if titles.says(title, "proof", "histology", "diagnosis", "surgery")],
+            [title for title in others if titles.says(title, "date") and " " not in words(title)],
+        )
+        visits = next(filter(None, choices), [])
         given = AGE in self._recorded or any(titles.says(title, "age") for title in self.proposed)
         return (births[0], visits[0]) if len(births) == len(visits) == 1 and not given else ()
 
-    def _ages(self) -> list[str]:
-        births, visits = (self.values(title) for title in self._dates_for_age(self.types))
-        pairs = zip(births, visits, strict=True)
-        ages = (
-            years_between(birth.number, visit.number) if birth.text and visit.text else -1 for birth, visit in pairs
-        )
-        return [str(age) if age >= 0 else "" for age in ages]
+    def _ages(self, types: Mapping[str, ColumnType]) -> list[str]:
+        days = []
+        for title in self._dates_for_age(types):
+            values = values_of(self._recorded[title], types[title])
+            days.append([values[cell] for cell in self._recorded[title]])
+        pairs = zip(*days, strict=True)
+        return [str(years_between(born.number, seen.number)) if born.text and seen.text else "" for born, seen in pairs]
 
     def _source(self) -> Variable:
         sources = [lesion.source for lesion in self.lesions]

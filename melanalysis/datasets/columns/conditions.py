@@ -71,6 +71,7 @@ def applied(conditions: Sequence[str], variables: Variables) -> tuple[np.ndarray
             meets = meets | ~np.array([lesion.melanoma for lesion in variables.lesions], bool)
         scale = f", where {variable.scale}" if variable.scale else ""
         reason = f"{title} {_WORDS[sign]} {'as chosen' if private else ' or '.join(values) + scale}"
+        reason = f"{title} is in a chosen range" if private and sign in _ORDER else reason
         gone, again = variable.values[kept & ~meets], "" if private else written(title, sign, values)
         missing, unreadable = int((gone["level"] == NOT_RECORDED).sum()), int(gone["unreadable"].sum())
         exclusions.append(Exclusion(title, reason, len(gone), missing, unreadable, again))
@@ -91,7 +92,9 @@ def _compared(variable: Variable, sign: str, value: str) -> tuple[np.ndarray, li
 def _number(variable: Variable, typed: str) -> float:
     if variable.kind == "date":
         if is_day_first([typed]) is None or (day := read_date(typed, bool(is_day_first([typed])))) is None:
-            raise MelanalysisError(f"“{typed}” is not plainly a date. Write it as 2024-12-31.")
+            raise MelanalysisError(
+                f"“{typed}” is not plainly a date to compare “{variable.title}” with. Write it as 2024-12-31."
+            )
         return day
     if found := read_numbers([typed], variable.unit or "%"):
         return found[typed].value

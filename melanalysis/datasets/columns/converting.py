@@ -99,7 +99,7 @@ def variable_of(
     table["level"] = np.array([x if x in shared or x == NOT_RECORDED else POOLED for x in texts], object)
     if found.kind == "number":
         table["level"] = np.where(table["number"].isna(), NOT_RECORDED, "").astype(object)
-    order = in_order(shared - {NOT_RECORDED}, [*found.order, *(merged(x, merges) for x in found.codes.values())])
+    order = in_order(shared - {NOT_RECORDED}, [*found.order, *(_merged_level(x, found, merges) for x in found.codes)])
     recorded = _shared(np.array([level_key(cell) for cell in cells], object), patients) if merges else set()
     spellings = [*found.codes, *found.codes.values(), *(x for merge in merges for x in merge.levels)]
     meant = {level_key(x): level_key(_merged_level(x, found, merges)) for x in spellings if is_category}
@@ -129,7 +129,10 @@ def _levels(cells: Sequence[str], found: ColumnType, merges: Sequence[Merge]) ->
                 spellings.setdefault(level_key(level), level), number_in(level if was_merged else code or cell)
             )
     if any(math.isnan(value.number) for value in values.values() if value.text):
-        return {cell: value._replace(number=math.nan) for cell, value in values.items()}
+        # Levels in words have a rank, if all are in a stated order.
+        ranks = {level_key(level): float(rank) for rank, level in enumerate(found.order, start=1)}
+        ranks = ranks if spellings.keys() <= ranks.keys() else {}
+        return {cell: x._replace(number=ranks.get(level_key(x.text), math.nan)) for cell, x in values.items()}
     return values
 
 

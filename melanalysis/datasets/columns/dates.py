@@ -16,6 +16,8 @@ _YEAR = re.compile(r"(?:19|20)\d\d")
 _MONTHS = "jan|feb|fev|m[aä]r|apr|avr|abr|ma[yig]|ju[nli]|giu|lug|aug|aou|ago|se[pt]|o[ckut]t|nov|de[cz]|dic|ene|gen"
 _MONTH_NAMED = re.compile(rf"(?=.*\d\d)[\d\s.,/-]*(?:st|nd|rd|th|de)? ?(?:{_MONTHS})[a-z]*[\s.,/-]*(?:de )?\d.*")
 _YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d[-/]\d\d|\d\d?/(?:19|20)\d\d")
+_MONTH_DOT_YEAR = re.compile(r"(\d\d?)\.((?:19|20)\d\d)")
+"""It looks like a number, so only a title can say that it is a date."""
 _SPREADSHEET_DAY_ZERO = date(1899, 12, 30)
 
 
@@ -43,6 +45,8 @@ def read_date(cell: str, day_first: bool) -> float | None:
         return int(text) * 10_000
     if re.fullmatch(r"[1-6]\d{4}(?:\.\d+)?", text):  # a spreadsheet's count of days
         return _number(_SPREADSHEET_DAY_ZERO + timedelta(int(float(text))))
+    if found := _MONTH_DOT_YEAR.fullmatch(text):
+        return _day(int(found[2]), int(found[1]), 1)
     if found := _YEAR_FIRST.fullmatch(text):
         return _day(int(found[1]), int(found[3]), int(found[4]))
     if found := _YEAR_LAST.fullmatch(text):

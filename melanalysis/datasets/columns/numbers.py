@@ -11,6 +11,7 @@ _WRITTEN = re.compile(
     r"(?P<limit>[<>≤≥]=?)?\s*(?P<digits>[-+]?[.,]?\d(?:[\d.,'’ ]*\d)?(?:e[-+]?\d+)?)\s*(?P<plus>\+)?\s*"
     r"(?P<unit>%|°?[^\W\d_][^\d\s]{0,9}(?: old)?)?"
 )
+_YEARS_AND_MONTHS = re.compile(r"(\d{1,3}) ?[yja][a-zñ]*,? ?(\d\d?) ?m[a-z]*")
 _UNITS = {
     **dict.fromkeys(("y", "yr", "yrs", "yo", "y/o", "year", "years", "j", "jahre", "ans", "años", "anos"), "years"),
     **dict.fromkeys(("anni", "year old", "years old"), "years"),
@@ -49,7 +50,7 @@ def unit_of(cells: Collection[str]) -> str:
     for unit, count in units.most_common():
         if unit in _UNITS.values() and (unit in _USUAL_UNITS or 2 * units.total() > len(cells)):
             return unit
-        if count >= max(0.9 * len(cells), _FEWEST_WITH_A_UNIT):
+        if count >= max(0.9 * len(cells), _FEWEST_WITH_A_UNIT) and (len(unit) <= 4 or "/" in unit):
             return unit
     return ""
 
@@ -72,7 +73,9 @@ def read_numbers(cells: Collection[str], unit: str = "") -> dict[str, Number]:
 
 
 def _parts(cell: str) -> re.Match[str] | None:
-    return _WRITTEN.fullmatch(cell.casefold().translate(_ASCII).removesuffix("."))
+    text = cell.casefold().translate(_ASCII).removesuffix(".")
+    both = _YEARS_AND_MONTHS.fullmatch(text)
+    return _WRITTEN.fullmatch(f"{int(both[1]) + int(both[2]) / 12:.4f} years" if both else text)
 
 
 def _unit(found: re.Match[str]) -> str:

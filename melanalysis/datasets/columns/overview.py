@@ -20,11 +20,17 @@ def columns_table(dataset: Dataset) -> pd.DataFrame:
     for title, found in cells.types.items():
         values = [value for x, value in zip(cells.lesions, cells.values(title), strict=True) if x.id in ids]
         known = [value for value in values if value.text]
-        scale = (cells.variables.get(f"{title} (table)") or cells.variables[title]).scale
+        variable = cells.variables.get(f"{title} (table)") or cells.variables[title]
+        reader = [f"the rows of {cells.apart[title][1]}"] if title in cells.apart else []
         described, counts = _described(known, found) if known else ("", [])
         unreadable = [cell for key, cell in cells.unreadable(title).items() if key in ids]
         rows[title] = (
-            *(found.kind, described + (f"; {scale}" if scale else ""), counts, len(values) - len(known)),
+            *(
+                found.kind,
+                "; ".join(filter(None, (described, variable.scale, *variable.notes, *reader))),
+                counts,
+                len(values) - len(known),
+            ),
             *(_listed([f"“{cell}”" for cell in dict.fromkeys(unreadable)]), asked.get(title, "")),
         )
     names = ["type", "values", "counts", "missing", "unreadable", "question"]

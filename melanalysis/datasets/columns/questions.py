@@ -7,6 +7,9 @@ from typing import Any, NamedTuple
 
 from melanalysis.datasets.columns.types import KINDS, ColumnType
 
+OUTLIERS = "outliers"
+"""In place of a code, it stands for every value that is in question."""
+
 
 class Answer(NamedTuple):
     label: str
@@ -20,7 +23,7 @@ class Answer(NamedTuple):
 class Question:
     title: str
     text: str
-    """It quotes no cell but a code such as 999."""
+    """It quotes no cell but those in question, such as 999, and goes into no report."""
     answers: tuple[Answer, ...]
     only_as_covariate: bool = False
     """Whether a score, a subgroup and a filter come out the same with either answer."""
@@ -32,12 +35,20 @@ class Question:
 
 def questions_on_type(title: str, found: ColumnType) -> Iterator[Question]:
     """The codes come before the kind, as they block more."""
-    if found.kind in ("number", "category"):
-        for code in (code for code, is_missing in found.missing.items() if is_missing is None):
+    codes = [code for code, is_missing in found.missing.items() if is_missing is None]
+    if found.kind in ("number", "category") and len(codes) > 2:
+        text = f"Do {', '.join(codes[:3])} and the like under “{title}” count as not recorded? "
+        text += f"These {len(codes):,} lie far from the other values."
+        missing = Answer("Not recorded", _option("missing", title, OUTLIERS), {"missing": dict.fromkeys(codes, True)})
+        real = Answer("Real values", _option("missing", title, ""), {"missing": dict.fromkeys(codes, False)})
+        yield Question(title, text, (missing, real))
+    elif found.kind in ("number", "category"):
+        for code in codes:
             text = f"Does {code} under “{title}” mean “not recorded”? It is far from the other values."
             yield question_on_code(title, code, text, "A real value")
     if found.or_kind:
-        holds = {"number": "a few small whole numbers", "identifier": "long whole numbers", "text": "whole phrases"}
+        holds = {"number": "a few whole numbers", "text": "whole phrases"}
+        holds["identifier"] = "long whole numbers" if found.or_kind == "number" else "words that may be names"
         kinds = sorted((found.kind, found.or_kind))
         text = f"Is “{title}” {KINDS[kinds[0]]} or {KINDS[kinds[1]]}? It holds {holds[found.kind]}."
         answers = (Answer(KINDS[x].capitalize(), _option("type", title, x), {"kind": x}) for x in kinds)
@@ -45,9 +56,13 @@ def questions_on_type(title: str, found: ColumnType) -> Iterator[Question]:
     if found.kind == "date" and found.day_first is None:
         answers = (
             Answer(label, _option("type", title, kind), {"day_first": first})
-            for label, kind, first in (("Day first", "date-dmy", True), ("Month first", "date-mdy", False))
+            for label, kind, first in (("1 February", "date-dmy", True), ("January 2", "date-mdy", False))
         )
-        yield Question(title, f"Do the dates under “{title}” give the day or the month first?", tuple(answers))
+        yield Question(
+            title,
+            f"Is 01/02 under “{title}” the first of February, or January the second? No date here shows it.",
+            tuple(answers),
+        )
 
 
 def question_on_code(title: str, code: str, text: str, otherwise: str) -> Question:
@@ -62,7 +77,7 @@ def question_on_gaps(title: str) -> Question:
         Answer("The patient above", f"--fill-down {shlex.quote(title)}", {"fill_down": True}),
         Answer("Not recorded", _option("missing", title, ""), {"fill_down": False}),
     )
-    text = f"Does an empty cell under “{title}” mean the patient above it? Each id is written only once."
+    text = f"Does an empty cell under “{title}” mean the patient above it? Each id is written only on its first row."
     return Question(title, text, answers)
 
 

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from melanalysis.datasets import titles
 from melanalysis.datasets.columns.converting import says_something
-from melanalysis.datasets.columns.proposing import proposed_type
 from melanalysis.datasets.columns.types import FEWEST_PATIENTS, in_order, level_key
 from melanalysis.datasets.table import Row
 
@@ -22,7 +21,7 @@ def differing(rows: Sequence[Row]) -> dict[str, list[str]]:
 
 
 def side_by_side(
-    repeated: Mapping[str, Sequence[Row]], varying: Sequence[str], patients: Mapping[str, str]
+    repeated: Mapping[str, Sequence[Row]], varying: Sequence[str]
 ) -> dict[tuple[str, str], dict[str, str]]:
     """A column for each reader, if one column tells every photograph's rows apart.
 
@@ -32,12 +31,10 @@ def side_by_side(
         By lesion id, its rows.
     varying
         The titles under which they differ.
-    patients
-        By lesion id.
 
     Returns
     -------
-    By title and reader, the cells by lesion id. A reader whose name could be private is given a number.
+    By title and reader, the cells by lesion id.
     """
 
     def readers_under(title: str) -> set[str]:
@@ -48,12 +45,11 @@ def side_by_side(
     if not keys or len(repeated) < FEWEST_PATIENTS:
         return {}
     key = min(keys, key=lambda title: (not titles.says(title, "opinion"), len(keys[title])))
-    seen = [reader for reader, _ in {(row[key], patients[own]) for own, rows in repeated.items() for row in rows}]
-    named = proposed_type(key, seen).kind == "category" and min(map(seen.count, keys[key])) >= FEWEST_PATIENTS
-    names = {reader: reader if named else f"{key} {n}" for n, reader in enumerate(in_order(keys[key]), start=1)}
     return {
-        (title, name): {own: row.get(title, "") for own, rows in repeated.items() for row in rows if row[key] == reader}
+        (title, reader): {
+            own: row.get(title, "") for own, rows in repeated.items() for row in rows if row[key] == reader
+        }
         for title in varying
         if title != key
-        for reader, name in names.items()
+        for reader in in_order(keys[key])
     }

@@ -53,8 +53,8 @@ class Variable:
     reference: str = ""
     scale: str = ""
     """Which way it runs, such as "0 is darkest and 5 lightest"."""
-    merges: tuple[str, ...] = ()
-    """Each merge of its levels, in words."""
+    notes: tuple[str, ...] = ()
+    """Each merge of its levels, and what it was worked out from, in words."""
     questions: tuple[Question, ...] = ()
     is_diagnosis: bool = False
     """Whether the diagnosis was read from it."""
@@ -87,9 +87,10 @@ class Variable:
 
     @property
     def holds_calls(self) -> bool:
-        if self.numbers.count():
-            return set(self.numbers.dropna()) == {0, 1}
-        return self.calls.count() > 0.8 * (~self.missing).sum()
+        if self.numbers.count() and set(self.numbers.dropna()) == {0, 1}:
+            return True
+        ordered = self.kind == "number" or self.calls.count() < self.numbers.count()
+        return not ordered and self.calls.count() > 0.8 * (~self.missing).sum()
 
     @property
     def subgroups(self) -> pd.Series:
@@ -222,5 +223,8 @@ def _bands(numbers: pd.Series) -> pd.Series:
     else:
         quarters = pd.qcut(known, 4, labels=False, duplicates="drop").fillna(0)
         ends = known.groupby(quarters).agg(["min", "max"])
-        bands = quarters.map({quarter: f"{low:.10g} to {high:.10g}" for quarter, low, high in ends.itertuples()})
+        names = {n: f"{low:.10g} to {high:.10g}" if low < high else f"{low:.10g}" for n, low, high in ends.itertuples()}
+        if len(names) > 1:  # the least and the greatest value are each one patient's
+            names |= {min(names): f"≤ {ends['max'].iloc[0]:.10g}", max(names): f"≥ {ends['min'].iloc[-1]:.10g}"}
+        bands = quarters.map(names)
     return bands.astype(object).reindex(numbers.index, fill_value=NOT_RECORDED)

@@ -60,7 +60,7 @@ def _remarks_on(title: str, cells: list[str]) -> bool:
 
 def _may_group(title: str, cells: list[str]) -> bool:
     """An id of something unknown, which some rows share. Keeping those together can do no harm."""
-    if titles.says(title, "surname"):
+    if titles.says(title, "surname") or titles.names_person(title):
         return True
     return (
         titles.says(title, "id")

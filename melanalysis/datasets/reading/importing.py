@@ -59,8 +59,12 @@ def read_source(
         raise MelanalysisError(f"There is no label table at {labels}.")
 
     pictures, unreadable = inspect([entry for entry in files if entry not in set_apart], progress)
-    known = adding_to.photographs if adding_to else ()
-    waiting = _awaiting_masks(known, pictures)
+    known = () if adding_to is None else adding_to.photographs
+    may_have_masks = outlines or any(
+        picture.info.tones != "colour" or names.named_as_mask(picture.name) or names.hints_at_mask(picture.name)
+        for picture in pictures
+    )
+    waiting = _awaiting_masks(known, pictures) if may_have_masks else []
     masks, outline_labels, passed_over = read_outlines(outlines, [*pictures, *waiting])
     pictures += masks
     photographs, left_over = _photographs(pictures, waiting, name, {})
@@ -94,7 +98,7 @@ def read_source(
 
     diagnosed = any(
         table.columns.diagnosis and table.links
-        for table in (*tables.values(), *(adding_to.tables.values() if adding_to and tables else ()))
+        for table in (*tables.values(), *(adding_to.tables.values() if adding_to is not None and tables else ()))
     )
     if diagnosed and len({photograph.folder for photograph in photographs}) == 1:
         # Beside a table of diagnoses, one folder around everything is the name of the study.

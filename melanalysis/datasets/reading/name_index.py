@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import lru_cache
 from urllib.parse import unquote
 
 from melanalysis.datasets import names
@@ -21,6 +22,7 @@ class NameIndex:
         self._names_repeat = any(len(same) > 1 for same in self._levels[0].values())
 
     @staticmethod
+    @lru_cache(maxsize=2**16)
     def _keys(name: str) -> tuple[str, str, str, str]:
         """Ever looser. The last is without the eight random digits that Label Studio puts before an upload's name."""
         subject = names.subject(name)

@@ -58,7 +58,9 @@ def read_sheets(content: bytes) -> list[Grid]:
 
 
 def as_text(content: bytes) -> str:
-    return str(from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0).best() or "")
+    """What is valid UTF-8 is taken as that, however likely it would look as Windows-1252."""
+    matches = from_bytes(content, cp_isolation=_ENCODINGS, threshold=1.0)
+    return str(next((x for x in matches if x.encoding == "utf_8" and b"\0" not in content), matches.best()) or "")
 
 
 def _delimited(content: bytes) -> Grid:

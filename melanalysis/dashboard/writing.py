@@ -1,0 +1,201 @@
+"""The one place where the dashboard changes what is stored.
+
+Streamlit answers a late message from the browser with whatever callback has that widget's key now. So a control that
+writes is keyed by what it changes and the value that it shows, and a message about anything else finds no widget.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+from typing import Any, NamedTuple
+
+import streamlit as st
+
+from melanalysis import api
+from melanalysis.dashboard.choices import change_settings, choose
+from melanalysis.datasets import history, store, stored_files
+from melanalysis.datasets.commands import Command
+from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.edits import Edit
+from melanalysis.datasets.removing import Removal
+from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.models import kept
+from melanalysis.models.trained import TrainedModel
+from melanalysis.storage.files import digest
+from melanalysis.teaching import hand_ins, lesson_text, picks
+from melanalysis.teaching.course import Course
+
+
+class Write(NamedTuple):
+    """A change that the user can ask for. Carried out twice, or once what it replaces has changed, it does nothing."""
+
+    about: object
+    """What it changes, from which value and to which."""
+    carry_out: Callable[[], object]
+
+
+def attempt(change: Callable[[], object]) -> None:
+    """For widgets' callbacks, which cannot draw: a failure is shown at the top of the next run."""
+    try:
+        change()
+    except (MelanalysisError, OSError) as error:
+        st.session_state["failure"] = f"Nothing was changed. {error}"
+
+
+def button(label: str, write: Write, beside: str = "", **options: Any) -> None:
+    """``beside`` tells it from another on the page that does the same."""
+    st.button(label, _key(label, write.about, beside), on_click=attempt, args=(write.carry_out,), **options)
+
+
+def asking_first(label: str, question: str, yes: str, write: Write, **options: Any) -> None:
+    """For what cannot be undone."""
+    with st.popover(label, key=_key(label, write.about), **options):
+        st.markdown(question)
+        button(yes, write, type="primary")
+
+
+def control(about: object, shown: Any, write: Callable[[Any], Write]) -> dict[str, Any]:
+    """Arguments for a widget whose change is a write. The widget must be given ``shown`` as its default.
+
+    Its key is never used again once it has been changed, or has shown something else.
+    """
+    turns, name = st.session_state.setdefault("controls-turns", {}), _key(about)
+    last, turn = turns.get(name, (shown, 0))
+    turns[name] = shown, (turn := turn + (last != shown))
+    key = f"{name}-{turn}"
+
+    def changed() -> None:
+        if turns[name][1] == turn and (new := st.session_state[key]) != shown:
+            turns[name] = shown, turn + 1
+            attempt(lambda: write(new).carry_out())
+
+    return {"key": key, "on_change": changed}
+
+
+def select(
+    label: str, options: Collection[Any], about: object, shown: Any, write: Callable[[Any], Write], **more: Any
+) -> None:
+    place = list(options).index(shown) if shown in options else None
+    st.selectbox(label, list(options), place, **control(about, shown, write), **more)
+
+
+def submit(label: str, write: Callable[[], Write | None], **options: Any) -> None:
+    """A form's button. The form's key must name what it changes, and the values that it shows."""
+    st.form_submit_button(label, on_click=attempt, args=(lambda: (made := write()) and made.carry_out(),), **options)
+
+
+def _key(*about: object) -> str:
+    return f"write-{digest(repr(about).encode(errors='replace'))[:16]}"
+
+
+def editing(seen: Dataset, *edits: Edit) -> Write:
+    return commanding(Command.of(seen, *edits))
+
+
+def commanding(command: Command) -> Write:
+    def carry_out() -> None:
+        st.session_state.setdefault("own-steps", set()).update(x.step for x in store.apply(command).edits[-1:])
+
+    return Write(command, carry_out)
+
+
+def undoing(seen: Dataset, forward: bool = False) -> Write:
+    step = history.next_step(seen) if forward else history.last_step(seen)
+    return Write((seen.key, forward, step), partial(store.redo if forward else store.undo, seen.name, step))
+
+
+def setting_kind(seen: Dataset, kind: str) -> Write:
+    return Write((seen.key, seen.kind, kind), partial(store.set_kind, seen, kind))
+
+
+def renaming(seen: Dataset, name: str) -> Write:
+    return Write((seen.key, seen.name, name), lambda: choose(data=store.rename(seen.name, name)))
+
+
+def adding(seen: Dataset, more: Dataset, told: Callable[[bool], None]) -> Write:
+    """``told`` hears whether the photographs were there already."""
+    about = seen.key, [photograph.id for photograph in more.photographs], more.edits
+    return Write(about, lambda: told(bool(store.add(seen.name, more).twins)))
+
+
+def removing(previewed: Removal) -> Write:
+    def carry_out() -> None:
+        store.store_removal(previewed)
+        change_settings(where=())  # it may name who has gone
+        others = store.holding(previewed.photographs)
+        st.session_state["notice"] = "Removed." + (" Another data set still has one of them." if others else "")
+
+    return Write((previewed.before.stamp, str(previewed)), carry_out)
+
+
+def deleting(name: str) -> Write:
+    """It need not be readable."""
+    seen = store.revision(name)
+
+    def carry_out() -> None:
+        try:
+            if store.stored_name(name):
+                store.delete(name, seen)
+        finally:
+            choose(data=store.stored_name(name) or store.PRACTICE)
+
+    return Write((name, seen), carry_out)
+
+
+def clearing_previews() -> Write:
+    def carry_out() -> None:
+        stored_files.clear_previews()
+        st.session_state["notice"] = "Cleared."
+
+    return Write("previews", carry_out)
+
+
+def naming_run(evaluation: Evaluation, name: str) -> Write:
+    return Write(name, partial(api.keep_run, evaluation, name))
+
+
+def keeping_model(model: TrainedModel, title: str) -> Write:
+    return Write(title, lambda: choose(model=kept.keep(model, title)))
+
+
+def removing_model(key: str) -> Write:
+    return Write(key, partial(kept.remove, key))
+
+
+def picking(lesion_id: str, name: str, seen: Any, new: Any, then: Callable[[], None]) -> Write:
+    """Change one field of what the teacher has said of a lesion."""
+
+    def carry_out() -> None:
+        picks.change_pick(lesion_id, name, seen, new)
+        then()
+
+    return Write((lesion_id, name, seen, new), carry_out)
+
+
+def rewording(kind: str, seen: bytes, text: lesson_text.LessonText | None) -> Write:
+    return Write((kind, digest(seen), text), partial(lesson_text.change_text, text, kind, seen))
+
+
+def handed_out(course: Course, content: Callable[[], bytes]) -> Callable[[], bytes]:
+    """For a download: the quiz is recorded when it is taken, and not when it is looked at."""
+
+    def taken() -> bytes:
+        hand_ins.record_quiz(course)
+        return content()
+
+    return taken
+
+
+def handing_in(course: Course, key: str, lines: Sequence[str]) -> Write:
+    """Codes from the quiz on this page need no download before them."""
+
+    def carry_out() -> None:
+        if key == course.key:
+            hand_ins.record_quiz(course)
+        st.session_state["codes-taken"] = hand_ins.hand_in(key, "\n".join(lines))
+
+    return Write((key, lines), carry_out)
+
+
+def erasing_results(seen: hand_ins.Quiz) -> Write:
+    return Write(seen, partial(hand_ins.erase_results, seen))
