@@ -70,7 +70,9 @@ class Histories:
             return [""] * len(self._places)
         variable = variables[titles[0]]
         if name == "age":
-            return list(map(_decade, variable.numbers / (12 if variable.unit == "months" else 1)))
+            return list(
+                map(_decade, variable.numbers / {"months": 12, "weeks": 52.18, "days": 365.25}.get(variable.unit, 1))
+            )
         if name == "thickness":
             return list(map(thickness_band, _thicknesses(variable)))
         told = variable.kind == "category" and not variable.questions

@@ -58,6 +58,7 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
     for level in "13":
         page.get_by_role("combobox", name="Merge or rename these levels").fill(level)
         page.keyboard.press("Enter")
+    page.keyboard.press("Escape")
     page.get_by_role("textbox", name="As", exact=True).fill("limb")
     page.keyboard.press("Enter")
     expect(page.locator(".st-key-marks")).to_contain_text(f"loc is limb ({(codes == 2).sum()} left out)")

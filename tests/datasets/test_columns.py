@@ -55,6 +55,7 @@ def patients(dataset):
         (["<1%", "30 %"], [1, 30]),
         (["85+", "> 89", "40"], [85, 89, 40]),
         (["54 years", "61y", "6 months", "70 Jahre"], [54, 61, 0.5, 70]),
+        (["7 years", "6 months", "1461 days"], [7, 0.5, 4]),
         (["85y 3m", "40 years"], [85.25, 40]),
         (["12 mm", "1,5 cm", "8mm"], [12, 15, 8]),
         (["−1.5", "2e-3", "\uff10\uff0e\uff15"], [-1.5, 0.002, 0.5]),
@@ -102,6 +103,8 @@ def test_the_order_of_day_and_month_is_taken_only_from_a_cell_that_shows_it():
         ("Körperstelle", [10, 20, 30] * 7, "number", "category"),
         ("geboren", [f"{n % 12 + 1:02}.19{50 + n}" for n in range(20)], "date", ""),
         ("specimen", [f"23{n:02}.23" for n in range(20)], "identifier", ""),
+        ("present at birth", [0, 1] * 10, "category", ""),
+        ("pT", ["pT1a", "pT2b"] * 10, "category", ""),
         ("number of nevi", [0, 1, 2, 5] * 5, "number", ""),
         ("ulcer", [0, 1] * 10, "category", ""),
         ("family history", ["yes", "no"] * 10, "category", ""),
@@ -249,6 +252,18 @@ def test_names_group_lesions_and_what_may_be_names_is_asked_about_without_a_pati
     names = ["Quill", "Quibble", "Quince"] * 6
     assert patients(sheet(Name=names)) == 3
     assert "may be names" in str(sheet(Efternavn=names).questions[0])
+
+
+@pytest.mark.parametrize(
+    ("title", "cells"), [("pT", ["pT1", "pT2"]), ("PT", ["T1a", "Tis"]), ("Dermatologist surname", ["Quill", "Quince"])]
+)
+def test_a_stage_or_a_doctor_is_no_patient(title, cells):
+    assert patients(sheet(**{title: cells * 4})) == 8
+
+
+def test_an_age_in_days_is_not_taken_for_years():
+    found = proposed_type("age_days", [str(200 * n) for n in range(1, 20)])
+    assert (found.unit, found.missing) == ("days", {})
 
 
 def test_ditto_marks_and_a_patient_who_returns_are_still_asked_about():

@@ -32,7 +32,7 @@ def column_types(target: Editable) -> None:
             "column": "Column",
             "type": "Type",
             "counts": st.column_config.BarChartColumn("Counts", width=110, y_min=0, color="gray"),
-            "values": "Values",
+            "values": st.column_config.TextColumn("Values", width="large"),
             "missing": "Not recorded",
             "unreadable": "Cannot be read",
         },
@@ -97,8 +97,10 @@ def _type_form(target: Editable, title: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             if found.kind not in PRIVATE:
                 shown |= {"low": low, "high": high}
-                st.text_input("On a scale, the lowest is", low, key=f"{key}-low", placeholder="lightest", width=200)
-                st.text_input("The highest is", high, key=f"{key}-high", placeholder="darkest", width=200)
+                st.text_input(
+                    "On a scale, the lowest is", low, key=f"{key}-low", placeholder="Such as lightest", width=200
+                )
+                st.text_input("The highest is", high, key=f"{key}-high", placeholder="Such as darkest", width=200)
             writing.submit(f"Change {plain(title)}", save)
 
 

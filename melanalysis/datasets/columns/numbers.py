@@ -16,9 +16,14 @@ _UNITS = {
     **dict.fromkeys(("y", "yr", "yrs", "yo", "y/o", "year", "years", "j", "jahre", "ans", "años", "anos"), "years"),
     **dict.fromkeys(("anni", "year old", "years old"), "years"),
     **dict.fromkeys(("mo", "month", "months", "monate", "mois", "meses", "mesi"), "months"),
+    **dict.fromkeys(("wk", "wks", "week", "weeks", "wochen", "semaines", "semanas"), "weeks"),
+    **dict.fromkeys(("days", "tage", "jours", "días", "dias", "giorni"), "days"),
     **{"mm": "mm", "cm": "cm", "μm": "μm", "um": "μm", "%": "%", "percent": "%"},
 }
-_CONVERSIONS = ({"years": 12.0, "months": 1.0}, {"cm": 10_000.0, "mm": 1000.0, "μm": 1.0})
+_CONVERSIONS = (
+    {"years": 1461.0, "months": 121.75, "weeks": 28.0, "days": 4.0},
+    {"cm": 10_000.0, "mm": 1000.0, "μm": 1.0},
+)
 _ASCII = {ord("−"): "-", **{code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}}
 """A minus sign, and the full-width forms that East Asian keyboards type."""
 _USUAL_UNITS = ("years", "mm", "%")

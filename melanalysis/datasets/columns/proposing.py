@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from melanalysis.datasets import titles
-from melanalysis.datasets.columns.dates import is_day_first, looks_like_date
+from melanalysis.datasets.columns.dates import is_day_first, looks_like_date, read_date
 from melanalysis.datasets.columns.numbers import Number, number_in, read_numbers, unit_named, unit_of
 from melanalysis.datasets.columns.suspects import suspects
 from melanalysis.datasets.columns.types import FEWEST_PATIENTS, MOST_LEVELS, SCALES, ColumnType, code_in, level_key
@@ -45,7 +45,12 @@ def proposed_type(
     real = {cell: number for cell, number in numbers.items() if level_key(cell) not in doubtful}
     if declared:
         found = declared
-    elif titles.says(title, "surname", "personal") or titles.names_patient(title) or titles.names_lesion(title):
+    elif (
+        titles.says(title, "surname", "personal")
+        or titles.names_person(title)
+        or titles.names_patient(title)
+        or titles.names_lesion(title)
+    ):
         found = ColumnType("identifier")
     elif _holds_dates(title, counts, real):
         found = ColumnType("date")
@@ -90,7 +95,7 @@ def _holds_dates(title: str, counts: Counter[str], numbers: dict[str, Number]) -
         return True
     values = [number.value for number in numbers.values()]
     if titles.says(title, "birth") and 2 * len(values) > len(counts):
-        return not (titles.says(title, "a quantity") or titles.says(title, "age"))
+        return not titles.says(title, "a quantity") and all(read_date(cell, True) for cell in numbers)
     return titles.says(title, "date") and min(values, default=0) >= _YEARS.stop
 
 
@@ -145,7 +150,7 @@ def _of_words(title: str, counts: Counter[str], by_patient: bool) -> ColumnType:
     expected = titles.says(title, "a category", "sex", "site", "diagnosis", "histology", "class", "institution")
     if titles.says(title, "free text"):
         return ColumnType("text")
-    if any(map(has_picture_extension, levels)) or (titles.says(title, "id", "name", "patient") and not expected):
+    if any(map(has_picture_extension, levels)) or (titles.says(title, "id", "name") and not expected):
         return ColumnType("identifier")
     varied = len(levels) > MOST_LEVELS and 2 * len(levels) > counts.total() and not expected
     if varied or len(levels) > _MOST_CATEGORIES:

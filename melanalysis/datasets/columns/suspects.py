@@ -9,7 +9,7 @@ MISSING_CODE = re.compile(r"-[1-9]|-?(?:9+[6-9]?|88+|77+)(?:\.9+)?")
 """Numbers that are customary for "not recorded"."""
 
 _OLDEST = 115
-_WILD_GAP, _WILD_SHARE, _FEWEST_OTHERS = 5, 0.15, 8
+_WILD_GAP, _WILD_SHARE, _FEWEST_OTHERS = 10, 0.15, 8
 """A few values are wild if they lie this many times the others' range away from them."""
 
 

@@ -18,6 +18,8 @@ from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
 from melanalysis.datasets.vocabulary import words
 
+_T_CATEGORY = re.compile(r"(?i)p?t(?:is|x|[1-4][ab])")
+
 Cells = Mapping[str, list[str]]
 """By title, the cells that say something."""
 
@@ -27,6 +29,7 @@ def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
     others = {title: own for title, own in cells.items() if title not in images}
     # The same "study id" in every row is the study's.
     ids = {title: own for title, own in others.items() if len(set(own)) > 1 or titles.says(title, "patient", "lesion")}
+    ids = {title: own for title, own in ids.items() if not all(map(_T_CATEGORY.fullmatch, own)) or not own}
     patients = sorted(filter(titles.names_patient, ids), key=lambda title: not titles.says(title, "patient"))
     lesion = next(filter(titles.names_lesion, [*ids, *images]), None)
     diagnosis = _diagnosis_columns({t: own for t, own in others.items() if t not in (*patients, lesion)}, rows)
@@ -60,6 +63,8 @@ def _remarks_on(title: str, cells: list[str]) -> bool:
 
 def _may_group(title: str, cells: list[str]) -> bool:
     """An id of something unknown, which some rows share. Keeping those together can do no harm."""
+    if titles.says(title, "staff"):
+        return False
     if titles.says(title, "surname") or titles.names_person(title):
         return True
     return (
