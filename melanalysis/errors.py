@@ -17,7 +17,7 @@ class StaleError(MelanalysisError):
     """A change was asked for on the strength of something that is no longer so."""
 
     def __init__(self) -> None:
-        super().__init__("It has since been changed somewhere else. Look again, and repeat this if you still want it.")
+        super().__init__("It has changed since you saw it, here or somewhere else. Look again, and then repeat this.")
 
 
 class AmbiguityError(MelanalysisError):

@@ -13,7 +13,7 @@ import streamlit as st
 from melanalysis import api
 from melanalysis.dashboard.choices import change_settings, choose
 from melanalysis.datasets import history, store, stored_files
-from melanalysis.datasets.commands import Command
+from melanalysis.datasets.commands import Command, require_same
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Edit
 from melanalysis.datasets.removing import Removal
@@ -51,7 +51,7 @@ def asking_first(label: str, question: str, yes: str, write: Write, **options: A
     """For what cannot be undone."""
     with st.popover(label, key=_key(label, write.about), **options):
         st.markdown(question)
-        button(yes, write, type="primary")
+        button(yes, write, icon=":material/warning:")
 
 
 def control(about: object, shown: Any, write: Callable[[Any], Write]) -> dict[str, Any]:
@@ -60,13 +60,15 @@ def control(about: object, shown: Any, write: Callable[[Any], Write]) -> dict[st
     Its key is never used again once it has been changed, or has shown something else.
     """
     turns, name = st.session_state.setdefault("controls-turns", {}), _key(about)
-    last, turn = turns.get(name, (shown, 0))
-    turns[name] = shown, (turn := turn + (last != shown))
-    key = f"{name}-{turn}"
+    last, turn, sent = turns.get(name, (shown, 0, []))
+    turn += last != shown or bool(sent)
+    key, sent = f"{name}-{turn}", []
+    turns[name] = shown, turn, sent
 
     def changed() -> None:
-        if turns[name][1] == turn and (new := st.session_state[key]) != shown:
-            turns[name] = shown, turn + 1
+        """A second change may come before the page has shown the first."""
+        if (new := st.session_state[key]) != [shown, *sent][-1]:
+            sent.append(new)
             attempt(lambda: write(new).carry_out())
 
     return {"key": key, "on_change": changed}
@@ -93,8 +95,15 @@ def editing(seen: Dataset, *edits: Edit) -> Write:
 
 
 def commanding(command: Command) -> Write:
+    """What this tab has itself just set, and the page has not shown yet, may be replaced too."""
+
     def carry_out() -> None:
-        st.session_state.setdefault("own-steps", set()).update(x.step for x in store.apply(command).edits[-1:])
+        own, now = st.session_state.setdefault("own-steps", set()), store.open_stored(command.name)
+        last = history.last_step(now)
+        about = [[(edit.subject, *edit.values) for edit in edits] for edits in (last, command.edits)]
+        corrects_own = last and last[0].step in own and about[0] == about[1] and now.key == command.key
+        after = store.apply(Command.of(now, *command.edits) if corrects_own else command)
+        own.update(edit.step for edit in after.edits[-1:] if after.stamp != now.stamp)
 
     return Write(command, carry_out)
 
@@ -162,10 +171,11 @@ def removing_model(key: str) -> Write:
     return Write(key, partial(kept.remove, key))
 
 
-def picking(lesion_id: str, name: str, seen: Any, new: Any, then: Callable[[], None]) -> Write:
+def picking(dataset: str, lesion_id: str, name: str, seen: Any, new: Any, then: Callable[[], None]) -> Write:
     """Change one field of what the teacher has said of a lesion."""
 
     def carry_out() -> None:
+        require_same(True, lesion_id in store.open_stored(dataset).ungrouped)
         picks.change_pick(lesion_id, name, seen, new)
         then()
 

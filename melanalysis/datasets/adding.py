@@ -2,7 +2,7 @@
 
 import secrets
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 import pandas as pd
@@ -63,7 +63,9 @@ class Addition:
     def changes(self) -> pd.DataFrame:
         """A row for each photograph that came or is affected: its ``change`` and a ``detail``. Conflicts lead."""
         found = changes(self.before, self.after, self.more, self.twins, self.namesakes, self.stale)
-        rows = sorted(found, key=lambda row: (CONFLICT, CORRECTED, NEW, PRESENT).index(row[1]))
+        rows = sorted(
+            found, key=lambda row: ((CONFLICT, CORRECTED, NEW, PRESENT).index(row[1]), "melanoma" not in row[2])
+        )
         return pd.DataFrame(rows, columns=["photograph", "change", "detail"])
 
     def counts(self) -> dict[str, int]:
@@ -85,8 +87,9 @@ def addition(dataset: Dataset, more: Dataset, answers: Sequence[Edit] = (), same
             dataset, more, twins, {}, joined(dataset, as_part(fresh)) if fresh.photographs else dataset, tuple(answers)
         )
     namesakes = _namesakes(dataset, more, twins)
+    more = _without(more, namesakes) if same_name == "skip" else more
     start = _with_versions(dataset, more, namesakes) if same_name == "replace" else dataset
-    merged = _with_files(start, more, twins if same_name == "keep" else twins | namesakes)
+    merged = _with_files(start, more, twins | namesakes if same_name == "replace" else twins)
     merged, stale = without_stale_rows(dataset, merged)
     merged = superseded(merged, dataset.tables.keys(), len(merged.edits) - len(start.edits))
     return Addition(dataset, more, twins, namesakes, merged, tuple(answers), stale)
@@ -112,6 +115,13 @@ def _namesakes(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> dic
             found[new.id] = fitting[0]
             taken.add(fitting[0])
     return found
+
+
+def _without(more: Dataset, ids: Collection[str]) -> Dataset:
+    """Their rows go with them, as those may be about another patient."""
+    kept = tuple(photograph for photograph in more.photographs if photograph.id not in ids)
+    tables = {name: table.for_photographs({p.id for p in kept}, waiting=True) for name, table in more.tables.items()}
+    return replace(more, photographs=kept, tables={name: table for name, table in tables.items() if table})
 
 
 def _with_versions(dataset: Dataset, more: Dataset, namesakes: Mapping[str, str]) -> Dataset:
@@ -163,8 +173,6 @@ def _with_files(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> Da
             ids[new.id] = arrivals[-1].id
             continue
         twin = old[twins[new.id]]
-        if twin.file.sha256 != new.file.sha256:
-            continue  # it is skipped
         if new.folder != twin.folder and not twin.mask_name and more.labellings[new.origin].meaning(new.folder):
             old[twin.id] = replace(twin, folder=new.folder, batch=batch)  # it was moved to another class folder
         arrivals.append(replace(new, image=twin.image, mask_name=twin.mask_name, kept_id=twin.id))

@@ -7,6 +7,7 @@ from itertools import takewhile
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Contents, Edit
 from melanalysis.datasets.patches import TablePatch
+from melanalysis.datasets.table import Table
 
 
 def last_step(dataset: Dataset) -> tuple[Edit, ...]:
@@ -27,6 +28,18 @@ def undone(dataset: Dataset) -> Dataset:
 def redone(dataset: Dataset) -> Dataset:
     dataset, step = _swapped(dataset, next_step(dataset))
     return replace(dataset, edits=(*dataset.edits, *step), undone=dataset.undone[len(step) :])
+
+
+def replaced_by(dataset: Dataset, key: str) -> dict[str, Table]:
+    """The earlier tables whose rows this one took the place of, as they were; if its addition can still be undone."""
+    batch = dataset.tables[key].batch
+    while step := last_step(dataset):
+        earlier = undone(dataset)
+        if step[0].replaced and all(table.batch < batch for table in earlier.tables.values()):
+            now = {name: len(table.rows) for name, table in dataset.tables.items() if table.batch < batch}
+            return {name: table for name, table in earlier.tables.items() if now.get(name) != len(table.rows)}
+        dataset = earlier
+    return {}
 
 
 def without_history(dataset: Dataset) -> Dataset:

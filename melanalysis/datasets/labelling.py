@@ -83,6 +83,8 @@ class Labelling:
         entries: dict[str, list[_Entry]] = {photograph.id: [] for photograph in self.photographs}
         for name, table in sorted(self.tables.items(), key=lambda item: item[1].batch):
             for photograph in table.links.keys() & entries.keys():
+                if table.replaces_namesake and table.batch:
+                    entries[photograph] = [x for x in entries[photograph] if self.tables[x.table].file != table.file]
                 entries[photograph] += [_Entry(name, n, table.rows[n], table.batch) for n in table.links[photograph]]
         return entries
 

@@ -109,6 +109,7 @@ def _table(saved: dict[str, Any]) -> Table:
         links,
         saved["batch"],
         _types(saved.get("declared", {})),
+        saved.get("replaces_namesake", True),
     )
 
 

@@ -37,7 +37,11 @@ def changes(
     old, photographs = before.ungrouped, {photograph.id: photograph for photograph in after.photographs}
     again = {ours: more.of_either_kind[theirs] for theirs, ours in came.items()}
     versions = {photograph.file.sha256 for photograph in more.photographs if photograph.id in namesakes}
-    unlisted = {title for columns in after.columns().values() for title in (*columns.images, *columns.diagnosis)}
+    unlisted = {
+        title
+        for columns in after.columns().values()
+        for title in (*columns.images, *columns.diagnosis, columns.patient or "")
+    }
     last = max((table.batch for table in after.tables.values()), default=0)
     latest = {key for key, table in after.tables.items() if table.batch == last and more.tables}
     by_hand = after.settled("diagnosis")
@@ -48,14 +52,13 @@ def changes(
             else:
                 yield lesion.name, NEW, lesion.diagnosis or NO_DIAGNOSIS
             continue
-        differences = _differences(old[key], lesion) + _cells(before.rows[key], after.rows[key], unlisted)
+        differences = differences_of(old[key], lesion) + _cells(before.rows[key], after.rows[key], unlisted)
         if len(differences) > _MOST_DETAILS:
             differences[_MOST_DETAILS:] = [f"and {len(differences) - _MOST_DETAILS} more"]
         conflict = _conflict(old[key], lesion, again.get(key), bool(more.key))
         if not conflict and key in stale:
-            conflict = (
-                f"Its row still says “{stale[key]}”, as before it was corrected to “{lesion.label}”, which stands."
-            )
+            conflict = f"Its row still says “{stale[key]}”, as before it was corrected to “{lesion.label}”. "
+            conflict += "To go back, add a sheet of that row alone."
         seen_before = key in by_hand and lesion.label == old[key].label
         if not (conflict or seen_before or more.key) and key in photographs:
             conflict = _overruled(after, photographs[key], lesion, latest, again.get(key), key in by_hand)
@@ -69,14 +72,15 @@ def changes(
         yield old[key].name, CORRECTED, "taken out, with the photograph that it was drawn on"
 
 
-def _differences(old: Lesion, new: Lesion) -> list[str]:
+def differences_of(old: Lesion, new: Lesion) -> list[str]:
+    """In its diagnosis, its files and its patient."""
     found = []
     if (old.diagnosis, old.stage) != (new.diagnosis, new.stage):
         unread = f"“{new.label}”, not understood" if new.label else NO_DIAGNOSIS
         then, now = (f"{x.diagnosis} {x.stage}".strip() if x.diagnosis else "" for x in (old, new))
         found.append(f"{then or NO_DIAGNOSIS} → {now or unread}")
     if old.photograph.sha256 != new.photograph.sha256:
-        found.append("photograph replaced, with its border")
+        found.append("photograph replaced" + (", and its mask dropped" if old.mask and not new.mask else ""))
     elif (old.mask and old.mask.sha256) != (new.mask and new.mask.sha256):
         found.append("mask added")
     if old.patient != new.patient:

@@ -1,5 +1,6 @@
 """Taking photographs, patients or tables out of a data set, with all that was said about them."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,15 +11,18 @@ from melanalysis.datasets.columns.types import level_key
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import meaning_of
 from melanalysis.datasets.edits import Edit, photograph_id, word_key
-from melanalysis.datasets.history import without_history
+from melanalysis.datasets.history import replaced_by, without_history
+from melanalysis.datasets.patches import Line
 from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.preview import differences_of
 from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
-from melanalysis.datasets.table import Row
+from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.errors import MelanalysisError
 
 BY_LESION = ("diagnosis", "excluded", "border", "pair", "tags")
 """The subjects of edits whose keys are lesion ids."""
+_MOST_LISTED = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +31,11 @@ class Removal:
 
     before: Dataset
     after: Dataset
+    tables: Sequence[str]
+    restored: Sequence[str]
+    """Earlier sheets that one of ``tables`` had taken the place of."""
+    rows: int
+    """How many go from the tables that stay."""
 
     @property
     def photographs(self) -> list[Photograph]:
@@ -34,21 +43,37 @@ class Removal:
         return [photograph for photograph in self.before.photographs if photograph.id not in kept]
 
     @property
-    def rows(self) -> int:
-        before, after = (sum(len(table.rows) for table in x.tables.values()) for x in (self.before, self.after))
-        return before - after
+    def copies(self) -> list[str]:
+        """The names of photographs that stay, and are or look like one that goes."""
+        gone = self.photographs
+        return [photograph.image for photograph in _copies(self.before, gone, near=True) if photograph not in gone]
 
     @property
-    def near_copies(self) -> list[str]:
-        """The names of photographs that stay, and look like one that goes."""
-        gone = self.photographs
-        return [photograph.image for photograph in _with_copies(self.before, gone, near=True) if photograph not in gone]
+    def changes(self) -> list[str]:
+        """What it changes in the lesions that stay."""
+        old = self.before.of_either_kind
+        found = ((x, differences_of(old[key], x)) for key, x in self.after.of_either_kind.items())
+        return [f"{lesion.name}: {'; '.join(differences)}" for lesion, differences in found if differences]
 
     def __str__(self) -> str:
-        images = list(dict.fromkeys(photograph.image for photograph in self.photographs))
-        listed = ", ".join(images[:8]) + (f" and {len(images) - 8:,} more" if len(images) > 8 else "")
-        staying = f" A near-copy stays: {', '.join(self.near_copies[:8])}." if self.near_copies else ""
-        return f"Photographs: {listed or 'none'}. Rows of tables: {self.rows:,}.{staying}"
+        lesions = [self.before.of_either_kind[photograph.id] for photograph in self.photographs]
+        origins = {photograph.origin for photograph in self.photographs}
+        parts = {
+            "Photographs that go": list(dict.fromkeys(lesion.image for lesion in lesions)),
+            "They come from": sorted(origins - {""}) if len(origins) > 1 else [],
+            "Tables that go": self.tables,
+            "Earlier sheets that count again": self.restored,
+            "Lesions that change": self.changes,
+            "Copies that stay": self.copies,
+        }
+        told = [f"{what}: {_listed(items)}." for what, items in parts.items() if items]
+        return " ".join([*told, f"Other rows that go: {self.rows:,}."] if self.rows or not told else told)
+
+
+def _listed(items: Sequence[str]) -> str:
+    return ", ".join(items[:_MOST_LISTED]) + (
+        f" and {len(items) - _MOST_LISTED:,} more" if len(items) > _MOST_LISTED else ""
+    )
 
 
 def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str] = ()) -> Removal:
@@ -64,21 +89,29 @@ def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str]
     """
     if not (files or patients):
         raise MelanalysisError("Name a photograph, a table or a patient to remove.")
-    tables = {key: table for key, table in dataset.answered_tables.items() if key not in files}
+    before, table_names = dataset, [name for name in files if name in dataset.tables]
+    dataset, restored = _without_tables(dataset, table_names)
+    tables = dict(dataset.answered_tables)
     rows = {(key, n): row for key, table in tables.items() for n, row in enumerate(table.rows)}
     gone: list[Photograph] = []
     gone_rows: set[tuple[str, int]] = set()
     subjects: set[str] = set()
-    for name in (name for name in files if name not in dataset.tables):
+    for name in (name for name in files if name not in table_names):
         if not (named := _photographs_named(dataset, name)):
             gone_rows |= (own := _waiting_rows(dataset, rows, {names.subject(name)}))
-            if not (own or any(names.subject(skip.file) == names.subject(name) for skip in dataset.skipped)):
+            if not (
+                own
+                or any(names.subject(skip.file) == names.subject(name) for skip in dataset.skipped)
+                or _is_in_history(before, name)
+            ):
                 listed = f" Its tables are: {', '.join(dataset.tables)}." if dataset.tables else ""
                 raise MelanalysisError(f"{dataset.name} has no photograph or table called “{name}”.{listed}")
             subjects.add(names.subject(name))
         gone += _with_copies(dataset, named, near=False)
     for patient in patients:
         photographs, own, files_named = _of_patient(dataset, rows, patient)
+        if not (photographs or own or _is_in_history(before, patient)):
+            raise MelanalysisError(f"{dataset.name} has no patient “{patient}”.")
         gone, gone_rows, subjects = [*gone, *photographs], gone_rows | own, subjects | files_named
 
     kept = {photograph.id for photograph in dataset.photographs}.difference(photograph.id for photograph in gone)
@@ -88,14 +121,47 @@ def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str]
     subjects -= {names.subject(photograph.image) for photograph in dataset.photographs if photograph.id in kept}
     gone_rows |= _waiting_rows(dataset, rows, subjects)
     for key, table in tables.items():
-        # A row that also names a photograph that stays loses only the name of the one that goes.
-        rest = (_without_names(row, table.columns.images, subjects) for row in table.rows)
-        numbers = [number for number in range(len(table.rows)) if (key, number) not in gone_rows]
-        tables[key] = replace(table, rows=tuple(rest)).only_rows(numbers)
+        theirs = {number for own, number in gone_rows if own == key}
+        tables[key] = _without_rows(table, dataset.columns()[key], theirs, kept, subjects)
     after = _only(replace(dataset, tables=tables), kept, waiting_rows=True)
-    after = replace(after, skipped=_still_skipped(dataset, after, subjects, patients))
+    after = replace(after, skipped=_still_skipped(before, after, subjects, patients))
     edits = _without_lost_words(after)
-    return Removal(dataset, replace(after, edits=edits, sealed=len(edits)))
+    lost = sum(len(table.rows) for table in dataset.tables.values()) - sum(len(x.rows) for x in after.tables.values())
+    return Removal(before, replace(after, edits=edits, sealed=len(edits)), table_names, restored, lost)
+
+
+def _without_tables(dataset: Dataset, keys: Sequence[str]) -> tuple[Dataset, list[str]]:
+    """With the earlier sheets that they had replaced in force again, and those sheets' names."""
+    if not keys:
+        return dataset, []
+    tables = {key: table for key, table in dataset.tables.items() if key not in keys}
+    batches = {dataset.tables[key].batch for key in keys}
+    earlier = {name: table for key in keys for name, table in replaced_by(dataset, key).items()}
+    earlier = {name: table for name, table in earlier.items() if table.batch not in batches}
+    relinked = linked(tables | earlier, dataset.photographs)[0] if earlier else {}
+    tables |= {name: relinked[name] for name in earlier}
+    return replace(dataset, tables=tables, types={}), list(earlier)
+
+
+def _without_rows(table: Table, columns: Columns, theirs: set[int], kept: set[str], subjects: set[str]) -> Table:
+    """A row that gave a lesion that stays to the wrong patient keeps that lesion's diagnosis, and nothing else."""
+    about_lesions = bool(columns.images or columns.lesion)
+    staying = {n for key, numbers in table.links.items() if key in kept and about_lesions for n in numbers}
+    own = (*columns.images, columns.lesion, *columns.diagnosis)
+    rows = [_without_names(row, columns.images, subjects) for row in table.rows]
+    for number in theirs & staying if columns.patient else ():
+        rows[number] = {title: cell if title in own else "" for title, cell in rows[number].items()}
+    return replace(table, rows=tuple(rows)).only_rows(set(range(len(rows))) - (theirs - staying))
+
+
+def _is_in_history(dataset: Dataset, name: str) -> bool:
+    """Whether a photograph, or a cell of an earlier sheet, that Undo or Redo would bring back is so called."""
+    steps = [edit.replaced for edit in (*dataset.edits, *dataset.undone) if edit.replaced]
+    images = [p.image for step in steps for p in step.photographs.values() if p]
+    parts = (part for step in steps for patch in step.tables.values() if patch for part in patch.parts)
+    cells = {cell for part in parts if isinstance(part, Line) for cell in part.cells}
+    ids = {*map(groups.identity, cells), *map(groups.patient_in_name, images)} - {""}
+    return names.subject(name) in map(names.subject, images) or groups.identity(name) in ids
 
 
 def restricted(dataset: Dataset, ids: Collection[str]) -> Dataset:
@@ -139,6 +205,13 @@ def _photographs_named(dataset: Dataset, name: str) -> list[Photograph]:
 
 
 def _with_copies(dataset: Dataset, photographs: Sequence[Photograph], near: bool) -> list[Photograph]:
+    """But for any that is filed under another patient."""
+    whose = {p.id: groups.identity(dataset.of_either_kind[p.id].patient) for p in dataset.photographs}
+    theirs = {whose[photograph.id] for photograph in photographs} | {""}
+    return [photograph for photograph in _copies(dataset, photographs, near) if whose[photograph.id] in theirs]
+
+
+def _copies(dataset: Dataset, photographs: Sequence[Photograph], near: bool) -> list[Photograph]:
     ids = {photograph.id for photograph in photographs}
     ties = list(zip(dataset.photographs, dataset.copy_ties, strict=True))
     marks = {tie for photograph, own in ties if photograph.id in ids for tie in (own if near else own[:1])}
@@ -155,8 +228,6 @@ def _of_patient(
     own = {
         at for at, row in rows.items() if wanted and groups.identity(row.get(roles[at[0]].patient or "", "")) == wanted
     }
-    if not (theirs or own):
-        raise MelanalysisError(f"{dataset.name} has no patient “{patient}”.")
 
     def lesion_in(at: tuple[str, int]) -> str:
         return groups.identity(rows[at].get(roles[at[0]].lesion or "", ""))
@@ -167,8 +238,7 @@ def _of_patient(
     own |= {at for at in rows if lesion_in(at) in numbers}
     cells = (rows[at][title] for at in own for title in roles[at[0]].images)
     subjects = {names.subject(name) for cell in cells for name in names.split_names(cell)} - {""}
-    alike = [p for p in _with_copies(dataset, theirs, near=True) if whose[p.id] in ("", wanted)]
-    return _with_copies(dataset, alike, near=False), own, subjects
+    return _with_copies(dataset, theirs, near=True), own, subjects
 
 
 def _waiting_rows(dataset: Dataset, rows: dict[tuple[str, int], Row], subjects: set[str]) -> set[tuple[str, int]]:
@@ -191,14 +261,9 @@ def _still_skipped(before: Dataset, after: Dataset, subjects: set[str], patients
     """What is said of tables quotes their rows, so it is worked out again."""
     wanted = set(map(groups.identity, patients)) - {""}
 
-    def is_theirs(text: str) -> bool:
-        parts = [text, *text.replace("“", " ").replace("”", " ").split(), *names.folders(text)]
-        by_name = any(names.subject(part.rstrip(".,;:")) in subjects for part in parts if part)
-        return (
-            by_name
-            or groups.patient_in_name(text) in wanted
-            or not wanted.isdisjoint(map(groups.identity, names.folders(text)))
-        )
+    def is_theirs(file: str) -> bool:
+        path = f" {groups.identity(file)} "
+        return names.subject(file) in subjects or any(f" {own} " in path for own in wanted) or _mentions(file, subjects)
 
     tables = {*before.tables, *(table.file for table in before.tables.values())}
     files = [skip for skip in before.skipped if skip.file not in tables]
@@ -207,7 +272,7 @@ def _still_skipped(before: Dataset, after: Dataset, subjects: set[str], patients
 
 
 def _mentions(reason: str, subjects: set[str]) -> bool:
-    return any(f"{subject}{mark}" in names.plain(reason) for subject in subjects for mark in "._")
+    return any(re.search(rf"(?<![^\W_]){re.escape(subject)}[._]", names.plain(reason)) for subject in subjects)
 
 
 def _without_lost_words(dataset: Dataset) -> tuple[Edit, ...]:

@@ -12,7 +12,7 @@ from melanalysis.datasets.table import Columns, Row, Table
 
 
 def without_stale_rows(before: Dataset, merged: Dataset) -> tuple[Dataset, dict[str, str]]:
-    """A diagnosis that a sheet only repeats from its earlier version undoes no correction since, unless it is a cancer.
+    """A diagnosis that a sheet only repeats from its earlier version undoes no correction since, unless it is graver.
 
     Returns the data set with those cells emptied and, by photograph id, what they said.
     """
@@ -26,9 +26,10 @@ def without_stale_rows(before: Dataset, merged: Dataset) -> tuple[Dataset, dict[
                 then, now = tables[old].rows[tables[old].links[photograph][0]], tables[new].links[photograph][0]
                 labelling, claims = before.labellings[origins[photograph]], roles[new].claims(rows[now])
                 said = {meaning.diagnosis for claim in claims if (meaning := labelling.meaning(claim.text))}
-                corrected = labelling.verdicts[photograph].diagnosis not in {*said, None}
+                now_said = labelling.verdicts[photograph].diagnosis
+                corrected = now_said not in {*said, None}
                 repeated = all(then.get(title, "") == rows[now][title] for title in own)
-                if repeated and corrected and said.isdisjoint(("melanoma", *CANCERS)):
+                if repeated and corrected and max(map(_gravity, said), default=0) <= _gravity(now_said):
                     texts = [*(claim.text for claim in claims), *roles[new].withdrawn(rows[now]).values()]
                     stale |= {photograph: texts[0]} if texts else {}
                     rows[now] = {**rows[now], **dict.fromkeys(own, "")}
@@ -61,6 +62,10 @@ def superseded(merged: Dataset, earlier: Collection[str], own_edits: int) -> Dat
     chosen = {key for edit in kept_edits if edit.subject == "columns" for key in edit.values}
     again = [edits.set_columns(name, roles[key]) for key, name in freed.items() if name in chosen]
     return replace(renamed, edits=(*kept_edits, *renamed.edits, *again))
+
+
+def _gravity(diagnosis: str | None) -> int:
+    return 2 if diagnosis == "melanoma" else 1 if diagnosis in CANCERS else 0
 
 
 def _is_version_of(dataset: Dataset, roles: Mapping[str, Columns], old: str, new: str) -> bool:

@@ -76,6 +76,8 @@ class Table:
     """Which addition brought it. What a later one says corrects what an earlier one said."""
     declared: Mapping[str, ColumnType] = field(default_factory=dict)
     """By title, what its data dictionary says."""
+    replaces_namesake: bool = False
+    """Whether it voids an earlier table of its name for the photographs that both have, as in format version 2."""
 
     @property
     def titles(self) -> list[str]:

@@ -1,7 +1,7 @@
 """Opening data sets of format version 2, in which a later table did not always overrule an earlier one.
 
-A row that repeated an older one corrected nothing, "pending" withdrew a diagnosis only under the same file name, and
-under that name an empty cell did so too. The later cells are rewritten so that today's rule gives the same lesions.
+A row that repeated an older one corrected nothing, and "pending" under another file name withdrew nothing. Such
+cells are emptied, so that today's rule gives the same lesions.
 """
 
 from collections import defaultdict
@@ -45,13 +45,9 @@ def with_same_meaning(dataset: Dataset) -> Dataset:
 
 
 def _rewritten(said: _Said, earlier: list[_Said], diagnosis: tuple[str, ...]) -> Row:
-    in_force = {one.file: one for one in earlier}
-    replaced = in_force.pop(said.file, None)
+    in_force = {one.file: one for one in earlier if one.file != said.file}
     rivals = [one for one in in_force.values() if one.claims]
-    row = dict(said.row)
-    for title, cell in said.row.items():
-        if not cell and replaced and replaced.row.get(title) and not any(x.row.get(title) for x in in_force.values()):
-            row[title] = "unknown"
-        elif title in diagnosis and any(is_unknown(cell) or one.since > said.since for one in rivals):
-            row[title] = ""
-    return row
+    void = [
+        title for title in diagnosis for one in rivals if is_unknown(said.row.get(title, "")) or one.since > said.since
+    ]
+    return {title: "" if title in void else cell for title, cell in said.row.items()}

@@ -279,8 +279,63 @@ def test_a_removal_leaves_no_name_word_copy_or_row_and_undoes_nothing(tmp_path, 
     data = store.store(ma.load(folder, diagnoses={"seen_by_Quill": "nevus"}), "set")
     store.edit("set", edits.set_diagnosis(data[0].id, "bcc"))
     add(batch(tmp_path / "second", "d"))
-    assert str(store.remove("set", "quill.png", "quilp.png")) == "Photographs: copy.png, quill.png. Rows of tables: 2."
+    assert (
+        str(store.remove("set", "quill.png", "quilp.png"))
+        == "Photographs that go: copy.png, quill.png. Other rows that go: 2."
+    )
     assert b"quil" not in (fresh_home / "datasets/set-set.json").read_bytes().lower()
     with pytest.raises(ma.MelanalysisError, match="nothing to undo"):
         store.undo("set")
     assert diagnoses() == {"b": "bcc", "c": "nevus", "d": None}
+
+
+@pytest.mark.parametrize("name", ["labels", "wrong"])
+def test_removing_a_sheet_brings_back_the_one_that_it_replaced(first, tmp_path, name):
+    add(batch(tmp_path / "second", **{name: "a,1,BCC b,2,nevus"}))
+    add(batch(tmp_path / "third", "c"))
+    told = str(store.remove("set", list(ma.load("set").tables)[-1]))
+    assert diagnoses() == {"a": "nevus", "b": "nevus", "c": "melanoma"}
+    assert "count again: labels.csv" in told and "a.png: bcc → nevus" in told
+
+
+def test_a_repeated_row_never_displaces_a_melanoma(first, tmp_path):
+    add(master := batch(tmp_path / "second", labels="a,1,BCC b,2,nevus c,1,melanoma"))
+    add(batch(tmp_path / "third", fix="a,1,melanoma"))
+    add(master)
+    assert diagnoses()["a"] == "melanoma"
+
+
+def test_removing_a_patient_keeps_the_diagnosis_of_a_lesion_that_was_given_their_id_by_mistake(tmp_path, fresh_home):
+    (write_lesions(tmp_path / "in", *"abc") / "lab.csv").write_text(
+        "image,patient,histology\na,P2,melanoma\nb,P2,nevus\nc,P3,nevus"
+    )
+    (tmp_path / "in/P2_referral.pdf").write_bytes(b"%PDF")
+    store.store(ma.load(tmp_path / "in"), "set")
+    add(batch(tmp_path / "second", fix="a,P1,"))
+    store.remove("set", patients=["P2"])
+    assert (
+        diagnoses() == {"a": "melanoma", "c": "nevus"}
+        and b"P2" not in (fresh_home / "datasets/set-set.json").read_bytes()
+    )
+
+
+def test_a_patient_who_is_only_in_an_undone_addition_can_be_removed(first, tmp_path, fresh_home):
+    add(batch(tmp_path / "second", "d", more="d,Quill,nevus"))
+    store.undo("set")
+    store.remove("set", patients=["quill"])
+    assert (
+        b"Quill" not in (fresh_home / "datasets/set-set.json").read_bytes()
+        and len(list((fresh_home / "files").iterdir())) == 3
+    )
+
+
+def test_a_copy_under_another_patient_stays_and_is_named(tmp_path):
+    folder = batch(tmp_path / "in", "ab", labels="a,1,nevus b,2,nevus misfiled,2,nevus")
+    shutil.copy(folder / "a.png", folder / "misfiled.png")
+    store.store(ma.load(folder), "set")
+    assert "Copies that stay: a.png" in str(store.remove("set", "misfiled.png")) and len(ma.load("set")) == 2
+
+
+def test_a_photograph_that_is_skipped_takes_its_row_with_it(first, tmp_path):
+    store.add("set", ma.load(batch(tmp_path / "second", "a", labels="a,8,melanoma"), adding_to=first), same_name="skip")
+    assert ma.load("set").table().equals(first.table())

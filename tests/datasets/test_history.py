@@ -101,7 +101,7 @@ class Clinic:
             assert ("→" in detail) == (name in old and old[name] != new[name])
             # The one exception to "the latest sheet wins" is always announced.
             if "Its row still says" in detail:
-                assert WORDS[model.said[name]] in ("nevus", None)
+                assert model.said[name] != "melanoma"
                 model.said[name] = self.now.said[name]
         if ma.load("set").edits != before.edits:
             self.step(model)
@@ -207,8 +207,8 @@ def test_an_erasure_that_is_killed_is_finished_at_the_next_start(released, actio
     assert len(traces_of(lesion, released)) == 6
     assert subprocess.run([sys.executable, "-c", DYING, action, str(nth)], check=False).returncode == 9
     names = store.stored_names()
-    if action == "remove" and lesion.id in ma.load("clinic").by_id:  # it died before anything had changed
-        assert len(traces_of(lesion, released)) == 6
+    if action == "remove" and lesion.id in ma.load("clinic").by_id:  # it died before the data set had changed
+        assert {lesion.image, lesion.photograph.sha256, "Mrs Quill"} <= set(traces_of(lesion, released))
         store.remove("clinic", patients=["P4"])
     assert traces_of(lesion, released) == [] and names == (["clinic"] if action == "remove" else [])
 

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -9,9 +10,11 @@ import pytest
 import melanalysis as ma
 from melanalysis.dashboard.choices import saved_choices
 from melanalysis.datasets import store
+from melanalysis.datasets.manifest import read_manifest, write_manifest
 from melanalysis.teaching.class_results import ClassResults
 from melanalysis.teaching.hand_ins import recorded_quizzes
 from melanalysis.teaching.picks import Pick, saved_picks
+from tests.samples import write_lesions
 
 
 @pytest.fixture
@@ -71,3 +74,31 @@ def test_models_score_the_same(released, expected, name):
 def test_the_graded_map_scores_the_same(released, expected):
     scores = ma.score(ma.GradedMap.load(released / "graded.melmap"), "clinic")["score"]
     assert scores.tolist() == pytest.approx(expected["scores"]["graded.melmap"], abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("sheets", "diagnosis"),
+    [
+        ([("labels", "histology", "nevus"), ("labels", "diagnosis", "melanoma")], "melanoma"),
+        ([("labels", "histology", "nevus"), ("labels", "histology", "")], None),
+        ([("labels", "diagnosis", "melanoma"), ("fix", "diagnosis", "pending")], "melanoma"),
+        (
+            [("labels", "diagnosis", "nevus"), ("fix", "diagnosis", "melanoma"), ("labels", "diagnosis", "nevus")],
+            "melanoma",
+        ),
+    ],
+)
+def test_sheets_that_were_added_keep_the_meaning_that_they_had(tmp_path, fresh_home, sheets, diagnosis):
+    tables, photographs = {}, write_lesions(tmp_path / "photographs", "a", "b")
+    for batch, (name, title, word) in enumerate(sheets):
+        folder = shutil.copytree(photographs, tmp_path / str(batch))
+        (folder / f"{name}.csv").write_text(f"image,{title}\na,{word}\nb,nevus")
+        (table,) = (data := store.store(ma.load(folder), f"sheet {batch}")).tables.values()
+        tables[str(batch)] = replace(table, batch=batch)
+    manifest = json.loads(write_manifest(replace(data, tables=tables), version=2))
+    for table in manifest["imported"]["tables"].values():
+        del table["replaces_namesake"]
+    files = {file.sha256: file for photograph in data.photographs for file in (photograph.file, photograph.mask)}
+    opened = read_manifest(json.dumps(manifest).encode(), lambda sha256, _: files[sha256])
+    again = read_manifest(write_manifest(opened), lambda sha256, _: files[sha256])
+    assert opened[0].diagnosis == again[0].diagnosis == diagnosis

@@ -45,13 +45,13 @@ def managing(study: Study) -> None:
             write_dataset_zip(dataset, content := io.BytesIO())
             return content
 
-        st.caption("The zip holds the original photographs, so it is patient data. It imports again, edits and all.")
+        st.caption("An export holds the original photographs, so it is patient data. It imports again, edits and all.")
         st.download_button("Export as a zip", packed, "data-set.zip", on_click="ignore", icon=":material/folder_zip:")
         _removal(study)
         deletion_button(study.name)
         about = "Commands and notebooks that read a folder in place leave small previews of it in the workspace."
         label = "Clear the previews of folders that were only read"
-        writing.button(label, writing.clearing_previews(), help=about, type="tertiary")
+        writing.button(label, writing.clearing_previews(), help=about)
     if study.dataset.stated_credit:
         st.subheader("Credit and licence", anchor=False)
         st.text(study.dataset.stated_credit)
@@ -90,4 +90,4 @@ def _removal(study: Study) -> None:
         st.markdown(
             f"{plain(previewed)} Their edits and notes go too. Neither this nor any earlier step can then be undone."
         )
-        writing.button("Remove for good", writing.removing(previewed), type="primary")
+        writing.button("Remove for good", writing.removing(previewed), icon=":material/warning:")

@@ -68,7 +68,7 @@ def cases(study: Study) -> None:
     with left:
         _tiles(captions, among)
     with right:
-        _editor(course, opened)
+        _editor(study, course, opened)
 
 
 def side_by_side(study: Study) -> None:
@@ -138,12 +138,12 @@ def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
         components.mount("gallery", "cases", data, opened=partial(st.session_state.__setitem__, "case-opened"))
 
 
-def _editor(course: Course, lesion: MeasuredLesion) -> None:
+def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
     pick, key = course.pick(lesion), lesion.lesion.id
 
     def changing(name: str, new: Any) -> writing.Write:
         value = tuple(new) if isinstance(new, list) else new
-        return writing.picking(key, name, getattr(pick, name), value, lambda: _open(key))
+        return writing.picking(study.name, key, name, getattr(pick, name), value, lambda: _open(key))
 
     def editing(name: str, shown: Any) -> dict[str, Any]:
         return writing.control((name, key), shown, partial(changing, name))
@@ -155,7 +155,7 @@ def _editor(course: Course, lesion: MeasuredLesion) -> None:
     st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)}")
     st.caption(plain(f"{course.history(lesion)} {lesion.lesion.name}"))
     if pick.use != "swapped":
-        swap = writing.picking(key, "use", pick.use, "swapped", partial(_open_replacement, course))
+        swap = writing.picking(study.name, key, "use", pick.use, "swapped", partial(_open_replacement, course))
         writing.button("Swap for another", swap, icon=":material/swap_horiz:")
     colours, overlays = list(example.colours), list(pick.overlays)
     st.pills(
