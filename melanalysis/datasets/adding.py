@@ -16,7 +16,7 @@ from melanalysis.datasets.history import way_back
 from melanalysis.datasets.photograph import Photograph, Skipped, id_from
 from melanalysis.datasets.preview import CHANGES, CONFLICT, CORRECTED, NEW, PRESENT, changes
 from melanalysis.datasets.reading.linking import linked
-from melanalysis.datasets.removing import BY_LESION, restricted
+from melanalysis.datasets.removing import BY_LESION, restricted, without_names
 from melanalysis.datasets.superseding import superseded, without_stale_rows
 from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
@@ -118,10 +118,15 @@ def _namesakes(dataset: Dataset, more: Dataset, twins: Mapping[str, str]) -> dic
 
 
 def _without(more: Dataset, ids: Collection[str]) -> Dataset:
-    """Their rows go with them, as those may be about another patient."""
+    """Their rows go with them, and so do their names in others: those would find the photographs that are here."""
     kept = tuple(photograph for photograph in more.photographs if photograph.id not in ids)
-    tables = {name: table.for_photographs({p.id for p in kept}, waiting=True) for name, table in more.tables.items()}
-    return replace(more, photographs=kept, tables={name: table for name, table in tables.items() if table})
+    subjects = {names.subject(photograph.image) for photograph in more.photographs if photograph.id in ids}
+    tables = {}
+    for name, whole in more.tables.items():
+        if table := whole.for_photographs({photograph.id for photograph in kept}, waiting=True):
+            rows = tuple(without_names(row, table.columns.images, subjects) for row in table.rows)
+            tables[name] = replace(table, rows=rows)
+    return replace(more, photographs=kept, tables=tables)
 
 
 def _with_versions(dataset: Dataset, more: Dataset, namesakes: Mapping[str, str]) -> Dataset:

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from itertools import count
 from typing import Any
 
 from melanalysis.datasets import groups, names
 from melanalysis.datasets.columns.suspects import MISSING_CODE
 from melanalysis.datasets.columns.types import level_key
+from melanalysis.datasets.combining import with_table_keys
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import meaning_of
 from melanalysis.datasets.edits import Edit, photograph_id, word_key
@@ -50,9 +52,13 @@ class Removal:
 
     @property
     def changes(self) -> list[str]:
-        """What it changes in the lesions that stay."""
+        """What it changes in the lesions that stay. Melanomas lead, and then other diagnoses."""
         old = self.before.of_either_kind
-        found = ((x, differences_of(old[key], x)) for key, x in self.after.of_either_kind.items())
+        lesions = sorted(
+            self.after.of_either_kind.values(),
+            key=lambda x: (x.melanoma == old[x.id].melanoma, x.diagnosis == old[x.id].diagnosis),
+        )
+        found = ((lesion, differences_of(old[lesion.id], lesion)) for lesion in lesions)
         return [f"{lesion.name}: {'; '.join(differences)}" for lesion, differences in found if differences]
 
     def __str__(self) -> str:
@@ -102,7 +108,7 @@ def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str]
             if not (
                 own
                 or any(names.subject(skip.file) == names.subject(name) for skip in dataset.skipped)
-                or _is_in_history(before, name)
+                or names.subject(name) in _in_history(before)[0]
             ):
                 listed = f" Its tables are: {', '.join(dataset.tables)}." if dataset.tables else ""
                 raise MelanalysisError(f"{dataset.name} has no photograph or table called “{name}”.{listed}")
@@ -110,7 +116,7 @@ def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str]
         gone += _with_copies(dataset, named, near=False)
     for patient in patients:
         photographs, own, files_named = _of_patient(dataset, rows, patient)
-        if not (photographs or own or _is_in_history(before, patient)):
+        if not (photographs or own or groups.identity(patient) in _in_history(before)[1]):
             raise MelanalysisError(f"{dataset.name} has no patient “{patient}”.")
         gone, gone_rows, subjects = [*gone, *photographs], gone_rows | own, subjects | files_named
 
@@ -123,7 +129,7 @@ def removal(dataset: Dataset, files: Sequence[str] = (), patients: Sequence[str]
     for key, table in tables.items():
         theirs = {number for own, number in gone_rows if own == key}
         tables[key] = _without_rows(table, dataset.columns()[key], theirs, kept, subjects)
-    after = _only(replace(dataset, tables=tables), kept, waiting_rows=True)
+    after = _with_tables_renamed(_only(replace(dataset, tables=tables), kept, waiting_rows=True), patients)
     after = replace(after, skipped=_still_skipped(before, after, subjects, patients))
     edits = _without_lost_words(after)
     lost = sum(len(table.rows) for table in dataset.tables.values()) - sum(len(x.rows) for x in after.tables.values())
@@ -137,7 +143,11 @@ def _without_tables(dataset: Dataset, keys: Sequence[str]) -> tuple[Dataset, lis
     tables = {key: table for key, table in dataset.tables.items() if key not in keys}
     batches = {dataset.tables[key].batch for key in keys}
     earlier = {name: table for key in keys for name, table in replaced_by(dataset, key).items()}
-    earlier = {name: table for name, table in earlier.items() if table.batch not in batches}
+    earlier = {
+        f"{name} (earlier)" if name in tables and tables[name].batch != table.batch else name: table
+        for name, table in earlier.items()
+        if table.batch not in batches
+    }
     relinked = linked(tables | earlier, dataset.photographs)[0] if earlier else {}
     tables |= {name: relinked[name] for name in earlier}
     return replace(dataset, tables=tables, types={}), list(earlier)
@@ -148,20 +158,25 @@ def _without_rows(table: Table, columns: Columns, theirs: set[int], kept: set[st
     about_lesions = bool(columns.images or columns.lesion)
     staying = {n for key, numbers in table.links.items() if key in kept and about_lesions for n in numbers}
     own = (*columns.images, columns.lesion, *columns.diagnosis)
-    rows = [_without_names(row, columns.images, subjects) for row in table.rows]
+    rows = [without_names(row, columns.images, subjects) for row in table.rows]
     for number in theirs & staying if columns.patient else ():
         rows[number] = {title: cell if title in own else "" for title, cell in rows[number].items()}
     return replace(table, rows=tuple(rows)).only_rows(set(range(len(rows))) - (theirs - staying))
 
 
-def _is_in_history(dataset: Dataset, name: str) -> bool:
-    """Whether a photograph, or a cell of an earlier sheet, that Undo or Redo would bring back is so called."""
-    steps = [edit.replaced for edit in (*dataset.edits, *dataset.undone) if edit.replaced]
-    images = [p.image for step in steps for p in step.photographs.values() if p]
-    parts = (part for step in steps for patch in step.tables.values() if patch for part in patch.parts)
-    cells = {cell for part in parts if isinstance(part, Line) for cell in part.cells}
-    ids = {*map(groups.identity, cells), *map(groups.patient_in_name, images)} - {""}
-    return names.subject(name) in map(names.subject, images) or groups.identity(name) in ids
+def _in_history(dataset: Dataset) -> tuple[set[str], set[str]]:
+    """The subjects of the files, and the ids of the patients, that Undo or Redo would bring back."""
+    history = (*dataset.edits, *dataset.undone)
+    steps = [edit.replaced for edit in history if edit.replaced]
+    chosen = {own.get("patient") for edit in history if edit.subject == "columns" for own in edit.values.values()}
+    images, patients = [p.image for step in steps for p in step.photographs.values() if p], []
+    for patch in (patch for step in steps for patch in step.tables.values() if patch):
+        roles, lines = patch.empty.columns, (part.cells for part in patch.parts if isinstance(part, Line))
+        for title, cell in (pair for cells in lines for pair in zip(patch.titles, cells, strict=True)):
+            images += names.split_names(cell) if title in roles.images else []
+            patients += [cell] if title in {roles.patient, *chosen} else []
+    ids = {*map(groups.identity, patients), *map(groups.patient_in_name, images)}
+    return set(map(names.subject, images)) - {""}, ids - {""}
 
 
 def restricted(dataset: Dataset, ids: Collection[str]) -> Dataset:
@@ -251,7 +266,7 @@ def _waiting_rows(dataset: Dataset, rows: dict[tuple[str, int], Row], subjects: 
     }
 
 
-def _without_names(row: Row, titles: Sequence[str], subjects: set[str]) -> Row:
+def without_names(row: Row, titles: Sequence[str], subjects: set[str]) -> Row:
     listed = {title: names.split_names(row[title]) for title in titles}
     rest = {title: [name for name in own if names.subject(name) not in subjects] for title, own in listed.items()}
     return {**row, **{title: "; ".join(rest[title]) for title in titles if rest[title] != listed[title]}}
@@ -259,16 +274,34 @@ def _without_names(row: Row, titles: Sequence[str], subjects: set[str]) -> Row:
 
 def _still_skipped(before: Dataset, after: Dataset, subjects: set[str], patients: Sequence[str]) -> tuple[Skipped, ...]:
     """What is said of tables quotes their rows, so it is worked out again."""
-    wanted = set(map(groups.identity, patients)) - {""}
+    staying = {names.folders(photograph.image) for photograph in after.photographs}
+    emptied = {names.folders(photograph.image) for photograph in before.photographs if patients} - staying - {()}
 
     def is_theirs(file: str) -> bool:
-        path = f" {groups.identity(file)} "
-        return names.subject(file) in subjects or any(f" {own} " in path for own in wanted) or _mentions(file, subjects)
+        named_after = any(re.match(rf"{re.escape(subject)}[._]", f"{names.stem(file)}.") for subject in subjects)
+        return (
+            names.subject(file) in subjects or named_after or names.folders(file) in emptied or _names(file, patients)
+        )
 
     tables = {*before.tables, *(table.file for table in before.tables.values())}
     files = [skip for skip in before.skipped if skip.file not in tables]
     kept = [skip for skip in files if not (is_theirs(skip.file) or _mentions(skip.reason, subjects))]
     return (*kept, *linked(after.tables, after.photographs)[1])
+
+
+def _names(file: str, patients: Sequence[str]) -> bool:
+    """Whether the path holds one of their ids. A bare number could be anything, unless it starts a part of it."""
+    parts = [f" {groups.identity(part)} " for part in (*names.folders(file), names.stem(file))]
+    ids = set(map(groups.identity, patients)) - {""}
+    return any(part.startswith(f" {own} ") if own.isdigit() else f" {own} " in part for own in ids for part in parts)
+
+
+def _with_tables_renamed(dataset: Dataset, patients: Sequence[str]) -> Dataset:
+    """Those that stay, and are named after one of the patients."""
+    free = (name for number in count(1) if (name := f"table {number}") not in dataset.tables)
+    theirs = {key: next(free) for key in dataset.tables if _names(key, patients)}
+    tables = {key: replace(table, file=theirs.get(key, table.file)) for key, table in dataset.tables.items()}
+    return with_table_keys(replace(dataset, tables=tables), theirs) if theirs else dataset
 
 
 def _mentions(reason: str, subjects: set[str]) -> bool:

@@ -1,38 +1,42 @@
 """A sheet that has most of an earlier one's rows takes its place, so that a growing sheet is kept once."""
 
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterator, Mapping
 from dataclasses import replace
 
 from melanalysis.datasets import edits
 from melanalysis.datasets.combining import with_table_keys
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.diagnoses import CANCERS
+from melanalysis.datasets.diagnoses import BENIGN, CANCERS, diagnosis_of
 from melanalysis.datasets.table import Columns, Row, Table
 
 
 def without_stale_rows(before: Dataset, merged: Dataset) -> tuple[Dataset, dict[str, str]]:
-    """A diagnosis that a sheet only repeats from its earlier version undoes no correction since, unless it is graver.
+    """A row that only repeats what a much shorter sheet has corrected since undoes nothing, unless it is graver.
 
     Returns the data set with those cells emptied and, by photograph id, what they said.
     """
     tables, roles, stale = dict(merged.tables), merged.columns(), dict[str, str]()
     origins = {photograph.id: photograph.origin for photograph in before.photographs}
+    sheets_of = defaultdict(list)
+    for key, table in sorted(before.tables.items(), key=lambda item: item[1].batch):
+        for photograph in table.links if roles[key].diagnosis else ():
+            sheets_of[photograph].append(key)
     for new in [key for key in tables if key not in before.tables]:
-        rows, own = list(tables[new].rows), roles[new].diagnosis
-        for old in (key for key in before.tables if _is_version_of(merged, roles, key, new)):
-            since = (table.links for table in before.tables.values() if table.batch > before.tables[old].batch)
-            for photograph in set().union(*since) & before.tables[old].links.keys() & tables[new].links.keys():
-                then, now = tables[old].rows[tables[old].links[photograph][0]], tables[new].links[photograph][0]
-                labelling, claims = before.labellings[origins[photograph]], roles[new].claims(rows[now])
-                said = {meaning.diagnosis for claim in claims if (meaning := labelling.meaning(claim.text))}
-                now_said = labelling.verdicts[photograph].diagnosis
-                corrected = now_said not in {*said, None}
-                repeated = all(then.get(title, "") == rows[now][title] for title in own)
-                if repeated and corrected and max(map(_gravity, said), default=0) <= _gravity(now_said):
-                    texts = [*(claim.text for claim in claims), *roles[new].withdrawn(rows[now]).values()]
-                    stale |= {photograph: texts[0]} if texts else {}
-                    rows[now] = {**rows[now], **dict.fromkeys(own, "")}
+        rows, links = list(tables[new].rows), tables[new].links
+        shorter = {key for key, table in before.tables.items() if 2 * len(table.links.keys() & links) <= len(links)}
+        for photograph in (key for key in links if len(sheets_of.get(key, ())) > 1):
+            earlier = {key: _said_of(before.tables[key], roles[key], photograph) for key in sheets_of[photograph]}
+            *superseded_sheets, latest = [key for key, words in earlier.items() if words] or [""]
+            said = _said_of(tables[new], roles[new], photograph)
+            if latest not in shorter or said == earlier[latest] or said not in map(earlier.get, superseded_sheets):
+                continue
+            labelling = before.labellings[origins[photograph]]
+            verdict, meanings = labelling.verdicts[photograph], filter(None, map(labelling.meaning, said))
+            now, then = (verdict.diagnosis, verdict.stage), [(meaning.diagnosis, meaning.stage) for meaning in meanings]
+            if verdict.diagnosis and now not in then and all(_gravity(*one) <= _gravity(*now) for one in then):
+                stale[photograph], number = said[0], links[photograph][0]
+                rows[number] = {**rows[number], **dict.fromkeys(roles[new].diagnosis, "")}
         tables[new] = replace(tables[new], rows=tuple(rows)) if stale else tables[new]
     return (replace(merged, tables=tables) if stale else merged), stale
 
@@ -48,7 +52,7 @@ def superseded(merged: Dataset, earlier: Collection[str], own_edits: int) -> Dat
         for old in [
             key for key in earlier if tables.get(key) is merged.tables[key] and _is_version_of(merged, roles, key, new)
         ]:
-            kept = _still_saying(tables[old], roles[old], later)
+            kept = {*_still_saying(tables[old], roles[old], later), *_upgraded(merged, roles, old, new)}
             # Rows that stay may have lost the row that their ids were filled down from.
             tables[old] = merged.answered_tables[old].only_rows(kept)
             if not kept:
@@ -64,8 +68,26 @@ def superseded(merged: Dataset, earlier: Collection[str], own_edits: int) -> Dat
     return replace(renamed, edits=(*kept_edits, *renamed.edits, *again))
 
 
-def _gravity(diagnosis: str | None) -> int:
-    return 2 if diagnosis == "melanoma" else 1 if diagnosis in CANCERS else 0
+def _said_of(table: Table, columns: Columns, photograph: str) -> list[str]:
+    """Its row's words for a diagnosis, or for having none."""
+    row = table.rows[table.links[photograph][0]]
+    return [*(claim.text for claim in columns.claims(row)), *columns.withdrawn(row).values()]
+
+
+def _upgraded(merged: Dataset, roles: Mapping[str, Columns], old: str, new: str) -> Iterator[int]:
+    """The old rows that a short sheet corrects, other than to a benign diagnosis. They give a stale row away."""
+    earlier, later = merged.tables[old], merged.tables[new]
+    if 2 * len(later.links) <= len(merged.photographs):
+        for photograph in earlier.links.keys() & later.links.keys():
+            then, now = _said_of(earlier, roles[old], photograph), _said_of(later, roles[new], photograph)
+            if then and then != now and any(diagnosis_of(text) not in BENIGN for text in now):
+                yield earlier.links[photograph][0]
+
+
+def _gravity(diagnosis: str | None, stage: str) -> int:
+    if diagnosis == "melanoma":
+        return 2 if stage == "in situ" else 3
+    return 1 if diagnosis in CANCERS else 0
 
 
 def _is_version_of(dataset: Dataset, roles: Mapping[str, Columns], old: str, new: str) -> bool:

@@ -44,7 +44,8 @@ def _is_id_of(title: str, thing: str) -> bool:
 
 def names_patient(title: str) -> bool:
     is_t_category = re.match(r"pT(?![a-z])", title)
-    if is_t_category or says(title, "lesion", "photograph", "something else", "staff", *_DIAGNOSIS):
+    is_staff = says(title, "staff") and not (says(title, "patient") and says(title, "id"))
+    if is_t_category or is_staff or says(title, "lesion", "photograph", "something else", *_DIAGNOSIS):
         return False
     return _is_id_of(title, "patient") or (says(title, "patient, with an id word") and says(title, "id"))
 

@@ -339,3 +339,49 @@ def test_a_copy_under_another_patient_stays_and_is_named(tmp_path):
 def test_a_photograph_that_is_skipped_takes_its_row_with_it(first, tmp_path):
     store.add("set", ma.load(batch(tmp_path / "second", "a", labels="a,8,melanoma"), adding_to=first), same_name="skip")
     assert ma.load("set").table().equals(first.table())
+
+
+@pytest.mark.parametrize(
+    "corrections",
+    [
+        ["a,1,melanoma", "ALL", "a,1,melanoma b,2,BCC"],  # a growing list of corrections
+        ["a,1,nevus", "a,1,melanoma"],  # of all that a small delivery said
+    ],
+)
+def test_a_growing_sheet_undoes_no_upgrade_however_that_came(tmp_path, corrections):
+    rows = " ".join(f"{stem},{number},nevus" for number, stem in enumerate("abcdef", start=1))
+    store.store(ma.load(batch(tmp_path / "in", "abcdef", labels=rows)), "set")
+    for number, sheet in enumerate([*corrections, "ALL g,7,nevus"]):
+        add(batch(tmp_path / str(number), sheet=sheet.replace("ALL", rows)))
+    assert diagnoses()["a"] == "melanoma"
+    add(batch(tmp_path / "back", back="a,1,nevus"))
+    assert diagnoses()["a"] == "nevus"
+
+
+def test_a_sheet_that_comes_back_leaves_a_later_one_of_its_name(first, tmp_path):
+    add(batch(tmp_path / "second", feb="a,1,BCC b,2,nevus c,1,melanoma"))
+    add(batch(tmp_path / "third", "d", labels="d,4,melanoma"))
+    store.remove("set", "feb.csv")
+    assert diagnoses() == {"a": "nevus", "b": "nevus", "d": "melanoma"}
+
+
+def test_a_skipped_photographs_name_in_anothers_row_finds_no_stored_photograph(first, tmp_path):
+    more = ma.load(batch(tmp_path / "second", "ad", labels="a.png;d.png,8,melanoma"), adding_to=first)
+    store.add("set", more, same_name="skip")
+    assert diagnoses() == {"a": "nevus", "b": "nevus", "d": "melanoma"}
+
+
+def test_a_patient_goes_with_their_folder_and_their_name_on_a_sheet_and_with_nothing_of_others(tmp_path, fresh_home):
+    folder = batch(tmp_path / "in", **{"71_histology": "a,71,nevus b,72,nevus"})
+    for stem, name in (("a", "Quill"), ("b", "Quince")):
+        (write_lesions(folder / name, stem) / "letter 71.pdf").write_bytes(b"%PDF")
+    store.store(ma.load(folder), "set")
+    store.remove("set", patients=["71"])
+    assert [skip.file for skip in ma.load("set").skipped] == ["Quince/letter 71.pdf"]
+    assert list(ma.load("set").tables) == ["table 1"] and diagnoses() == {"b": "nevus"}
+
+
+def test_another_cell_of_an_earlier_sheet_is_no_patient(first, tmp_path):
+    add(batch(tmp_path / "second", labels="a,1,BCC b,2,BCC c,1,BCC"))
+    with pytest.raises(ma.MelanalysisError, match="no patient"):
+        store.remove("set", patients=["nevus"])

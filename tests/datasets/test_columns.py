@@ -255,10 +255,20 @@ def test_names_group_lesions_and_what_may_be_names_is_asked_about_without_a_pati
 
 
 @pytest.mark.parametrize(
-    ("title", "cells"), [("pT", ["pT1", "pT2"]), ("PT", ["T1a", "Tis"]), ("Dermatologist surname", ["Quill", "Quince"])]
+    ("title", "cells"),
+    [
+        ("pT", ["pT1", "pT2"]),
+        ("PT", ["T1a", "Tis"]),
+        ("pt", ["T1", "2b"]),
+        ("Dermatologist surname", ["Quill", "Quince"]),
+    ],
 )
 def test_a_stage_or_a_doctor_is_no_patient(title, cells):
     assert patients(sheet(**{title: cells * 4})) == 8
+
+
+def test_a_doctors_number_for_a_patient_is_the_patients():
+    assert patients(sheet(**{"GP patient id": ["101", "102"] * 4})) == 2
 
 
 def test_an_age_in_days_is_not_taken_for_years():

@@ -17,7 +17,7 @@ _UNITS = {
     **dict.fromkeys(("anni", "year old", "years old"), "years"),
     **dict.fromkeys(("mo", "month", "months", "monate", "mois", "meses", "mesi"), "months"),
     **dict.fromkeys(("wk", "wks", "week", "weeks", "wochen", "semaines", "semanas"), "weeks"),
-    **dict.fromkeys(("days", "tage", "jours", "días", "dias", "giorni"), "days"),
+    **dict.fromkeys(("day", "days", "tage", "jours", "días", "dias", "giorni"), "days"),
     **{"mm": "mm", "cm": "cm", "μm": "μm", "um": "μm", "%": "%", "percent": "%"},
 }
 _CONVERSIONS = (

@@ -18,10 +18,15 @@ from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.datasets.titles import HISTOLOGY, OPINION, mark_of, marked_by, standing_of
 from melanalysis.datasets.vocabulary import words
 
-_T_CATEGORY = re.compile(r"(?i)p?t(?:is|x|[1-4][ab])")
+_T_CATEGORY = re.compile(r"(?i)p?t(?:is|x|[0-4][ab]?)|is|[1-4][ab]")
 
 Cells = Mapping[str, list[str]]
 """By title, the cells that say something."""
+
+
+def _holds_t_categories(title: str, cells: list[str]) -> bool:
+    """The title PT is short for a patient, and also a tumour's stage."""
+    return words(title) in ("pt", "p t") and bool(cells) and all(map(_T_CATEGORY.fullmatch, cells))
 
 
 def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
@@ -29,7 +34,7 @@ def choose_columns(images: tuple[str, ...], rows: Sequence[Row]) -> Columns:
     others = {title: own for title, own in cells.items() if title not in images}
     # The same "study id" in every row is the study's.
     ids = {title: own for title, own in others.items() if len(set(own)) > 1 or titles.says(title, "patient", "lesion")}
-    ids = {title: own for title, own in ids.items() if not all(map(_T_CATEGORY.fullmatch, own)) or not own}
+    ids = {title: own for title, own in ids.items() if not _holds_t_categories(title, own)}
     patients = sorted(filter(titles.names_patient, ids), key=lambda title: not titles.says(title, "patient"))
     lesion = next(filter(titles.names_lesion, [*ids, *images]), None)
     diagnosis = _diagnosis_columns({t: own for t, own in others.items() if t not in (*patients, lesion)}, rows)
