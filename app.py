@@ -76,7 +76,9 @@ def home() -> None:
     with page("Home", "Which colours mark melanoma?", marked=False) as study:
         source = first_source(study)
         if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
-            source = MapSource(study, starter_for(study.dataset.kind))  # too few lesions to test a map of their own
+            source = MapSource(study, starter_for(study.dataset.kind))
+            whose = "Too few lesions meet the filter" if study.settings.where else "This data set has too few lesions"
+            st.info(f"{whose} to test a map of their own. The colours and figures below are the starter's.")
         with st.container():
             if not source.starter:
                 marks(study)

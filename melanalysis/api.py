@@ -7,7 +7,7 @@ and ``as_published=True`` picks the papers' own protocol.
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 
@@ -47,7 +47,6 @@ from melanalysis.evaluation.feature_study import FeatureStudy, study_features
 from melanalysis.evaluation.finishing import finish
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate as Estimate
-from melanalysis.evaluation.lesion_scores import Paired, paired
 from melanalysis.evaluation.likeness import most_similar as most_similar
 from melanalysis.evaluation.readers import Reader as Reader
 from melanalysis.evaluation.readers import compare_reader
@@ -55,12 +54,12 @@ from melanalysis.evaluation.risk import Risk as Risk
 from melanalysis.evaluation.risk import risk
 from melanalysis.evaluation.runs import compare_two, runs_on, runs_table
 from melanalysis.evaluation.runs import keep_run as keep_run
+from melanalysis.evaluation.score_table import Paired, paired
 from melanalysis.evaluation.selection import Selection, select_features
 from melanalysis.evaluation.starter_maps import starter_record as starter_record
 from melanalysis.evaluation.subgroups import Subgroups as Subgroups
 from melanalysis.evaluation.subgroups import by_subgroup as by_subgroup
 from melanalysis.evaluation.subgroups import scores_by_part as scores_by_part
-from melanalysis.evaluation.subgroups import subgroups as subgroups
 from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials, run_trials
@@ -73,7 +72,8 @@ from melanalysis.imaging.lesion import Lesion
 from melanalysis.imaging.outlines import Point
 from melanalysis.models.base import Scorer
 from melanalysis.models.graded import GradedModel, train_graded_map
-from melanalysis.models.percent_colour import PercentColourModel, percent_melanoma_colour, train_map
+from melanalysis.models.percent_colour import PercentColourModel, train_map
+from melanalysis.models.predicting import map_predictions
 from melanalysis.models.registry import default_model as default_model
 from melanalysis.models.resolving import Features, Model
 from melanalysis.models.resolving import load_model as load_model
@@ -95,9 +95,6 @@ from melanalysis.teaching.course import Course, find, require_teachable
 from melanalysis.teaching.lesson_text import LessonText, text_for
 from melanalysis.teaching.named_colours import colours_table
 from melanalysis.teaching.picks import saved_picks
-
-if TYPE_CHECKING:
-    from melanalysis.models.classifier import LesionClassifier
 
 Source = Dataset | str | Path
 Data = Source | Cohort
@@ -185,39 +182,6 @@ def train(
     cohort, graded = measure(data, settings, progress=progress, **changes), isinstance(scorer, GradedModel)
     cohort.require(2 if graded else 1)
     return (train_graded_map if graded else train_map)(cohort.lesions, cohort.melanoma, cohort.settings)
-
-
-def score(colour_map: GradedMap | ColourMap, data: Source) -> pd.DataFrame:
-    """Each lesion's graded colour score, or its percent melanoma colour.
-
-    Parameters
-    ----------
-    colour_map
-        What ``train`` returned.
-    data
-        As for ``measure``.
-
-    Returns
-    -------
-    A row a lesion. A ``score`` means little where ``trained_on`` is true, and is missing where there is a ``problem``.
-
-    Examples
-    --------
-    >>> bool(ma.score(ma.train("practice"), "practice")["trained_on"].any())
-    True
-    """
-    dataset = _dataset(data)
-    measured, skipped = measuring.measure(dataset, colour_map.settings)
-    if isinstance(colour_map, GradedMap):
-        values = colour_map.scores(measuring.graded_histograms(measured))
-    else:
-        values = percent_melanoma_colour(colour_map, measured)
-    scores = dict(zip((x.lesion.id for x in measured), values, strict=True))
-    seen, problems = set(colour_map.photographs), {skip.file: skip.reason for skip in skipped}
-    rows = [
-        (x.image, x.diagnosis, scores.get(x.id), x.photograph.sha256 in seen, problems.get(x.name, "")) for x in dataset
-    ]
-    return pd.DataFrame(rows, columns=["image", "diagnosis", "score", "trained_on", "problem"])
 
 
 def evaluate(
@@ -402,28 +366,9 @@ def train_model(
     return with_card(finish(scorer, _measured_for(scorer, data, progress), rule, progress))
 
 
-def model_named(name: Model, settings: Settings = Settings(), features: Features = None) -> "LesionClassifier":
-    """A scikit-learn classifier over ``measure(data).lesions``, as for ``cross_validate`` or ``GridSearchCV``.
-
-    Parameters
-    ----------
-    name, features
-        As ``model`` and ``features`` for ``evaluate``.
-    settings
-        Those with which the lesions were measured.
-
-    Examples
-    --------
-    >>> ma.model_named("tree", features="F1,F2").get_params()["model"]
-    'tree'
-    """
-    from melanalysis.models.classifier import LesionClassifier
-
-    scorer_named(name, settings, features)  # a slip is reported now, and not from inside a search
-    return LesionClassifier(name, settings, features)
-
-
-def predict(data: Source, model: Model | None = None, progress: Progress = silent) -> pd.DataFrame:
+def predict(
+    data: Source, model: Model | GradedMap | ColourMap | None = None, progress: Progress = silent
+) -> pd.DataFrame:
     """A row a lesion, with its score and any ``doubt`` about it, or the ``problem`` that leaves it without one.
 
     Parameters
@@ -431,7 +376,12 @@ def predict(data: Source, model: Model | None = None, progress: Progress = silen
     data, progress
         As for ``measure``. Diagnoses are not needed.
     model
-        A finished model, as for ``load_model``. By default, the starter for the data's kind of photograph.
+        A finished model, as for ``load_model``; or a colour map, which has no threshold and gives no ranks. By
+        default, the starter for the data's kind of photograph.
+
+    Returns
+    -------
+    A table. A ``score`` means little where ``trained_on`` is true.
 
     Examples
     --------
@@ -439,6 +389,8 @@ def predict(data: Source, model: Model | None = None, progress: Progress = silen
     140
     """
     dataset = _dataset(data, progress)
+    if isinstance(model, GradedMap | ColourMap):
+        return map_predictions(model, dataset, progress)
     return load_model(model or starter_for(dataset.kind)).predict(dataset, progress)
 
 

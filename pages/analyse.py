@@ -10,7 +10,7 @@ from melanalysis import api
 from melanalysis.api import most_similar
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.border_editor import border_editor
-from melanalysis.dashboard.choices import Choices, bound, choose, chosen
+from melanalysis.dashboard.choices import bound, choose, chosen
 from melanalysis.dashboard.colour_map.graded import part_picker
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, page, tabbed
@@ -124,7 +124,7 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{caution} It has no threshold, as those do not carry over between clinics.", width="stretch")
-        rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
+        rule = chosen().rule
         seen = study.analysis(("seen", model), lambda _: sum(model.trained_on.among(study.dataset.lesions)))
         if 2 * seen > len(study.dataset):
             return  # a threshold cannot be set on what the model learned from

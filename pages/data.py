@@ -69,8 +69,8 @@ def labels(study: Study) -> None:
 
 @fragment
 def lesions(study: Study) -> None:
-    dataset, key = study.dataset, f"diagnosis-{study.name}"
-    counts = study.analysis("counts", lambda _: dataset.counts())
+    dataset, key, left_out = study.dataset, f"diagnosis-{study.name}", study.left_out
+    counts = study.analysis("counts", lambda _: dataset.counts(without=left_out))
     if len(counts):
         figure = study.analysis("counts figure", lambda _: counts_figure(counts, dataset.synthetic).to_json())
         plot(figure, "counts", lambda point: st.session_state.update({key: point["customdata"]}))
@@ -91,7 +91,7 @@ def lesions(study: Study) -> None:
         )
         download("Table", dataset.table, "lesions", study.dataset.synthetic)
 
-    measured, left_out = study.measured, study.left_out
+    measured = study.measured
 
     def fits(lesion: Lesion) -> bool:
         states = {"all", lesion.diagnosis or NO_DIAGNOSIS, "" if lesion.id in measured else "not measured"}

@@ -18,7 +18,7 @@ from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.reporting import study_results as words
 from melanalysis.reporting.figures.studies import added_figure, reader_figure
 from melanalysis.reporting.notebooks import study_cells
-from melanalysis.reporting.results import design_sentences, rates_phrase, warning
+from melanalysis.reporting.results import cancers_sentence, design_sentences, rates_phrase, warning
 
 OUTCOMES = {
     "missed": "Melanomas missed",
@@ -29,9 +29,10 @@ OUTCOMES = {
 
 
 def findings(study: Study, found: Analyses) -> None:
-    evaluation = found.evaluation
+    evaluation, point = found.evaluation, found.evaluation.point
     st.markdown(
-        f"At {evaluation.rule}: {rates_phrase(evaluation.point, evaluation.tested.others)}. {warning(evaluation)}"
+        f"At {evaluation.rule}: {rates_phrase(point, evaluation.tested.others)}. "
+        f"{cancers_sentence(point.other_cancers_missed, point.other_cancers)} {warning(evaluation)}"
     )
     link("Thresholds", "Change the threshold")
     if added := found.added:

@@ -3,7 +3,6 @@
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import chosen
 from melanalysis.dashboard.frame import fragment, page, tabbed
 from melanalysis.dashboard.own_study.runs import note_run
 from melanalysis.dashboard.reporting import notebook_button
@@ -15,6 +14,7 @@ from melanalysis.dashboard.thresholds.saving import saving
 from melanalysis.dashboard.thresholds.scores import (
     at_saved_threshold,
     chosen_evaluation,
+    chosen_rule,
     evaluation_of,
     score_picker,
     tree_features,
@@ -34,9 +34,9 @@ def tuning(study: Study, name: str, others: list[str]) -> None:
         evaluation, rule = chosen_evaluation(study, name)
         rivals = {other: evaluation_of(study, other) for other in others}
         saved = at_saved_threshold(study, name)
-        if chosen().rule.kind == "saved" and not saved:
+        if chosen_rule(study, name).kind == "saved" and not saved:
             st.info("There is no saved threshold that these lesions can test, so one is set here, within each fold.")
-    rule = explorer(study, evaluation, rule, list(rivals.values()), saved)
+    rule = explorer(study, name, evaluation, rule, list(rivals.values()), saved)
     st.caption(f"{plain(design_sentences(evaluation))} {CAVEAT}")
     for shown in (evaluation, *rivals.values()):
         note_run(study, shown, rule if shown is evaluation else Rule())

@@ -24,7 +24,7 @@ def score_moves(graded_map, lesions, light):
     masks = [np.asarray(x.read_mask().resize(p.size)) > 127 for x, p in zip(lesions, photographs, strict=True)]
     changed = [light(np.asarray(p, np.float32)).clip(0, 255).round().astype(np.uint8) for p in photographs]
     before, after = (
-        ma.score(graded_map, ma.from_arrays(images, masks))["score"].to_numpy()
+        ma.predict(ma.from_arrays(images, masks), graded_map)["score"].to_numpy()
         for images in ([np.asarray(p) for p in photographs], changed)
     )
     return np.abs(after - before)

@@ -64,7 +64,10 @@ def trial(melanomas, auc, seed):
         return norm.cdf(leads / np.sqrt(2)).mean(), norm.sf(cuts - leads).mean(), norm.cdf(cuts).mean(), partial
 
     fixed_auc, (learned_auc, found, cleared, partial) = truths(fixed)[0], truths(learned)
-    clinic, part = ma.in_a_clinic(learned, BUDGET, PREVALENCE), ma.subgroups(learned, "diagnosis").loc["Melanoma"]
+    clinic, part = (
+        ma.in_a_clinic(learned, BUDGET, PREVALENCE),
+        ma.by_subgroup(learned, "diagnosis").table.loc["Melanoma"],
+    )
     true_positives, true_negatives = PREVALENCE * found, (1 - PREVALENCE) * cleared
     checks = {
         "AUC of a fixed score": (fixed.auc, fixed_auc),

@@ -25,7 +25,7 @@ def test_scoring_new_photographs(tmp_path):
     write_lesions(tmp_path, "new", colour=SLATE)
     write_photograph(tmp_path / "unmasked.png")
     Image.new("RGB", (64, 64), SKIN).save(tmp_path / "without a lesion.png")
-    table = ma.score(colour_map, tmp_path)
+    table = ma.predict(tmp_path, colour_map)
     assert table.score.tolist() == pytest.approx([100, 0, 100, 0, np.nan], nan_ok=True)
     assert table.trained_on.tolist() == [True, True, False, False, False]
     nothing = "It has no mask, and no lesion was found in it. Draw its border."

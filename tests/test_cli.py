@@ -40,7 +40,7 @@ def test_json_is_alone_on_standard_output(run):
 def test_trials_lead_with_the_answer(run):
     code, out, _ = run("trials set --as-published --set trials=2")
     assert code == 0
-    assert "sensitivity 100.0% (54 to 100), or 0 of 100 melanomas missed" in out.splitlines()[0]
+    assert "sensitivity 100.0% (16 to 100), or 0 of 100 melanomas missed" in out.splitlines()[0]  # two are tested
     assert all(part in out for part in ("as published", "Average", "0.846", "invasive"))
 
 

@@ -69,7 +69,7 @@ def test_a_quarter_size_copy_scores_within_three_points(real_data, waterloo, pad
         photograph.resize(size, Image.Resampling.LANCZOS).save(tmp_path / f"copy{number}.png", compress_level=1)
         lesion.read_mask().resize(size, Image.Resampling.NEAREST).save(tmp_path / f"copy{number}_mask.png")
     for colour_map in map(ma.train, (waterloo, pad_ufes)):
-        large, small = (ma.score(colour_map, data).score.tolist() for data in (full, tmp_path))
+        large, small = (ma.predict(data, colour_map).score.tolist() for data in (full, tmp_path))
         assert len(large) == 3
         assert any(5 < score < 95 for score in large)
         assert small == pytest.approx(large, abs=3)

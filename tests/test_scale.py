@@ -58,7 +58,7 @@ def test_misshapen_arrays_are_explained(arguments, message):
 def test_models_work_in_scikit_learns_cross_validate(practice_cohort, name):
     cohort, measures = practice_cohort, ["roc_auc", "balanced_accuracy"]
     scores = cross_validate(
-        ma.model_named(name),
+        ma.LesionClassifier(name),
         cohort.lesions,
         cohort.melanoma,
         groups=cohort.groups,

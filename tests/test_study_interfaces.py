@@ -93,6 +93,6 @@ def test_two_budgets_are_two_runs(clinic):
 
 
 def test_lesions_that_are_set_aside_have_no_specificity(practice):
-    table = ma.subgroups(ma.evaluate(practice, against="nevus"), "diagnosis")
+    table = ma.by_subgroup(ma.evaluate(practice, against="nevus"), "diagnosis").table
     assert table["specificity"].dropna().index.tolist() == ["Nevus"]
     assert table["others"].sum() > table.loc["Nevus", "others"]

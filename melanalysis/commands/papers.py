@@ -83,11 +83,12 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a report of this study: a web page that works offline, or FILE.docx for Word. It names no patient."""
+    from melanalysis.api import scorer_named
     from melanalysis.commands.summaries import evaluation_summary
 
     melanalysis.Rule.of(budget)
     settings, model = analysis.settings(), model or analysis.default_model()
-    melanalysis.model_named(model)
+    scorer_named(model)
     dataset = analysis.load()
     with progress_bars() as progress:
         written = melanalysis.report(

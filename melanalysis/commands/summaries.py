@@ -7,7 +7,7 @@ from melanalysis.api import in_a_clinic
 from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
-from melanalysis.evaluation.lesion_scores import Paired
+from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.selection import Selection
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, Trials
@@ -124,5 +124,6 @@ def _point(evaluation: Evaluation, rule: Rule | None = None) -> dict[str, Any]:
     point = evaluation.at(rule) if rule else evaluation.point
     summary = _estimates({"sensitivity": point.sensitivity, "specificity": point.specificity})
     summary |= {"false_positive_rate": 1 - point.specificity.value, "rule": point.rule.kind}
+    summary |= {"other_cancers": point.other_cancers, "other_cancers_missed": point.other_cancers_missed}
     budget, note = evaluation.budget_of(point.rule), threshold_note(evaluation, point)
     return summary | {"budget": budget, "threshold": point.threshold, "note": note}

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from melanalysis.datasets.practice import PRACTICE
 from melanalysis.features.catalogue import NINETEEN
-from melanalysis.models.thresholds import Rule
+from melanalysis.models.thresholds import USUAL_BUDGET, Rule
 from melanalysis.settings import Settings
 from melanalysis.storage.workspace import workspace, write_atomically
 
@@ -20,7 +20,8 @@ from melanalysis.storage.workspace import workspace, write_atomically
 class Choices:
     data: str = PRACTICE
     settings: Settings = Settings()
-    rule: Rule = Rule("budget", 0.2)
+    rule: Rule = USUAL_BUDGET
+    """One that suits any score, and so never a threshold: see ``thresholds.scores.chosen_rule``."""
     kind: str = ""
     """Which photographs are looked at, in a data set that has both kinds. Empty for its own."""
     score: str = ""
@@ -51,10 +52,11 @@ def choose(**changes: Any) -> None:
     with suppress(OSError), FileLock(workspace() / "choices.lock"):
         saved = saved_choices()
         controls = {name: value for name, value in after.controls.items() if before.controls.get(name) != value}
-        write_atomically(
-            workspace() / "choices.json",
-            json.dumps(asdict(replace(after, controls={**saved.controls, **controls}))).encode(),
-        )
+        own = {name: value for name, value in vars(after).items() if value != getattr(before, name)}
+        merged = replace(replace(saved, **own), data=after.data, kind=after.kind)
+        settings = replace(merged.settings, where=after.settings.where)  # a filter goes with its data set
+        content = asdict(replace(merged, settings=settings, controls={**saved.controls, **controls}))
+        write_atomically(workspace() / "choices.json", json.dumps(content).encode())
 
 
 def _on(data: str, choices: Choices) -> Choices:
@@ -96,7 +98,7 @@ def saved_choices() -> Choices:
                 saved
                 | {
                     "settings": Settings.from_saved(saved["settings"]),
-                    "rule": Rule(saved["rule"]["kind"], saved["rule"]["value"]),
+                    "rule": Rule(saved["rule"]["kind"], saved["rule"]["value"]).for_another_score(),
                 }
             )
         )

@@ -13,6 +13,7 @@ from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
+    chosen_rule,
     chosen_score,
     score_titles,
 )
@@ -38,7 +39,8 @@ def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
 
 def report_button(study: Study) -> None:
     score = chosen_score(study)
-    rule = chosen_evaluation(study, score)[1] if chosen().rule.kind == "saved" else chosen().rule
+    rule = chosen_rule(study, score)
+    rule = chosen_evaluation(study, score)[1] if rule.kind == "saved" else rule
     st.markdown(
         f"These lesions, their melanoma colours and the analyses of the Study page, with methods, to print or to edit. "
         f"The score is the one that you chose: {plain(score_titles(study)[score])}, at {rule}. It names no patient."

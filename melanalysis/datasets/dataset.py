@@ -5,7 +5,7 @@ from __future__ import annotations
 import html
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -272,9 +272,13 @@ class Dataset:
         theirs = self.cells.table.loc[[lesion.id for lesion in self]].reset_index(drop=True).infer_objects()
         return pd.DataFrame(rows, columns=ours).join(theirs.rename(columns={x: f"{x} (table)" for x in ours}))
 
-    def counts(self) -> pd.DataFrame:
-        """A row a diagnosis: lesions, groups, automatic borders, and the words that the files used."""
-        table = self.table().fillna({"diagnosis": NO_DIAGNOSIS}).groupby("diagnosis")
+    def counts(self, without: Collection[str] = ()) -> pd.DataFrame:
+        """A row a diagnosis: lesions, groups, automatic borders, and the words that the files used.
+
+        ``without`` gives the ids of lesions to leave out.
+        """
+        table = self.table()
+        table = table[~table["id"].isin(without)].fillna({"diagnosis": NO_DIAGNOSIS}).groupby("diagnosis")
         counts = table.agg(
             lesions=("id", "size"),
             groups=("group", "nunique"),

@@ -27,6 +27,7 @@ NAMES = {
 _SQUAMOUS = ("scc", "actinic-keratosis")
 CANCERS = ("bcc", *_SQUAMOUS, "other-cancer", "metastasis")
 """Those besides melanoma, with the precancers."""
+OTHER_CANCERS = tuple(diagnosis for diagnosis in CANCERS if diagnosis != "actinic-keratosis")
 BENIGN = tuple(diagnosis for diagnosis in NAMES if diagnosis not in ("melanoma", *CANCERS))
 
 NEITHER = "neither melanoma nor seborrheic keratosis"

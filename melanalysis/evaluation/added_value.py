@@ -8,16 +8,15 @@ from propcache import cached_property
 
 from melanalysis.datasets.columns.variables import Variable
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.comparison import auc_gain
 from melanalysis.evaluation.covariates import covariates_named
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.odds_ratios import odds_ratios
 from melanalysis.models.base import pick
 from melanalysis.models.column import ColumnScorer
-from melanalysis.models.thresholds import Rule
 from melanalysis.models.with_columns import WithColumns
 
+CHANCE = 0.5
 _TELLING_GAP = 0.25
 """Where the classes differ by this much in how often a column is missing, its gaps give the diagnosis away."""
 
@@ -31,7 +30,8 @@ class AddedValue(Evaluation):
     alone, baseline
         The evaluations of the score alone, and of the columns alone, in the same folds.
     gain
-        This AUC less that of the columns alone, with its paired interval.
+        This AUC less that of the columns alone, with its paired interval. Columns that do worse than chance have
+        only been overfitted, so it is then counted from 0.5.
 
     Examples
     --------
@@ -44,7 +44,7 @@ class AddedValue(Evaluation):
 
     @cached_property
     def gain(self) -> Estimate:
-        return auc_gain(self, self.baseline)
+        return self.by_lesion.auc.minus(self.baseline.by_lesion.auc.at_least(CHANCE))
 
     def odds_ratios(self) -> pd.DataFrame:
         """Of the held-out score and each column, adjusted for each other, with 95% intervals."""
@@ -64,7 +64,8 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
     """The score with and without columns of the label table.
 
     In each split, logistic regression is fitted to the training lesions' columns, alone and with their cross-fitted
-    scores. Lesions with missing values stay in.
+    scores. Lesions with missing values stay in. A threshold that is picked by hand or saved belongs to the score
+    alone, so the combination gets a 20% budget.
 
     Parameters
     ----------
@@ -99,7 +100,7 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
             ),
         )
 
-    rule = Rule() if evaluation.rule.kind == "saved" else evaluation.rule
+    rule = evaluation.rule.for_another_score()
     alone, joint = ([refitted(split, with_score) for split in evaluation.splits] for with_score in (False, True))
     baseline = Evaluation(cohort, alone, rule, evaluation.design, evaluation.already_seen)
     return AddedValue(

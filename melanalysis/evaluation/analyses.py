@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 from melanalysis.evaluation.added_value import AddedValue
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.lesion_scores import Paired
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Risk
+from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.subgroups import Subgroups
 from melanalysis.models.column import ColumnScorer
 

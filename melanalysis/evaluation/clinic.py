@@ -25,6 +25,8 @@ class Clinic:
         The positive and the negative predictive value. One of no lesions is None.
     positive_likelihood_ratio, negative_likelihood_ratio
         By how much a flag, or none, multiplies the odds of melanoma.
+    other_cancers, other_cancers_missed
+        In the data set: the cancers that are no melanomas, and those not flagged. The predictive values ignore them.
 
     Examples
     --------
@@ -42,6 +44,8 @@ class Clinic:
     synthetic: bool = False
     positive_likelihood_ratio: Estimate | None = None
     negative_likelihood_ratio: Estimate | None = None
+    other_cancers: int = 0
+    other_cancers_missed: int = 0
 
     @property
     def melanomas(self) -> int:
@@ -88,7 +92,16 @@ def in_a_clinic(evaluation: Evaluation, rule: Rule, prevalence: float) -> Clinic
         _odds(_predictive_value(point.specificity, point.sensitivity, 0.5), inverse=True),
     )
     return Clinic(
-        prevalence, found, melanomas - found, biopsied, positive, negative, evaluation.tested.synthetic, *ratios
+        prevalence,
+        found,
+        melanomas - found,
+        biopsied,
+        positive,
+        negative,
+        evaluation.tested.synthetic,
+        *ratios,
+        point.other_cancers,
+        point.other_cancers_missed,
     )
 
 

@@ -7,10 +7,8 @@ import pandas as pd
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate, difference, mean_of_known, p_value, rate_estimate, ratio
-from melanalysis.models.thresholds import Rule
-
-USUAL_BUDGET = Rule("budget", 0.2)
+from melanalysis.evaluation.intervals import Estimate, mean_of_known, p_value, rate_estimate, ratio
+from melanalysis.models.thresholds import USUAL_BUDGET, Rule
 
 
 def partial_auc(evaluation: Evaluation, budget: float) -> Estimate:
@@ -54,10 +52,7 @@ def require_paired(evaluation: Evaluation, other: Evaluation) -> None:
 def auc_gain(evaluation: Evaluation, other: Evaluation) -> Estimate:
     """One evaluation's AUC less another's on the same lesions, with its paired interval."""
     require_paired(evaluation, other)
-    pairs = zip(evaluation.splits, other.splits, strict=False)
-    if all(np.array_equal(one.test_scores, two.test_scores) for one, two in pairs):
-        return Estimate(0, 0, 0)
-    return difference(evaluation.auc, other.auc, evaluation.resampled_auc, other.resampled_auc)
+    return evaluation.by_lesion.auc_gain(other.by_lesion)
 
 
 def compare(evaluations: Sequence[Evaluation], rule: Rule) -> pd.DataFrame:
@@ -84,7 +79,7 @@ def compare(evaluations: Sequence[Evaluation], rule: Rule) -> pd.DataFrame:
     budget, rows = rule.budget or USUAL_BUDGET.value, []
     for evaluation in evaluations:
         gain = auc_gain(evaluation, evaluations[0])
-        point = evaluation.at(USUAL_BUDGET if rule.is_fixed and evaluation is not evaluations[0] else rule)
+        point = evaluation.at(rule if evaluation is evaluations[0] else rule.for_another_score())
         estimates = {
             "auc": evaluation.auc,
             "difference": gain,

@@ -1,6 +1,7 @@
 """Finishing a model: training it on all the lesions, and setting its threshold."""
 
 import math
+import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -51,19 +52,31 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
         require_enough(rule, int(cohort.melanoma.sum()), int((~cohort.melanoma).sum()))
     scorer.prepare(cohort.lesions, progress)
     fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, np.arange(len(cohort.lesions)), rule)
-    threshold = fit.threshold(rule)
-    if not math.isfinite(threshold):
-        raise MelanalysisError(f"Under {rule} every lesion is flagged, or none is, so there is no threshold to save.")
+    threshold = fit.threshold(rule.on(scorer.identity))
     used = replace(cohort, lesions=pick(cohort.lesions, fit.train), set_aside=())
+    # The threshold comes from the scores of other fits, which may reach further than this one's: a tree has few.
+    own = fit.scorer.decision_function(cohort.lesions) if cohort.lesions else np.empty(0)
+    low, high = (own.min(), own.max()) if scorer.learns else (-sys.float_info.max, math.inf)
+    if not low <= threshold < high:
+        raise MelanalysisError(
+            f"Under {rule} this model flags {'no' if threshold >= high else 'every'} lesion, so there is no threshold "
+            "to save. Choose another threshold, or another model."
+        )
     if isinstance(scorer, FrozenScorer):
-        model, melanomas = scorer.trained, pick(cohort.lesions, np.flatnonzero(cohort.melanoma))
-        melanoma_scores = scorer.decision_function(melanomas) if melanomas else np.empty(0)
+        here = np.sort(own[cohort.melanoma]), np.sort(own[~cohort.melanoma])
+        melanomas, others = (
+            new if len(new) else old for new, old in zip(here, scorer.trained.known_scores, strict=True)
+        )
+        model, melanoma_scores = replace(scorer.trained, known_scores=(melanomas, others)), here[0]
     else:
         model = _trained(fit, used, rule, progress)
         melanoma_scores = model.known_scores[0]
     apart = [] if scorer.learns and rule.kind != "cautious" else pick(cohort.lesions, fit.calibration)
     model = replace(
-        model, threshold=threshold, rule=rule, threshold_from=PhotographHashes.of([x.lesion for x in apart])
+        model,
+        threshold=threshold,
+        rule=Rule(rule.kind, rule.value),
+        threshold_from=PhotographHashes.of([x.lesion for x in apart]),
     )
     missed = int(np.sum(melanoma_scores <= threshold))
     return Finished(model, used if scorer.learns else None, len(apart), cohort.synthetic, missed, len(melanoma_scores))

@@ -12,21 +12,20 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from propcache import cached_property
 
+from melanalysis.datasets.diagnoses import OTHER_CANCERS
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.intervals import (
     Estimate,
-    auc_estimate,
     auc_of,
-    independent_units,
     mean_of_known,
     rate_limits,
     ratio,
     resampled,
     resampling_weights,
 )
-from melanalysis.evaluation.lesion_scores import LesionScores
+from melanalysis.evaluation.score_table import ScoreTable
 from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.fitting import Fit
@@ -70,6 +69,9 @@ class OperatingPoint:
     missed: int
     flagged: int
     cleared: int
+    other_cancers: int
+    """How many cancers that are no melanomas were scored, whether compared or set aside."""
+    other_cancers_missed: int
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,6 +105,7 @@ class Evaluation(Displayed):
     already_seen: int = 0
 
     def __post_init__(self) -> None:
+        object.__setattr__(self, "rule", self.rule.on(self.splits[0].scorer.identity))
         low, high = self.splits[0].scorer.score_range or (-np.inf, np.inf)
         if self.rule.kind == "threshold" and not low <= self.rule.value <= high:
             raise MelanalysisError(
@@ -116,11 +119,7 @@ class Evaluation(Displayed):
     @cached_property
     def units(self) -> tuple[float, float]:
         """How many independent patients the tested melanomas are worth, and how many the other lesions."""
-        melanomas, others = (
-            independent_units([x.lesion.group for x in self.tested.lesions if x.lesion.melanoma == positive])
-            for positive in (True, False)
-        )
-        return melanomas, others
+        return self.by_lesion.units
 
     @cached_property
     def tests_each_once(self) -> bool:
@@ -143,25 +142,18 @@ class Evaluation(Displayed):
     @cached_property
     def auc(self) -> Estimate:
         """The chance that a melanoma outscores another lesion: the mean over splits, unless the score is fixed."""
-        return auc_estimate(self.resampled_auc, *self.units, self.splits[0].scorer.learns and len(self.splits) > 1)
-
-    @cached_property
-    def resampled_auc(self) -> np.ndarray:
-        if self._is_pooled:
-            tested = np.concatenate([split.test for split in self.splits])
-            return self.resampled(lambda weights: auc_of(*self.tallies(tested, self.scores[tested], weights)))
-        return mean_of_known([auc_of(*tested) for _, tested in _resampled_tallies(self)])
+        return self.by_lesion.auc.estimate
 
     @property
     def _is_pooled(self) -> bool:
         return self.tests_each_once and not self.splits[0].scorer.learns
 
     @cached_property
-    def by_lesion(self) -> LesionScores:
+    def by_lesion(self) -> ScoreTable:
         """The held-out scores, split after split."""
         tested = np.concatenate([split.test for split in self.splits])
         lesions = [self.cohort.lesions[index].lesion for index in tested.tolist()]
-        return LesionScores(
+        return ScoreTable(
             np.array([lesion.id for lesion in lesions]),
             np.array([lesion.other_kind[0].id if lesion.other_kind else "" for lesion in lesions]),
             np.array([lesion.group for lesion in lesions]),
@@ -194,7 +186,8 @@ class Evaluation(Displayed):
         )
         found, missed, flagged, cleared = (int(row[name]) for name in OUTCOMES.values())
         threshold = float(row["threshold"])
-        return OperatingPoint(rule, threshold, sensitivity, specificity, found, missed, flagged, cleared)
+        cancers = int(row["other_cancers"]), int(row["other_cancers_missed"])
+        return OperatingPoint(rule, threshold, sensitivity, specificity, found, missed, flagged, cleared, *cancers)
 
     def sweep(self, kind: RuleKind, values: ArrayLike) -> pd.DataFrame:
         """A row for each value of a rule: thresholds, held-out counts, and rates with their intervals.
@@ -226,7 +219,11 @@ class Evaluation(Displayed):
         for place, name in enumerate(("sensitivity", "specificity")):
             low, high = rate_limits(rates[:, place], self.units[place])
             table |= {name: rates[0, place], f"{name}_low": low, f"{name}_high": high}
-        return pd.DataFrame(table)
+        cancers = self._scored[self._scored["diagnosis"].isin(OTHER_CANCERS)]
+        missed = cancers["score"].to_numpy()[:, None] <= thresholds[cancers["split"].to_numpy(int) - 1]
+        count = cancers["id"].nunique()  # random trials score a lesion several times
+        share = missed.sum(axis=0) / max(1, len(cancers))
+        return pd.DataFrame(table).assign(other_cancers=count, other_cancers_missed=np.rint(share * count).astype(int))
 
     def rates(self, kind: RuleKind, values: ArrayLike) -> np.ndarray:
         """(2, k) held-out sensitivity and specificity for each value of the rule, without intervals."""
@@ -336,7 +333,7 @@ class Evaluation(Displayed):
             raise MelanalysisError(f"A {rule.kind} threshold keeps other lesions apart. Evaluate again with that rule.")
         if self.rule.kind == "cautious" and rule.kind in ("sensitivity", "equal-rate"):
             raise MelanalysisError("No melanomas were kept apart to set this rule. Evaluate again without “cautious”.")
-        return self.rule if rule.kind == "saved" else rule
+        return self.rule if rule.kind == "saved" else rule.on(self.splits[0].scorer.identity)
 
     def _split_tallies(self, weights: np.ndarray | None) -> SplitTallies:
         return [

@@ -3,7 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from functools import lru_cache
 
 import numpy as np
@@ -44,6 +44,20 @@ class Estimate:
         """As a percentage. Its limits get a decimal where whole numbers would make them look the same."""
         digits = 1 if self.high - self.low < 0.02 else 0
         return f"{100 * self.value:.1f}% ({100 * self.low:.{digits}f} to {100 * self.high:.{digits}f})"
+
+
+@dataclass(frozen=True, eq=False)
+class Resampled:
+    """An estimate with its values, as from ``resampled``, to pair with another on the same patients."""
+
+    estimate: Estimate
+    values: np.ndarray
+
+    def minus(self, other: "Resampled") -> Estimate:
+        return difference(self.estimate, other.estimate, self.values, other.values)
+
+    def at_least(self, floor: float) -> "Resampled":
+        return Resampled(Estimate(*(max(floor, x) for x in astuple(self.estimate))), np.maximum(self.values, floor))
 
 
 def resampled(statistic: Callable[[np.ndarray], np.ndarray], groups: Sequence[str], seed: int) -> np.ndarray:

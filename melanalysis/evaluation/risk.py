@@ -21,6 +21,8 @@ from melanalysis.models.ridge import ridge_logistic
 _STRENGTH = 10.0
 """Next to no penalty: just enough for a finite slope where the classes do not overlap."""
 _LEAST_PROBABILITY = 1e-4
+_HIGHEST_RISK = 0.95
+"""Nobody waits for more before a biopsy. Beyond it the odds, and so the weight of one false alarm, have no bound."""
 
 
 @dataclass(frozen=True)
@@ -99,7 +101,7 @@ class Risk(Displayed):
 
     def net_benefit(self, thresholds: ArrayLike | None = None) -> pd.DataFrame:
         """The decision curve: of biopsying at or above each risk, and of biopsying all. Biopsying none gives 0."""
-        reach = min(0.95, max(0.1, 6 * self.prevalence))
+        reach = min(_HIGHEST_RISK, max(0.1, 6 * self.prevalence))
         risks = (
             np.linspace(reach / 100, reach, 100) if thresholds is None else np.atleast_1d(np.asarray(thresholds, float))
         )
@@ -114,14 +116,19 @@ class Risk(Displayed):
 
     def decision(self, threshold: float, sensitivity: Estimate, specificity: Estimate) -> "Decision":
         """What a threshold on the score, with these held-out rates, amounts to."""
-        at = float(np.clip(self.of(threshold), 1e-6, 1 - 1e-6))
+        at = max(1e-6, float(self.of(threshold)))
+        if threshold == np.inf or at > _HIGHEST_RISK:
+            return Decision(np.nan, Estimate(np.nan, np.nan, np.nan), np.nan)
         benefit = propagated(partial(net_benefit, prevalence=self.prevalence, threshold=at), sensitivity, specificity)
         return Decision(at, benefit, net_benefit(1, 0, self.prevalence, at))
 
 
 @dataclass(frozen=True)
 class Decision:
-    """A threshold as a risk; its net benefit; and that of biopsying everything, for someone who accepts that risk."""
+    """A threshold as a risk; its net benefit; and that of biopsying everything, for someone who accepts that risk.
+
+    All are NaN for a threshold that flags next to nothing.
+    """
 
     risk: float
     net_benefit: Estimate

@@ -14,7 +14,7 @@ from melanalysis.datasets.belongings import RUN_FORMAT
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
-from melanalysis.evaluation.lesion_scores import LesionScores, Paired, paired
+from melanalysis.evaluation.score_table import Paired, ScoreTable, paired
 from melanalysis.storage import archives
 from melanalysis.storage.files import digest
 from melanalysis.storage.workspace import read_whole, workspace, write_atomically
@@ -33,7 +33,7 @@ class Run:
     figures: dict[str, Estimate]
     synthetic: bool
     made: float
-    scores: LesionScores
+    scores: ScoreTable
     out_of_date: bool = False
     """Whether lesions have since been erased. Its figures are still those of all that it had."""
 
@@ -122,7 +122,7 @@ def _all_runs() -> list[Run]:
 
 def _write(run: Run) -> None:
     header = {name: value for name, value in vars(run).items() if name != "scores"}
-    arrays = {name: getattr(run.scores, name) for name in LesionScores.__dataclass_fields__}
+    arrays = {name: getattr(run.scores, name) for name in ScoreTable.__dataclass_fields__}
     write_atomically(_path(run.key), archives.pack(*RUN_FORMAT, json.loads(json.dumps(header, default=asdict)), arrays))
 
 
@@ -133,7 +133,7 @@ def _read(path: Path, modified: int) -> Run | None:
         with archives.unpacked(read_whole(path), *RUN_FORMAT) as (header, arrays):
             header = {name: value for name, value in header.items() if name not in ("format", "version")}
             header["figures"] = {name: Estimate(**saved) for name, saved in header["figures"].items()}
-            return Run(**header, scores=LesionScores(**arrays))
+            return Run(**header, scores=ScoreTable(**arrays))
     except MelanalysisError:
         return None
 

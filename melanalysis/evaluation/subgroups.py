@@ -1,6 +1,6 @@
 """Held-out results for parts of a data set, with counts, so that thin evidence shows."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
@@ -68,8 +68,17 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
 
     Parameters
     ----------
-    evaluation, by, rule
-        As for ``subgroups``. By "stage", invasive and in situ melanomas are each compared with all the other lesions.
+    evaluation
+        A result of ``evaluate``.
+    by
+        "diagnosis", "source", "skin type", "border", or a column of the label table. By "stage", invasive and in situ
+        melanomas are each compared with all the other lesions.
+    rule
+        The threshold rule. By default, the evaluation's own.
+
+    Returns
+    -------
+    ``Subgroups``. Its rates have exact binomial intervals on the number of patients, with the thresholds held fixed.
 
     Examples
     --------
@@ -79,19 +88,16 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
     variable = evaluation.tested.variables[by]
     title = variable.title
     scores = scores_by_part(evaluation, title, rule)
-    scored, learned = evaluation.by_lesion, evaluation.splits[0].scorer.learns and len(evaluation.splits) > 1
+    scored = evaluation.by_lesion
     melanoma, rows = scores["diagnosis"] == "melanoma", {}
     for part in variable.in_order(scores["part"][melanoma].unique() if title == "stage" else scores["part"].unique()):
         own = scores[(scores["part"] == part) | (~melanoma if title == "stage" else False)]
         rows[part] = _rates(own)
         if (own["outcome"] == "set aside").all():  # a cancer that is not flagged is no true negative
             rows[part] |= dict.fromkeys(("specificity", "specificity_low", "specificity_high"), np.nan)
-        within = scored[np.isin(scored.ids, own["id"])]
-        if 0 < within.melanoma.sum() < len(within.ids):
-            auc = replace(within, folds=np.zeros_like(within.folds)).auc(learned)
-            rows[part] |= {"auc": auc.value, "auc_low": auc.low, "auc_high": auc.high}
+        auc = scored.auc_within(np.isin(scored.ids, own["id"])).estimate
+        rows[part] |= {"auc": auc.value, "auc_low": auc.low, "auc_high": auc.high}
     table = pd.DataFrame.from_dict(rows, orient="index").rename_axis(title)
-    table = table.assign(**{name: table.get(name, np.nan) for name in ("auc", "auc_low", "auc_high")})
 
     p, worse = {}, {}
     for measure, classes in zip(MEASURES, (["melanomas", "others"], ["melanomas"], ["others"]), strict=True):
@@ -104,30 +110,6 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
         if p[measure] < 0.05:
             worse[measure] = tested[f"{measure}_high"].idxmin(), tested[f"{measure}_low"].idxmax()
     return Subgroups(title, table, p, worse, variable.scale, evaluation.tested.synthetic)
-
-
-def subgroups(evaluation: Evaluation, by: str, rule: Rule | None = None) -> pd.DataFrame:
-    """Held-out counts for parts of a data set.
-
-    Parameters
-    ----------
-    evaluation
-        A result of ``evaluate``.
-    by
-        "diagnosis", "stage", "source", "skin type", "border", or a column of the label table.
-    rule
-        The threshold rule. By default, the evaluation's own.
-
-    Returns
-    -------
-    A row a part. Intervals are exact binomial ones on the number of patients, with the thresholds held fixed.
-
-    Examples
-    --------
-    >>> int(ma.subgroups(ma.evaluate("practice"), "diagnosis").loc["Melanoma", "melanomas"])
-    48
-    """
-    return by_subgroup(evaluation, by, rule).table
 
 
 def _rates(scores: pd.DataFrame) -> dict[str, float]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import ClassVar, Self
 
 import numpy as np
@@ -72,6 +72,11 @@ class Scorer(ABC):
     @abstractmethod
     def decision_function(self, X: Lesions) -> np.ndarray:
         """(n,) each lesion's score."""
+
+    @property
+    def identity(self) -> str:
+        """What sets the scale of its scores. A threshold carries over only between scorers that share it."""
+        return repr((type(self).__name__, type(self).title, replace(self.settings, where=(), seed=0)))
 
     def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
         """The scorer as it applies to these lesions, and those of them that it can score."""

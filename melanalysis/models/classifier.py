@@ -37,7 +37,7 @@ class LesionClassifier(ClassifierMixin, BaseEstimator):
     Examples
     --------
     >>> lesions = ma.measure("practice")
-    >>> classifier = ma.model_named("graded").fit(lesions.lesions, lesions.melanoma)
+    >>> classifier = ma.LesionClassifier("graded").fit(lesions.lesions, lesions.melanoma)
     >>> classifier.predict(lesions.lesions).shape
     (130,)
     """

@@ -49,6 +49,10 @@ class ColumnScorer(Scorer):
         self.method = f"the column “{column}” as recorded, where {direction} was stated to mean melanoma"
         self.saved_threshold = 0.5 * sign if is_call else None
 
+    @property
+    def identity(self) -> str:
+        return self.title
+
     def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
         if not cohort.lesions:
             cohort.require(1)

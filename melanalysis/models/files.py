@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import asdict, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -39,7 +39,7 @@ def state_of(
         "settings": scorer.settings.to_saved(),
         "feature_sets": _feature_sets(scorer),
         "typical_columns": BROAD,
-        "rule": rule and asdict(rule),
+        "rule": rule and {"kind": rule.kind, "value": rule.value},
         **{name: [sorted(fields[name].hashes), fields[name].fingerprints] for name in _SEEN},
         **{name: fields[name] for name in _PLAIN},
     }

@@ -35,7 +35,7 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     if not isinstance(model, str | Path | TrainedModel):
         raise MelanalysisError(
             f"A {type(model).__name__} is not a model. Name one, such as “graded”, or pass what train_model returns. "
-            "A colour map is applied with score."
+            "A colour map is applied with predict."
         )
     name = "" if isinstance(model, TrainedModel) else str(model).strip().casefold().replace("color", "colour")
     if features is not None:

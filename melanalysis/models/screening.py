@@ -28,10 +28,14 @@ class Screened(NamedTuple):
     """Why its score may mean little."""
 
 
-def screen(lesions: Sequence[MeasuredLesion], typicality: Typicality, progress: Progress = silent) -> list[Screened]:
-    rows = zip(lesions, _LIKELIHOODS.of(lesions, progress), typicality.distances(lesions), strict=True)
+def screen(
+    lesions: Sequence[MeasuredLesion], typicality: Typicality | None, progress: Progress = silent
+) -> list[Screened]:
+    """A colour map keeps no record of what its lesions were like, and so has no ``typicality``."""
+    distances = typicality.distances(lesions) if typicality else [0.0] * len(lesions)
+    rows = zip(lesions, _LIKELIHOODS.of(lesions, progress), distances, strict=True)
     return [
-        _screened(x.lesion.unreviewed, Likelihoods(*row), distance, typicality.is_too_small(x))
+        _screened(x.lesion.unreviewed, Likelihoods(*row), distance, bool(typicality and typicality.is_too_small(x)))
         for x, row, distance in rows
     ]
 

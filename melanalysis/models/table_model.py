@@ -26,6 +26,10 @@ class TableModel(Scorer):
         super().__init__(settings)
         self.features = features
 
+    @property
+    def identity(self) -> str:
+        return f"{super().identity} {feature_codes(self.features)}"
+
     @abstractmethod
     def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self: ...
 

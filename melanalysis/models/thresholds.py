@@ -7,7 +7,7 @@ each resample.
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from numbers import Real
 from typing import Literal, get_args
 
@@ -44,6 +44,8 @@ class Rule:
 
     kind: RuleKind = "equal-rate"
     value: float = 0.0
+    score: str = field(default="", compare=False, repr=False)
+    """The identity of the score on which a threshold was first used."""
 
     def __post_init__(self) -> None:
         if self.kind not in get_args(RuleKind):
@@ -65,6 +67,19 @@ class Rule:
     def is_fixed(self) -> bool:
         """Whether its threshold is given, and not chosen from scores."""
         return self.kind in ("threshold", "saved")
+
+    def on(self, score: str) -> Rule:
+        """As it applies to the scorer of this identity. A threshold then belongs to that score alone."""
+        if self.is_fixed and self.score not in ("", score):
+            raise MelanalysisError(
+                f"The threshold {self.value:g} belongs to another score, and means nothing on this one. "
+                "Give a budget, or this score's own threshold."
+            )
+        return replace(self, score=score) if self.is_fixed else self
+
+    def for_another_score(self) -> Rule:
+        """Itself, unless it is a threshold: then the usual budget."""
+        return USUAL_BUDGET if self.is_fixed else self
 
     @classmethod
     def of(
@@ -96,6 +111,9 @@ class Rule:
             "threshold": f"a threshold of {self.value:g}, picked by hand (exploratory)",
             "saved": f"its saved threshold of {self.value:.3g}",
         }[self.kind]
+
+
+USUAL_BUDGET = Rule("budget", 0.2)
 
 
 @dataclass(frozen=True, eq=False)

@@ -14,29 +14,16 @@ from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
-from melanalysis.features.clinical import CLINICAL_FEATURES
-from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.models import files
 from melanalysis.models.base import Lesions, Scorer
-from melanalysis.models.screening import screen
+from melanalysis.models.predicting import Assessment, assessed, predictions
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.typicality import Typicality
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 from melanalysis.storage.archives import Archived
-
-
-@dataclass(frozen=True, eq=False)
-class Assessment:
-    """One lesion's score, or the reason why it has none."""
-
-    lesion: Lesion
-    measured: MeasuredLesion | None
-    score: float | None
-    problem: str = ""
-    doubt: str = ""
-    """Why the score may mean little."""
+from melanalysis.storage.files import digest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -56,7 +43,8 @@ class TrainedModel(Archived, Displayed):
     graded_map
         The graded colour map of its training lesions. A model of the paper's colour score has none.
     known_scores
-        Ascending scores of known melanomas and of other lesions, none from a model that had seen them.
+        Ascending scores of known melanomas and of other lesions, none from a model that had seen them. They are those
+        on which its threshold was set.
     trained_on, threshold_from
         Hashes of the photographs that it was trained on, and of any others that set its threshold.
 
@@ -95,7 +83,7 @@ class TrainedModel(Archived, Displayed):
         return np.array(below).T
 
     def assess(self, lesions: Iterable[Lesion], kind: str = "", progress: Progress = silent) -> list[Assessment]:
-        """Measure, check and score lesions. Every score of a photograph comes from here.
+        """Measure, check and score lesions.
 
         Parameters
         ----------
@@ -108,16 +96,7 @@ class TrainedModel(Archived, Displayed):
         """
         if kind and self.kind and kind != self.kind:
             raise MelanalysisError(f"The model expects {self.kind} photographs, and these are {kind}.")
-        lesions = list(lesions)
-        measured, skipped = measure(lesions, self.settings, progress)
-        CLINICAL_FEATURES.of(measured, progress)
-        screened = dict(zip(measured, screen(measured, self.typicality, progress), strict=True))
-        scorable = [lesion for lesion in measured if not screened[lesion].problem]
-        self.scorer.prepare(scorable, progress)
-        scores = dict(zip(scorable, self.scorer.decision_function(scorable).tolist(), strict=True)) if scorable else {}
-        found = {x.lesion.id: Assessment(x.lesion, x, scores.get(x), *screened[x]) for x in measured}
-        reasons = {skip.file: skip.reason for skip in skipped}
-        return [found.get(x.id) or Assessment(x, None, None, reasons[x.name]) for x in lesions]
+        return assessed(self.scorer, list(lesions), self.typicality, progress)
 
     def predict(self, dataset: Dataset, progress: Progress = silent) -> pd.DataFrame:
         """A row a lesion. ``problem`` says why one has no score, and ``doubt`` why its score may mean little."""
@@ -125,21 +104,11 @@ class TrainedModel(Archived, Displayed):
         scores = np.array([assessment.score for assessment in assessments], float)
         ranks = np.where(np.isnan(scores)[:, None], np.nan, self.ranks(scores).round(3))
         above = [None if x.score is None or self.threshold is None else x.score > self.threshold for x in assessments]
-        table = pd.DataFrame(
-            {
-                "image": [lesion.image for lesion in dataset],
-                "score": scores,
-                "above_threshold": pd.array(above, "boolean"),
-                "rank": ranks[:, 1],
-                "rank_among_melanomas": ranks[:, 0],
-                "lesion": [lesion.number for lesion in dataset],
-                "border": [lesion.border_kind for lesion in dataset],
-                "trained_on": self.trained_on.among(dataset.lesions),
-                "problem": [assessment.problem for assessment in assessments],
-                "doubt": [assessment.doubt for assessment in assessments],
-            }
-        )
-        return table.assign(synthetic=True) if self.synthetic or dataset.synthetic else table
+        table = predictions(assessments, self.trained_on.among(dataset.lesions), self.synthetic or dataset.synthetic)
+        table.insert(2, "above_threshold", pd.array(above, "boolean"))
+        table.insert(3, "rank", ranks[:, 1])
+        table.insert(4, "rank_among_melanomas", ranks[:, 0])
+        return table
 
     def state(self) -> tuple[dict[str, Any], dict[str, np.ndarray]]:
         return files.state_of(**vars(self))
@@ -159,6 +128,11 @@ class FrozenScorer(Scorer):
         self.trained = trained
         self.title, self.score_range = f"{trained.scorer.title}, as trained", trained.scorer.score_range
         self.method, self.saved_threshold = trained.scorer.method, trained.threshold
+
+    @property
+    def identity(self) -> str:
+        learned = b"".join(array.tobytes() for array in self.trained.scorer.state().values())
+        return f"{self.trained.scorer.identity} {self.trained.card} {digest(learned)}"
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         self.trained.scorer.prepare(lesions, progress)

@@ -42,6 +42,10 @@ class WithColumns(Scorer):
         self.title = f"{scorer.title} with {listed}" if scorer else f"{listed} alone"
         self.method = f"logistic regression on {listed}" + (f" and {scorer.method or scorer.title}" if scorer else "")
 
+    @property
+    def identity(self) -> str:
+        return self.title
+
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         scorer = self.scorer and copy(self.scorer).fit(X, y)
         return self.fit_beside(X, y, scorer, scorer.cross_fitted_scores(X, y) if scorer else None)

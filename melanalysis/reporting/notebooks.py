@@ -62,7 +62,10 @@ def threshold_cells(
         ("The confusion matrix.", 'result.table()["outcome"].value_counts()'),
         ('What every budget gives. Try `"roc"`, `"rates"` and `"scores"` too.', 'ma.plot(result, "budget")'),
         ("Of 1,000 lesions in a clinic.", f"ma.plot(ma.in_a_clinic(result, result.rule, prevalence={prevalence:g}))"),
-        ('By diagnosis; `"source"`, `"skin type"` or a column\'s name work too.', 'ma.subgroups(result, "diagnosis")'),
+        (
+            'By diagnosis; `"source"`, `"skin type"` or a column\'s name work too.',
+            'ma.by_subgroup(result, "diagnosis")',
+        ),
     ]
     if rivals := "".join(f"    {call(*model, Rule())},\n" for model in models[1:]):
         cells.append(("Against other scores.", f"rivals = [\n{rivals}]\nma.compare([result, *rivals], result.rule)"))

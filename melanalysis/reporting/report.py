@@ -78,27 +78,30 @@ def build_report(
     appendix: bool = True,
     progress: Progress = silent,
 ) -> Report:
-    """``cohort`` is the data set's own: the evaluation may have left some of it out, or tested another."""
+    """``cohort`` is the data set's own: the evaluation may have tested another, or left some of it out.
+
+    What it left out is left out of the whole report.
+    """
     evaluation, figures = analyses.evaluation, list[go.Figure | None]()
+    measured = len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions)
+    cohort = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
     graded = _cross_validated(GradedModel, cohort, evaluation, progress)
-    analysed = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
-    evidence = weigh_colours(analysed, colour_shares(analysed.lesions, progress))
+    evidence = weigh_colours(cohort, colour_shares(cohort.lesions, progress))
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     html = render(
         "report/report.html",
         dataset=dataset,
         cohort=cohort,
-        analysed=analysed,
         analyses=analyses,
         evaluation=evaluation,
         subgroups=list(analyses.subgroups),
         clinic=analyses.risk and in_a_clinic(evaluation, evaluation.rule, analyses.risk.prevalence),
         participants=participants_table(evaluation.tested, analyses.compared_by),
         column_notes=column_notes(evaluation.tested, analyses.columns),
-        flow=flow(dataset, len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions), analysed),
+        flow=flow(dataset, measured, cohort),
         graded=graded,
-        six_colours=evidence_in_words(evidence, analysed.others),
+        six_colours=evidence_in_words(evidence, cohort.others),
         graded_map=train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings),
         papers=_papers(cohort, graded, evaluation, progress) if appendix else None,
         photographs=photographs,

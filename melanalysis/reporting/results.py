@@ -25,6 +25,7 @@ def summary(evaluation: Evaluation) -> str:
     sentences = [
         synthetic_mark(evaluation.cohort, evaluation.tested),
         f"{evaluation.title}, held out, at {evaluation.rule}: {rates_phrase(point, evaluation.tested.others)}.",
+        cancers_sentence(point.other_cancers_missed, point.other_cancers),
         f"AUC {evaluation.auc}.",
         warning(evaluation),
         threshold_note(evaluation, point),
@@ -38,6 +39,11 @@ def rates_phrase(point: OperatingPoint, others: str) -> str:
         f"sensitivity {point.sensitivity.percent()}, or {missed} of 100 melanomas missed; "
         f"specificity {point.specificity.percent()}, or {flagged} of 100 {others} lesions flagged"
     )
+
+
+def cancers_sentence(missed: int, cancers: int) -> str:
+    """It stands beside every headline: a search for melanoma alone can leave most carcinomas unflagged."""
+    return f"Other cancers not flagged: {missed:,} of {cancers:,}." if cancers else ""
 
 
 def synthetic_mark(*cohorts: Cohort) -> str:

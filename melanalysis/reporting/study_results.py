@@ -7,13 +7,13 @@ import pandas as pd
 from markupsafe import Markup
 
 from melanalysis.display import as_html, as_text
-from melanalysis.evaluation.added_value import AddedValue
+from melanalysis.evaluation.added_value import CHANCE, AddedValue
 from melanalysis.evaluation.clinic import Clinic
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate, p_value
-from melanalysis.evaluation.lesion_scores import Paired
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Decision, Risk
+from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.subgroups import MEASURES, Subgroups
 from melanalysis.reporting.results import summary, synthetic_mark
 
@@ -43,7 +43,7 @@ def added_sentence(added: AddedValue) -> str:
     verdict = "adds to" if gain.low > 0 else "does worse with" if gain.high < 0 else "is not shown to add to"
     return (
         f"The score {verdict} {columns}: AUC {added.baseline.auc} without it and {added.auc} with it, "
-        f"a gain of {change_text(gain)}."
+        f"a gain{' over chance' if added.baseline.auc.value < CHANCE else ''} of {change_text(gain)}."
     )
 
 
@@ -147,6 +147,8 @@ def risk_sentence(risk: Risk) -> str:
 
 
 def decision_sentence(decision: Decision, prevalence: float) -> str:
+    if math.isnan(decision.risk):
+        return "This threshold is so high that it stands for no risk at which one would biopsy, and has no net benefit."
     benefit, best_without = decision.net_benefit, max(decision.biopsy_all, 0)
     simple = "biopsying everything" if decision.biopsy_all >= 0 else "biopsying nothing"
     verdict = (
@@ -177,13 +179,15 @@ def clinic_lines(clinic: Clinic) -> list[tuple[str, str]]:
     figures = (
         ("Biopsies per melanoma found", clinic.biopsies_per_melanoma, plain, 0),
         ("Positive predictive value (flagged lesions that are melanomas)", clinic.melanoma_if_flagged, share, 2),
-        ("Negative predictive value (unflagged lesions that are not)", clinic.clear_if_not_flagged, share, 2),
+        ("Negative predictive value (unflagged lesions that are no melanomas)", clinic.clear_if_not_flagged, share, 2),
         ("Positive likelihood ratio (a flag multiplies the odds by)", clinic.positive_likelihood_ratio, plain, 1),
         ("Negative likelihood ratio (no flag multiplies them by)", clinic.negative_likelihood_ratio, plain, 2),
     )
-    return [
+    lines = [
         (name, form(value, digits)) for name, value, form, digits in figures if value and math.isfinite(value.value)
     ]
+    missed = f"{clinic.other_cancers_missed:,} of {clinic.other_cancers:,}"
+    return [("Other cancers not flagged, in this data set", missed), *lines] if clinic.other_cancers else lines
 
 
 def tried_sentence(tried: int) -> str:

@@ -13,6 +13,7 @@ from melanalysis.cli import app
 from melanalysis.dashboard.choices import Choices
 from melanalysis.datasets import store
 from melanalysis.models import kept
+from melanalysis.reporting.figures.curves import BUDGETS
 from tests.browser.driving import pick_option, press, select, settle, switch_to, visit
 from tests.notebooks import cell_values
 
@@ -69,7 +70,7 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         select(page, "Score", title)
         page.locator(".ma-kinds").get_by_role("button", name=button, exact=True).click()
         settle(page)
-        picked = json.loads((server.home / "choices.json").read_text())["rule"]["value"]
+        picked = (json.loads((server.home / "choices.json").read_text())["controls"].get("threshold") or [0, 0])[1]
         rule, options = RULES.get(button) or (ma.Rule("threshold", picked), ["--threshold", repr(picked)])
         result = ma.evaluate("here", model=model, rule=rule)
         figures = [result.auc.value, result.sensitivity.value, result.specificity.value]
@@ -172,3 +173,38 @@ def test_chosen_diagnoses_are_those_of_the_data_set(page, server, home, monkeypa
     page.get_by_role("combobox", name="Diagnoses").click()
     expect(page.get_by_role("option", name="Vascular")).to_be_visible()
     expect(page.get_by_role("option", name="Nevus")).to_have_count(0)
+
+
+def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, browser, clinics, server):
+    def kind(name):
+        return page.locator(".ma-kinds").get_by_role("button", name=name, exact=True)
+
+    visit(page, f"{server.url}/thresholds")
+    other = browser.new_page()
+    visit(other, f"{server.url}/thresholds")
+    page.locator(".ma-control input").fill(str(BUDGETS.tolist().index(0.3)))
+    settle(page)
+    kind("Threshold").click()
+    settle(page)
+    expect(kind("Threshold")).to_have_attribute("aria-pressed", "true")
+    select(page, "Data set", "there")
+    expect(page.locator(".ma-control output")).to_have_text("30%")
+    assert counts(page) == counts_of(ma.evaluate("there", budget=0.3))
+    select(other, "Score", "ABCD score")  # that tab still shows 20%
+    other.close()
+    visit(page, f"{server.url}/thresholds?data=here")
+    expect(page.locator(".ma-control output")).to_have_text("30%")
+    result = ma.evaluate("here", model="abcd", budget=0.3)
+    assert counts(page) == counts_of(result)
+    expect(page.locator(".ma-warning")).to_contain_text(f"not flagged: {result.point.other_cancers_missed} of")
+
+
+def test_a_filter_reaches_the_chart_but_not_another_data_set(page, clinics, server):
+    narrow = Choices(data="here", settings=ma.Settings(where=("diagnosis!=nevus",)))
+    (server.home / "choices.json").write_text(json.dumps(asdict(narrow)))
+    visit(page, f"{server.url}/data?view=Lesions")
+    expect(page.locator(".ytick, .xtick").filter(has_text="Melanoma")).to_have_count(1)
+    expect(page.locator(".ytick, .xtick").filter(has_text=re.compile("^Nevus"))).to_have_count(0)
+    visit(page, f"{server.url}/thresholds?view=On another data set")
+    select(page, "Test on", "there")
+    expect(page.get_by_text("The filter applies to the training lesions alone.")).to_be_visible()

@@ -65,7 +65,7 @@ def test_heat_map_explanation_and_prediction_give_one_score(practice):
         totals = heat_map.points.sum(), heat_map.score, ma.explain(practice[place], model)["points"].sum()
         assert totals == pytest.approx([scores[place]] * 3, abs=1e-5)
         assert not heat_map.points[~heat_map.view.binned.inside].any()
-    assert ma.score(model.graded_map, practice)["score"].tolist() == pytest.approx(scores.tolist())
+    assert ma.predict(practice, model.graded_map)["score"].tolist() == pytest.approx(scores.tolist())
 
 
 def test_the_heat_lies_on_the_patch_that_earned_it(graded_map):
@@ -94,7 +94,7 @@ def test_lesions_beyond_one_batch_keep_their_own_scores(practice_cohort, graded_
 def test_the_score_ignores_shape_and_size(graded_map):
     square = np.pad(np.ones((60, 60), bool), 70)
     shapes = [disc(200, 20), disc(200, 60), square]
-    scores = ma.score(graded_map, ma.from_arrays([painted(shape) for shape in shapes], shapes))["score"]
+    scores = ma.predict(ma.from_arrays([painted(shape) for shape in shapes], shapes), graded_map)["score"]
     spread = graded_map.scores(graded_histograms(ma.measure("practice").lesions)).std()
     assert np.ptp(scores) < 0.2 * spread
 
@@ -102,7 +102,9 @@ def test_the_score_ignores_shape_and_size(graded_map):
 @pytest.mark.parametrize("light", LIGHTS)
 def test_another_light_hardly_moves_the_score(waterloo, light):
     graded_map = ma.train(waterloo, model="graded")
-    moves = score_moves(graded_map, waterloo.lesions[::12], LIGHTS[light]) / ma.score(graded_map, waterloo).score.std()
+    moves = (
+        score_moves(graded_map, waterloo.lesions[::12], LIGHTS[light]) / ma.predict(waterloo, graded_map).score.std()
+    )
     assert 0 < moves.mean() < 0.1
     assert np.percentile(moves, 85) < 0.2
 
@@ -140,7 +142,7 @@ def test_colours_are_named_and_shown_on_any_skin():
 def test_a_saved_map_is_the_same_map(graded_map, practice, tmp_path):
     graded_map.save(tmp_path / "map.melmap")
     loaded = ma.GradedMap.load(tmp_path / "map.melmap")
-    assert ma.score(loaded, practice).equals(ma.score(graded_map, practice))
+    assert ma.predict(practice, loaded).equals(ma.predict(practice, graded_map))
     assert loaded.table().equals(graded_map.table())
     assert (loaded.key_colours, loaded.synthetic) == (graded_map.key_colours, True)
     with pytest.raises(ma.MelanalysisError, match="is a melanalysis graded colour map"):

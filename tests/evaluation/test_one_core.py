@@ -130,10 +130,10 @@ def test_classifiers_keep_scikit_learns_conventions(practice_cohort):
     X, y = practice_cohort.lesions, practice_cohort.melanoma
     for method in ("predict", "decision_function"):
         with pytest.raises(NotFittedError):
-            getattr(ma.model_named("graded"), method)(X)
+            getattr(ma.LesionClassifier("graded"), method)(X)
     grid = {"model": ["graded", "F1"], "budget": [0.01, 0.3]}
     search = GridSearchCV(
-        ma.model_named("graded"), grid, scoring="recall", cv=StratifiedGroupKFold(2), error_score="raise"
+        ma.LesionClassifier("graded"), grid, scoring="recall", cv=StratifiedGroupKFold(2), error_score="raise"
     )
     assert search.fit(X=X, y=y.astype(int), groups=practice_cohort.groups).best_params_["budget"] == 0.3
     assert set(search.predict(X)) == {0, 1}

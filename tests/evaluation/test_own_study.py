@@ -154,7 +154,7 @@ def test_each_stage_is_compared_with_the_same_benign_lesions():
         for n, x in enumerate(cohort.lesions)
     ]
     cohort, others = replace(cohort, lesions=staged), (~cohort.melanoma).sum()
-    table = ma.subgroups(ma.evaluate(cohort, model="column:score"), "stage")
+    table = ma.by_subgroup(ma.evaluate(cohort, model="column:score"), "stage").table
     assert table["others"].to_dict() == dict.fromkeys(stages, others)
     invasive = ma.evaluate(cohort, model="column:score", where="stage=invasive")
     assert invasive.auc.value == pytest.approx(table.loc["invasive", "auc"])

@@ -47,7 +47,7 @@ def test_the_export_is_the_same_data_set(released, expected):
 def test_maps_score_the_same_and_can_be_saved_again(released, expected, name):
     colour_map = ma.ColourMap.load(released / name)
     for opened in (colour_map, ma.ColourMap.load(colour_map.to_bytes())):
-        assert ma.score(opened, "drawn")["score"].tolist() == pytest.approx(expected["scores"][name])
+        assert ma.predict("drawn", opened)["score"].tolist() == pytest.approx(expected["scores"][name])
 
 
 @pytest.mark.parametrize(

@@ -72,7 +72,7 @@ def test_models_score_the_same(released, expected, name):
 
 
 def test_the_graded_map_scores_the_same(released, expected):
-    scores = ma.score(ma.GradedMap.load(released / "graded.melmap"), "clinic")["score"]
+    scores = ma.predict("clinic", ma.GradedMap.load(released / "graded.melmap"))["score"]
     assert scores.tolist() == pytest.approx(expected["scores"]["graded.melmap"], abs=1e-3)
 
 

@@ -38,7 +38,7 @@ def test_the_papers(data, tmp_path):
     colour_map = ma.train(data)
     colour_map.save(tmp_path / "map")
     assert ma.ColourMap.load(tmp_path / "map").labels.shape == (128, 128, 128)
-    assert {"score", "trained_on"} < set(ma.score(colour_map, data))
+    assert {"score", "trained_on"} < set(ma.predict(data, colour_map))
     assert len(ma.trials(data, budget=None, trials=2).trials()) == 4
     study, selection, errors = ma.study(data), ma.select(data, folds=2), ma.tree_errors(data, "F1,F2", folds=2)
     assert has(study, "table summary correlations diagnosis_correlations groups ranking")
@@ -61,7 +61,7 @@ def test_models_and_thresholds(data, tmp_path):
     assert (len(result.table()), len(result.sweep("budget", [0.1, 0.2]))) == (len(data), 2)
     other = ma.evaluate(data, model="tree", features="F1,F2", sensitivity=0.8, seed=0)
     assert len(ma.compare([result, other], ma.Rule.of(budget=0.2))) == 2
-    assert all(len(ma.subgroups(result, by)) for by in ("diagnosis", "source", "skin type", "border"))
+    assert all(len(ma.by_subgroup(result, by).table) for by in ("diagnosis", "source", "skin type", "border"))
     assert ma.plot(ma.in_a_clinic(result, result.rule, 0.02)).data
     assert all(ma.plot(result, kind).data for kind in ("roc", "budget", "rates", "scores"))
     model = ma.train_model(data, model="abcd", budget=None)
@@ -69,4 +69,6 @@ def test_models_and_thresholds(data, tmp_path):
     assert ma.load_model(tmp_path / "model").threshold == model.threshold
     assert model.predict(data).equals(ma.predict(data, model))
     lesions = ma.measure(data)
-    assert len(cross_validate(ma.model_named("colour"), lesions.lesions, lesions.melanoma, cv=2)["test_score"]) == 2
+    assert (
+        len(cross_validate(ma.LesionClassifier("colour"), lesions.lesions, lesions.melanoma, cv=2)["test_score"]) == 2
+    )

@@ -145,7 +145,7 @@ function show(root) {
   parts.detail.classList.toggle("ma-exploratory", kind === "threshold");
   parts.risk.textContent = data.risks[kind][root.places[kind]];
   parts.note.textContent = row.note;
-  parts.warning.textContent = data.warning;
+  parts.warning.textContent = `${row.cancers} ${data.warning}`.trim();
   showMatrix(root, row);
   cancelAnimationFrame(root.frame);
   root.frame = requestAnimationFrame(() => moveMarkers(root));

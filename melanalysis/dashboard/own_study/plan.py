@@ -20,7 +20,7 @@ from melanalysis.dashboard.thresholds.scores import (
 from melanalysis.dashboard.thresholds.trust import prevalence
 from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.lesion_scores import Paired
+from melanalysis.evaluation.score_table import Paired
 from melanalysis.reporting.participants import usual_columns
 
 

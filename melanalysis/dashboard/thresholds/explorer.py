@@ -1,27 +1,26 @@
 """The threshold explorer. Every position of its slider is worked out beforehand, so the browser redraws by itself."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.choices import choose
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.thresholds.scores import choose_rule, scale_of
 from melanalysis.dashboard.thresholds.trust import risk_of
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule, RuleKind
 from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
-from melanalysis.reporting.results import rule_note, warning
+from melanalysis.reporting.results import cancers_sentence, rule_note, warning
 from melanalysis.reporting.study_results import decision_sentence
 from melanalysis.storage.tables import finite, records
 
 
 def explorer(
-    study: Study, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
+    study: Study, name: str, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
 ) -> Rule:
     """Draw it, and return the rule on show. A click on a cell or a bar is left in the session under ``looking-at``.
 
@@ -31,23 +30,27 @@ def explorer(
     prepared = study.analysis(("explorer", shown), lambda _: _prepare(evaluation, rivals, saved))
     values = [row["value"] for row in prepared["rules"][rule.kind]]
     rule = Rule(rule.kind, min(values, key=lambda value: abs(value - rule.value)))
-    score = evaluation.title, study.name
+    score = scale_of(study, name, Rule("threshold"))
 
     def changed(sent: dict[str, Any]) -> None:
         """A change may arrive late, from a score that has since been replaced. Its thresholds mean nothing here."""
-        new, current = Rule(sent["kind"], sent["value"]), sent["score"] == str(score)
+        new, current = Rule(sent["kind"], sent["value"]), sent["score"] == score
         st.session_state["explorer-stamp"] = sent["stamp"]
         if new != rule and (current or not new.is_fixed):
-            choose(rule=new)
+            choose_rule(study, name, new)
         if current and sent["selection"] != looking_at():
             st.session_state.update({"looking-at": sent["selection"], "view-of-thresholds": "Lesions"})
 
-    state = {"rule": asdict(rule), "selection": looking_at(), "stamp": st.session_state.get("explorer-stamp")}
+    state = {
+        "rule": {"kind": rule.kind, "value": rule.value},
+        "selection": looking_at(),
+        "stamp": st.session_state.get("explorer-stamp"),
+    }
     data = (
         prepared
         | state
         | {"risks": _risks(study, evaluation, prepared["rules"])}
-        | {"identity": str(hash(shown)), "scoreKey": str(score)}
+        | {"identity": str(hash(shown)), "scoreKey": score}
     )
     components.mount("explorer", "explorer", data, changed=changed)
     return rule
@@ -91,7 +94,11 @@ def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[d
         specificity = Estimate(row["specificity"], row["specificity_low"], row["specificity_high"])
         return rule_note(evaluation, Rule(kind, row["value"]), specificity)
 
-    return [finite(row) | {"note": note(row)} for row in records(table)]
+    return [
+        finite(row)
+        | {"note": note(row), "cancers": cancers_sentence(row["other_cancers_missed"], row["other_cancers"])}
+        for row in records(table)
+    ]
 
 
 def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evaluation | None) -> dict[str, Any]:

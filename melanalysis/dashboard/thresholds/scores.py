@@ -6,7 +6,7 @@ from functools import partial
 import streamlit as st
 
 from melanalysis.api import default_model
-from melanalysis.dashboard.choices import Choices, bound, choose, chosen, remember, remembered
+from melanalysis.dashboard.choices import bound, choose, chosen, remember, remembered
 from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
 from melanalysis.errors import MelanalysisError
@@ -74,25 +74,41 @@ def has_own_threshold(study: Study, name: str) -> bool:
     return name in finished_models() and opened_model(name).threshold is not None
 
 
+def scale_of(study: Study, name: str, rule: Rule) -> str:
+    """What a threshold belongs to. A saved one comes with its model; one picked by hand holds for these lesions."""
+    return name if rule.kind == "saved" else repr((name, tree_features(name), study.name, study.kind, study.settings))
+
+
+def choose_rule(study: Study, name: str, rule: Rule) -> None:
+    """A threshold is kept beside the budget, with what it belongs to."""
+    picked = [rule.kind, rule.value, scale_of(study, name, rule)] if rule.is_fixed else None
+    choose(rule=chosen().rule if picked else rule, controls={**chosen().controls, "threshold": picked})
+
+
+def chosen_rule(study: Study, name: str) -> Rule:
+    """The threshold that was picked for this very score, or else the last budget."""
+    if picked := remembered("threshold", None):
+        kind, value, scale = picked
+        if scale == scale_of(study, name, rule := Rule(kind, value)):
+            return rule
+    return chosen().rule
+
+
 def chosen_evaluation(study: Study, name: str) -> tuple[Evaluation, Rule]:
-    """With the chosen rule or, where that is a saved threshold that cannot be tested, the usual budget."""
-    if chosen().rule.kind != "saved":
-        return evaluation_of(study, name), chosen().rule
+    """With the chosen rule or, where that is a saved threshold that cannot be tested, the last budget."""
+    if (rule := chosen_rule(study, name)).kind != "saved":
+        return evaluation_of(study, name), rule
     if evaluation := at_saved_threshold(study, name):
         return evaluation, evaluation.rule
-    return evaluation_of(study, name), Choices.rule
+    return evaluation_of(study, name), chosen().rule
 
 
 def score_box(study: Study) -> str:
     titles, score = score_titles(study), chosen_score(study)
 
     def change(name: str) -> None:
-        # A threshold, or a range of scores, means nothing on another score's scale.
-        rule = Choices.rule if chosen().rule.is_fixed else chosen().rule
-        choose(
-            score=name,
-            rule=Rule("saved") if name.startswith(("#", PREFIX)) and has_own_threshold(study, name) else rule,
-        )
+        choose(score=name)
+        choose_rule(study, name, Rule("saved") if has_own_threshold(study, name) else chosen().rule)
         st.session_state.pop("looking-at", None)
 
     about = (

@@ -129,8 +129,8 @@ def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> No
         )
     ):
         return
-    other, cohort, features = Study(away, store.revision(away), study.settings), study.cohort, tree_features(name)
-    target = other.cohort
+    other = Study(away, store.revision(away), replace(study.settings, where=()))
+    cohort, features, target = study.cohort, tree_features(name), other.cohort
     result = study.analysis(
         (name, features, other),
         lambda report: api.evaluate(cohort, model=name, features=features, test_on=target, progress=report),
@@ -147,7 +147,8 @@ def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> No
     if note := threshold_note(result, result.at(rule)):
         st.warning(note)
     kind = f"Those are {other.dataset.kind} photographs." if other.dataset.kind not in ("", study.dataset.kind) else ""
+    whole = "The filter applies to the training lesions alone." if study.settings.where else ""
     st.caption(
         f"{plain(score_titles(study)[name])}, at {rule}. {plain(design_sentences(result))} "
-        f"{synthetic_mark(target)} {kind}"
+        f"{synthetic_mark(target)} {kind} {whole}"
     )

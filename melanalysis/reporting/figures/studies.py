@@ -105,7 +105,7 @@ def decision_figure(risk: Risk, decision: Decision | None = None) -> go.Figure:
     """Net benefit at each risk threshold. ``decision`` is marked: by default, that of the evaluation's own rule."""
     point = risk.evaluation.point
     decision = decision or risk.decision(point.threshold, point.sensitivity, point.specificity)
-    reach = min(0.95, max(5 * risk.prevalence, 1.2 * decision.risk))
+    reach = min(0.95, np.fmax(5 * risk.prevalence, 1.2 * decision.risk))
     table = risk.net_benefit(np.linspace(reach / 80, reach, 80))
     x, benefit = 100 * table["threshold"].to_numpy(), 1000 * table
     band = go.Scatter(

@@ -1,4 +1,4 @@
-"""Held-out scores by lesion, apart from what made them: for subgroups, kept runs and pairs of photographs."""
+"""The table of held-out scores, apart from what made them. Every AUC, and every difference of two, comes from here."""
 
 from __future__ import annotations
 
@@ -13,11 +13,11 @@ from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.intervals import (
     Estimate,
+    Resampled,
     auc_estimate,
     auc_of,
-    difference,
     independent_units,
-    mean_of_known,
+    ratio,
     resampling_weights,
 )
 from melanalysis.models.thresholds import Tally
@@ -26,7 +26,7 @@ _FEWEST_PAIRS = 5
 
 
 @dataclass(frozen=True, eq=False)
-class LesionScores:
+class ScoreTable:
     """Each array has an entry for every score.
 
     Attributes
@@ -44,35 +44,59 @@ class LesionScores:
     scores: np.ndarray
     folds: np.ndarray
 
-    def __getitem__(self, chosen: np.ndarray) -> LesionScores:
-        return LesionScores(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
+    def __getitem__(self, chosen: np.ndarray) -> ScoreTable:
+        return ScoreTable(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
 
     @property
     def units(self) -> tuple[float, float]:
         """How many independent patients the melanomas are worth, and how many the other lesions."""
-        melanomas, others = (
-            independent_units(self.groups[chosen].tolist()) for chosen in (self.melanoma, ~self.melanoma)
-        )
+        once = self[np.unique(self.ids, return_index=True)[1]]
+        melanomas, others = (independent_units(once.groups[own].tolist()) for own in (once.melanoma, ~once.melanoma))
         return melanomas, others
 
-    @property
+    @cached_property
     def weights(self) -> np.ndarray:
-        return resampling_weights(tuple(self.groups.tolist()), 0)
+        """(1 + resamples, n). They follow from the patients alone, in whatever order the rows are."""
+        order = np.argsort(self.groups)
+        return resampling_weights(tuple(self.groups[order].tolist()), 0)[:, np.argsort(order)]
 
     def tallies(self, chosen: np.ndarray | bool = True) -> tuple[Tally, Tally]:
         """The melanomas' scores and the others', in every resample."""
-        weights = self.weights
         melanomas, others = (
-            Tally.of(self.scores[own], weights[:, own]) for own in (chosen & self.melanoma, chosen & ~self.melanoma)
+            Tally.of(self.scores[own], self.weights[:, own])
+            for own in (chosen & self.melanoma, chosen & ~self.melanoma)
         )
         return melanomas, others
 
     @cached_property
-    def resampled_auc(self) -> np.ndarray:
-        return mean_of_known([auc_of(*self.tallies(self.folds == fold)) for fold in np.unique(self.folds)])
+    def auc(self) -> Resampled:
+        return self.auc_within(np.ones(len(self.ids), bool))
 
-    def auc(self, learned: bool) -> Estimate:
-        return auc_estimate(self.resampled_auc, *self.units, learned)
+    def auc_gain(self, other: ScoreTable) -> Estimate:
+        """This AUC less that of other scores of the same lesions."""
+        return Estimate(0, 0, 0) if np.array_equal(self.scores, other.scores) else self.auc.minus(other.auc)
+
+    def auc_within(self, chosen: np.ndarray) -> Resampled:
+        """The mean over folds, each weighed by the share of its pairs that are chosen. NaN if there are no pairs."""
+        aucs, shares = [], []
+        for fold, pairs in self._pairs.items():
+            melanomas, others = self.tallies(chosen & (self.folds == fold))
+            aucs.append(auc_of(melanomas, others))
+            shares.append(ratio((melanomas.total * others.total)[:, 0], pairs))
+        values = ratio(np.nansum(np.multiply(aucs, shares), axis=0), np.nansum(shares, axis=0))
+        if np.isnan(values[0]):
+            return Resampled(Estimate(np.nan, np.nan, np.nan), values)
+        return Resampled(auc_estimate(values, *self[chosen].units, learned=len(self._pairs) > 1), values)
+
+    @cached_property
+    def _pairs(self) -> dict[int, np.ndarray]:
+        """By fold, its pairs of a melanoma and another lesion, in every resample."""
+
+        def count(own: np.ndarray) -> np.ndarray:
+            return self.weights[:, own].sum(axis=1)
+
+        folds = {fold: self.folds == fold for fold in np.unique(self.folds).tolist()}
+        return {fold: count(own & self.melanoma) * count(own & ~self.melanoma) for fold, own in folds.items()}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -101,7 +125,7 @@ class Paired(Displayed):
     synthetic: bool = False
 
 
-def paired(both: Sequence[LesionScores], titles: Sequence[str], synthetic: bool = False) -> Paired:
+def paired(both: Sequence[ScoreTable], titles: Sequence[str], synthetic: bool = False) -> Paired:
     """On the lesions that both have with the same diagnosis, in the same photograph or in the other kind."""
     first, second = both
     places = {key: place for ids in (second.other_ids, second.ids) for place, key in enumerate(ids.tolist()) if key}
@@ -112,10 +136,14 @@ def paired(both: Sequence[LesionScores], titles: Sequence[str], synthetic: bool 
         raise MelanalysisError(
             f"A paired comparison needs the same lesions, and these share fewer than {_FEWEST_PAIRS} of one class."
         )
-    groups = np.array(join(list(zip(one.groups, other.groups, strict=True))), str)
+    groups = one.groups[join(list(zip(one.groups, other.groups, strict=True)))]
     one, other = (replace(part, groups=groups) for part in (one, other))
-    aucs = one.auc(len(set(first.folds)) > 1), other.auc(len(set(second.folds)) > 1)
-    change = difference(aucs[1], aucs[0], other.resampled_auc, one.resampled_auc)
-    change = Estimate(0, 0, 0) if np.array_equal(one.scores, other.scores) else change
     unpaired = len(first.ids) + len(second.ids) - 2 * len(pairs)
-    return Paired((titles[0], titles[1]), aucs, change, len(pairs), unpaired, synthetic)
+    return Paired(
+        (titles[0], titles[1]),
+        (one.auc.estimate, other.auc.estimate),
+        other.auc_gain(one),
+        len(pairs),
+        unpaired,
+        synthetic,
+    )
