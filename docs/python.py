@@ -11,8 +11,9 @@ import melanalysis as ma
 TARGET = Path(__file__).with_name("python.md")
 OPENING = """# Python
 
-`import melanalysis as ma`. Results show themselves in Jupyter, tables are DataFrames and figures are Plotly's. Where a
-function takes `**changes`, each keyword changes a [setting](#settings): `ma.evaluate(data, seed=1, as_published=True)`.
+`import melanalysis as ma`. Results show themselves in Jupyter, tables are DataFrames, and `.plot()` gives a Plotly
+figure. Where a function takes `**changes`, each keyword changes a [setting](#settings):
+`ma.evaluate(data, seed=1, as_published=True)`.
 Problems that you can put right raise `ma.MelanalysisError`. `python -m docs.python` writes this page.
 """
 
@@ -61,7 +62,19 @@ def entry(name):
 
 PUBLIC_METHODS = {
     *("calibration", "net_benefit", "odds_ratios", "where", "with_merged_levels"),
-    *("at", "correlations", "counts", "diagnosis_correlations", "features", "folds", "groups", "load", "minus", "of"),
+    *(
+        "at",
+        "correlations",
+        "counts",
+        "diagnosis_correlations",
+        "features",
+        "folds",
+        "gallery",
+        "groups",
+        "load",
+        "minus",
+        "of",
+    ),
     *("picture", "predict", "ranking", "save", "set_aside", "steps", "summary", "sweep", "table", "trials", "words"),
 }
 

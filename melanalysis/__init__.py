@@ -28,6 +28,7 @@ __all__ = [  # noqa: F405
     "Reader",
     "Risk",
     "Rule",
+    "Scorer",
     "Selection",
     "Settings",
     "Subgroups",

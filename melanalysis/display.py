@@ -1,6 +1,7 @@
 """How results show themselves. They hold numbers alone: ``reporting`` registers the words for each kind."""
 
 from functools import singledispatch
+from typing import Any
 
 
 @singledispatch
@@ -18,7 +19,18 @@ def as_comparison(result: object, other: object, name: str) -> str:
     raise NotImplementedError
 
 
-class Displayed:
+@singledispatch
+def as_figure(result: object, kind: str | None = None, **options: Any) -> Any:
+    raise NotImplementedError
+
+
+class Plotted:
+    def plot(self, kind: str | None = None, **options: Any) -> Any:
+        """Its Plotly figure, as from ``plot``."""
+        return as_figure(self, kind, **options)
+
+
+class Displayed(Plotted):
     """A result that prints, and shows itself in a notebook, in words."""
 
     def __repr__(self) -> str:

@@ -7,7 +7,6 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.api import most_similar
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.border_editor import border_editor
 from melanalysis.dashboard.choices import bound, choose, chosen
@@ -25,6 +24,7 @@ from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.in_memory import from_file
 from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.likeness import most_similar
 from melanalysis.features import overlays
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.measuring import MeasuredLesion

@@ -6,7 +6,6 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
-from melanalysis.api import REREAD, Finding, check_data, findings_table
 from melanalysis.dashboard import imports, writing
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
@@ -28,6 +27,7 @@ from melanalysis.datasets.dataset import NO_DIAGNOSIS
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.stored_files import damaged_lesions
 from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.data_check import REREAD, Finding, check_data, findings_table
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.figures.counts import counts_figure
 

@@ -10,9 +10,9 @@ from melanalysis.dashboard.own_study.runs import note_run, runs
 from melanalysis.dashboard.reporting import notebook_button, report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.thresholds.in_a_clinic import clinic
 from melanalysis.dashboard.thresholds.outcomes import scored_gallery, subgroups_section
 from melanalysis.dashboard.thresholds.scores import tree_features
-from melanalysis.dashboard.thresholds.trust import clinic
 from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.reporting import study_results as words

@@ -2,13 +2,14 @@
 
 import streamlit as st
 
-from melanalysis import api
 from melanalysis.dashboard.frame import fragment, page, tabbed
 from melanalysis.dashboard.own_study.runs import note_run
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.thresholds.comparing import comparison, elsewhere
 from melanalysis.dashboard.thresholds.explorer import explorer
+from melanalysis.dashboard.thresholds.in_a_clinic import clinic, prevalence
 from melanalysis.dashboard.thresholds.outcomes import by_subgroup, outcomes
 from melanalysis.dashboard.thresholds.saving import saving
 from melanalysis.dashboard.thresholds.scores import (
@@ -20,7 +21,7 @@ from melanalysis.dashboard.thresholds.scores import (
     tree_features,
 )
 from melanalysis.dashboard.thresholds.trials_table import trials_table
-from melanalysis.dashboard.thresholds.trust import clinic, comparison, elsewhere, prevalence
+from melanalysis.evaluation.comparison import are_paired
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.notebooks import threshold_cells
 from melanalysis.reporting.results import CAVEAT, design_sentences
@@ -40,7 +41,7 @@ def tuning(study: Study, name: str, others: list[str]) -> None:
     st.caption(f"{plain(design_sentences(evaluation))} {CAVEAT}")
     for shown in (evaluation, *rivals.values()):
         note_run(study, shown, rule if shown is evaluation else Rule())
-    paired = [name, *(other for other, rival in rivals.items() if api.are_paired(evaluation, rival))]
+    paired = [name, *(other for other, rival in rivals.items() if are_paired(evaluation, rival))]
     trials = st.session_state.get("view-of-thresholds") == TRIALS
     cells = threshold_cells([(one, tree_features(one)) for one in paired], rule, prevalence(), trials)
     notebook_button(study, "Thresholds", cells)

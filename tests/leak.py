@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 from sklearn.metrics import roc_auc_score
 
-from melanalysis.evaluation.testing import cross_validate
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.features.cohort import cohort_of
 
 

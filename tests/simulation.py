@@ -10,7 +10,7 @@ from scipy.stats import norm
 
 import melanalysis as ma
 from melanalysis.evaluation.comparison import auc_gain, partial_auc
-from melanalysis.evaluation.testing import cross_validate
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.models.base import Scorer
 from tests.samples import cohort_from_numbers

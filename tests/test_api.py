@@ -86,3 +86,18 @@ def test_a_photograph_takes_its_border_as_points_and_slips_are_explained(tmp_pat
 def test_a_lesion_of_a_data_set_is_explained(practice):
     first = replace(practice, photographs=practice.photographs[:1])
     assert ma.explain(first[0], "clinical")["points"].sum() == pytest.approx(ma.predict(first)["score"].item())
+
+
+def test_train_gives_a_map_or_a_finished_model(practice):
+    assert isinstance(ma.train(practice, model="graded"), ma.GradedMap)
+    model = ma.train(practice, model="abcd")
+    assert model.threshold == ma.train_model(practice, "abcd").threshold
+    assert ma.train(practice, model="graded", budget=0.2).rule == ma.Rule("budget", 0.2)
+
+
+def test_results_plot_themselves_and_show_what_they_missed(practice_evaluation):
+    result = practice_evaluation
+    assert result.plot("scores") == ma.plot(result, "scores") and ma.in_a_clinic(result, result.rule, 0.1).plot().data
+    gallery = result.gallery()
+    assert gallery._repr_html_().count("<img") == result.point.missed > 0
+    assert all(x.lesion.melanoma for x in gallery.lesions) and gallery.scores == sorted(gallery.scores)

@@ -17,6 +17,7 @@ ORDER = [
 ]
 LEVELS = {name: level for level, names in enumerate(ORDER) for name in names}
 SOURCES = sorted([*(ROOT / "melanalysis").rglob("*.py"), *(ROOT / "pages").glob("*.py"), ROOT / "app.py"])
+FITTING = ("cross_validation", "designs", "feature_study", "final_model", "selection", "trials")
 
 
 def layer_of(path):
@@ -54,11 +55,10 @@ def test_only_the_dashboard_imports_streamlit():
 
 @pytest.mark.parametrize("layer", ["dashboard", "commands"])
 def test_pages_and_commands_call_no_analysis_but_through_the_api(layer):
-    """They may name result types, constants and a lesion's diagnosis."""
+    """Whatever measures, splits or fits. They may name result types, and call what only reads a result."""
     core = (
-        "melanalysis.evaluation",
+        *(f"melanalysis.evaluation.{name}" for name in FITTING),
         "melanalysis.features.cohort",
-        "melanalysis.models.resolving",
         "melanalysis.models.fitting",
         "melanalysis.teaching.course",
         "melanalysis.teaching.evidence",

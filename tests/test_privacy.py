@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import melanalysis as ma
-from melanalysis import api
+from melanalysis.api.studies import analyses
 from melanalysis.datasets.columns.conditions import written
 from melanalysis.reporting import notebooks
 from melanalysis.reporting.report import build_report
@@ -111,8 +111,8 @@ def test_no_planted_string_is_in_anything_that_is_passed_on(clinic, tmp_path):
     assert {"age", "sex", "site", "source"} <= {*subgroups} & {*covariates} and len(conditions) >= 8
 
     kept = whole.where(conditions)
-    filtered = api.analyses(ma.evaluate(kept, model="column:rival"))
-    everything = api.analyses(result, covariates, subgroups, "reader")
+    filtered = analyses(ma.evaluate(kept, model="column:rival"))
+    everything = analyses(result, covariates, subgroups, "reader")
     reports = [
         build_report(clinic.facts, whole, everything, True, False),
         build_report(clinic.facts, kept, filtered, False, False),

@@ -9,11 +9,11 @@ from PIL import ImageOps
 import melanalysis as ma
 from benchmarks.milk10k import milk10k
 from benchmarks.timing import data_folder, markdown_table
+from melanalysis.evaluation.cross_validation import cross_validate, evaluate_scorer
 from melanalysis.evaluation.designs import ExternalTest
-from melanalysis.evaluation.finishing import finish
+from melanalysis.evaluation.final_model import finish
 from melanalysis.evaluation.intervals import auc_estimate, difference, independent_units, mean_of_known
 from melanalysis.evaluation.starter_maps import StarterRecord
-from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.features.measuring import measure
 from melanalysis.imaging.photographs import encode
 from melanalysis.models.abcd import AbcdModel

@@ -77,9 +77,9 @@ def download(
 
 def check(analysis: Analysis, as_json: Json = False) -> None:
     """List damaged files, copies, conflicting diagnoses, doubtful masks, and whatever else could spoil the figures."""
-    from melanalysis.api import check_data, findings_table
     from melanalysis.commands.summaries import cohort_summary
     from melanalysis.datasets.stored_files import damaged_lesions
+    from melanalysis.evaluation.data_check import check_data, findings_table
     from melanalysis.storage.tables import records
 
     dataset = analysis.load()

@@ -16,9 +16,9 @@ _BARS, _MOST_BARS = " ▁▂▃▄▅▆▇█", 12
 
 
 def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None, stored: bool = True) -> None:
-    from melanalysis.api import check_data, findings_table
     from melanalysis.commands.summaries import cohort_summary
     from melanalysis.datasets.preview import BOTH_KEPT
+    from melanalysis.evaluation.data_check import check_data, findings_table
     from melanalysis.storage.tables import records
 
     with progress_bars() as progress:
@@ -72,7 +72,7 @@ def describe_columns(dataset: "Dataset") -> None:
 
 def show_unreadable(dataset: "Dataset", titles: Iterable[str]) -> None:
     """The cells of these columns that an analysis has had to count as not recorded."""
-    from melanalysis.api import unreadable_cells
+    from melanalysis.evaluation.data_check import unreadable_cells
 
     own = {title.removesuffix(" (table)") for title in titles} & dataset.cells.types.keys()
     if cells := unreadable_cells(dataset, sorted(own)):

@@ -43,7 +43,7 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
-    from melanalysis.api import analyses
+    from melanalysis.api.studies import analyses
     from melanalysis.commands.summaries import analyses_summary, tree_summary
     from melanalysis.evaluation.tree_errors import TreeErrors
 
@@ -214,7 +214,7 @@ def _show_analyses(found: "Analyses") -> None:
 
 def _measured(analysis: Analysis, model: str, features: str | None, rule: dict[str, Any]) -> tuple["Dataset", "Cohort"]:
     """Slips in the options are caught before anything is measured, and the lesions are measured as the model needs."""
-    from melanalysis.api import scorer_named
+    from melanalysis.models.resolving import scorer_named
 
     melanalysis.Rule.of(**rule)
     settings = scorer_named(model, analysis.settings(), features).settings

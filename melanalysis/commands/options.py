@@ -137,7 +137,7 @@ class Analysis(Source):
         return Settings.as_published(**values) if self.as_published else Settings(**values)
 
     def default_model(self) -> str:
-        from melanalysis.api import default_model
+        from melanalysis.models.registry import default_model
 
         return default_model(self.settings(), self._changes())
 

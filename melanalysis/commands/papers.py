@@ -45,7 +45,7 @@ def features(analysis: Analysis, out: Out, as_json: Json = False) -> None:
 
 def select(analysis: Analysis, as_json: Json = False) -> None:
     """Run the second paper's feature selection. As published, melanoma is compared with all other lesions."""
-    from melanalysis.api import measure_for_trees
+    from melanalysis.api.papers import measure_for_trees
     from melanalysis.commands.summaries import selection_summary
     from melanalysis.evaluation import feature_paper
 
@@ -83,8 +83,8 @@ def report(
     as_json: Json = False,
 ) -> None:
     """Write a report of this study: a web page that works offline, or FILE.docx for Word. It names no patient."""
-    from melanalysis.api import scorer_named
     from melanalysis.commands.summaries import evaluation_summary
+    from melanalysis.models.resolving import scorer_named
 
     melanalysis.Rule.of(budget)
     settings, model = analysis.settings(), model or analysis.default_model()

@@ -9,6 +9,7 @@ from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.selection import Selection
+from melanalysis.evaluation.subgroups import sensitivity_by_diagnosis
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, Trials
 from melanalysis.features.cohort import Cohort
@@ -35,10 +36,16 @@ def cohort_summary(cohort: Cohort) -> dict[str, Any]:
 
 
 def evaluation_summary(evaluation: Evaluation) -> dict[str, Any]:
+    cancers = sensitivity_by_diagnosis(evaluation)
+    by_diagnosis = {
+        f"sensitivity_by_diagnosis{end}": {name: getattr(estimate, part) for name, estimate in cancers.items()}
+        for end, part in (("", "value"), ("_low", "low"), ("_high", "high"))
+    }
     return {
         "score": evaluation.title,
         **_estimates({"auc": evaluation.auc}),
         **_point(evaluation),
+        **by_diagnosis,
         **cohort_summary(evaluation.tested),
         "set_aside_flagged": records(evaluation.set_aside()),
     }

@@ -7,7 +7,6 @@ import numpy as np
 import streamlit as st
 from PIL import Image
 
-from melanalysis.api import bin_colour
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_bins import RIM, colours_of, part_of
@@ -16,6 +15,7 @@ from melanalysis.colour.key_colours import names_of
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import kept
+from melanalysis.evaluation.bin_evidence import bin_colour
 from melanalysis.features import overlays
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import data_url

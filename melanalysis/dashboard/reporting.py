@@ -11,14 +11,15 @@ from melanalysis.dashboard.jobs import is_started
 from melanalysis.dashboard.own_study.plan import analyses_of, both_kinds, plan_of
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.thresholds.in_a_clinic import prevalence
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
     chosen_rule,
     chosen_score,
     score_titles,
 )
-from melanalysis.dashboard.thresholds.trust import prevalence
 from melanalysis.reporting.notebooks import Cell, notebook
+from melanalysis.reporting.report import build_report
 
 
 def notebook_button(study: Study, title: str, cells: Sequence[Cell]) -> None:
@@ -60,9 +61,7 @@ def report_button(study: Study) -> None:
         analyses_of(study, plan, both_kinds(study, plan)),
     )
     found = replace(found, tried=len(api.runs(found.evaluation.tested)))
-    report = study.analysis(
-        key, lambda progress: api.build_report(dataset, cohort, found, photographs, appendix, progress)
-    )
+    report = study.analysis(key, lambda progress: build_report(dataset, cohort, found, photographs, appendix, progress))
     for label, content, name in (
         ("Download the report", report.html, "report.html"),
         ("For Word", report.word, "report.docx"),

@@ -8,20 +8,20 @@ import pandas as pd
 from propcache import cached_property
 
 from melanalysis import api
-from melanalysis.api import check_data
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.columns.variables import Variables
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.evaluation.data_check import Finding
+from melanalysis.evaluation.data_check import Finding, check_data
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion, mean_skin
+from melanalysis.models.resolving import scorer_named
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
 from melanalysis.settings import Settings
@@ -150,7 +150,7 @@ class Study:
 
     def cohort_for(self, model: str) -> Cohort:
         """Measured as the model needs: a finished one brings its own way."""
-        return replace(self, settings=api.scorer_named(model, self.settings).settings).cohort
+        return replace(self, settings=scorer_named(model, self.settings).settings).cohort
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from melanalysis.display import Plotted
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate, propagated
@@ -14,7 +15,7 @@ DERMATOLOGISTS = "In three studies that the papers quote, dermatologists found 8
 
 
 @dataclass(frozen=True)
-class Clinic:
+class Clinic(Plotted):
     """Of 1,000 lesions, if each that is flagged is biopsied. ``in_a_clinic`` makes one.
 
     Attributes

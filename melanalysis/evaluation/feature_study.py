@@ -10,8 +10,8 @@ from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation import feature_paper
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.designs import cohort_folds, fold_of
-from melanalysis.evaluation.testing import cross_validate
 from melanalysis.features.catalogue import FEATURES, FROM_MAP, NINETEEN
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.correlation import Method, constant_columns, correlated_groups, correlations

@@ -75,6 +75,15 @@ class OperatingPoint:
 
 
 @dataclass(frozen=True, eq=False, repr=False)
+class Gallery(Displayed):
+    """Lesions with their held-out scores. In a notebook it shows their photographs."""
+
+    outcome: str
+    lesions: Sequence[MeasuredLesion]
+    scores: Sequence[float]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
 class Evaluation(Displayed):
     """Held-out results of one scorer, under one design and one threshold rule. ``evaluate`` makes one.
 
@@ -283,6 +292,15 @@ class Evaluation(Displayed):
             for index, score in zip(indices.tolist(), scores.tolist(), strict=True)
         ]
         return pd.DataFrame(rows, columns=["id", "image", "diagnosis", "split", "score", "compared"])
+
+    def gallery(self, outcome: str = "missed") -> Gallery:
+        """The lesions that were "missed", "flagged", "found" or "cleared", the most extreme score first."""
+        if outcome not in OUTCOMES.values():
+            raise MelanalysisError(f"There is no outcome “{outcome}”. Choose from: {', '.join(OUTCOMES.values())}.")
+        table = self.table()
+        rows = table[table["outcome"] == outcome].sort_values("score", ascending=outcome in ("missed", "cleared"))
+        rows = rows.drop_duplicates("id")
+        return Gallery(outcome, [self.cohort.by_id[key] for key in rows["id"]], rows["score"].tolist())
 
     def fit_for(self, lesion: MeasuredLesion) -> Fit:
         """The fit that scored this lesion or, if none did, one that never saw its group."""

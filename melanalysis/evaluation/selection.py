@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import pandas as pd
 
 from melanalysis.display import Displayed
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.designs import cohort_folds
-from melanalysis.evaluation.testing import cross_validate
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.features.catalogue import FEATURES
 from melanalysis.features.cohort import Cohort

@@ -7,10 +7,10 @@ import pandas as pd
 from scipy.special import chdtrc
 
 from melanalysis.datasets.columns.types import NOT_RECORDED
-from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.diagnoses import NAMES, OTHER_CANCERS
 from melanalysis.display import Displayed
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import binomial_limits, independent_units
+from melanalysis.evaluation.intervals import Estimate, binomial_limits, independent_units
 from melanalysis.imaging.lesion import BORDER_KINDS
 from melanalysis.models.thresholds import Rule
 
@@ -110,6 +110,17 @@ def by_subgroup(evaluation: Evaluation, by: str, rule: Rule | None = None) -> Su
         if p[measure] < 0.05:
             worse[measure] = tested[f"{measure}_high"].idxmin(), tested[f"{measure}_low"].idxmax()
     return Subgroups(title, table, p, worse, variable.scale, evaluation.tested.synthetic)
+
+
+def sensitivity_by_diagnosis(evaluation: Evaluation) -> dict[str, Estimate]:
+    """For each kind of cancer, compared or set aside, the share that is flagged. Melanoma's is the evaluation's own."""
+    found = {"melanoma": evaluation.sensitivity}
+    for diagnosis, own in evaluation.table().groupby("diagnosis"):
+        if diagnosis in OTHER_CANCERS:
+            groups = [evaluation.cohort.by_id[key].lesion.group for key in own["id"].unique()]
+            share = float(own["above_threshold"].mean())
+            found[diagnosis] = Estimate(share, *map(float, binomial_limits(share, independent_units(groups))))
+    return found
 
 
 def _rates(scores: pd.DataFrame) -> dict[str, float]:

@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from melanalysis.evaluation.cross_validation import evaluate_scorer
 from melanalysis.evaluation.designs import RandomTrials
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import ratio
-from melanalysis.evaluation.testing import evaluate_scorer
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.thresholds import Rule

@@ -39,14 +39,27 @@ class SavedScorer:
 class Scorer(ABC):
     """Gives measured lesions a score, which is higher the more they are like melanomas.
 
-    A new one needs ``fit``, ``decision_function``, a ``name`` and a ``title``, and a line in ``registry.MODELS``. To be
-    saved it also needs ``state`` and ``restore``. ``fit`` is called on shallow copies, so it must set its attributes
-    afresh, and change none in place.
+    Subclass it with ``fit``, ``decision_function`` and a ``title``, and pass one to ``evaluate`` as the ``model``.
+    ``fit`` is called on shallow copies, so it must set its attributes afresh, and change none in place. Each lesion has
+    a ``measurement``, with its skin's colour and its histograms, and a ``lesion``, which can ``read_photograph()`` and
+    ``read_mask()``.
 
     Parameters
     ----------
     settings
-        The method's constants, and how its lesions are measured.
+        The method's constants, and how its lesions are measured. ``evaluate`` passes its own.
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> class Area(ma.Scorer):
+    ...     title, learns = "Area", False
+    ...     def fit(self, X, y):
+    ...         return self
+    ...     def decision_function(self, X):
+    ...         return np.array([lesion.histogram.area for lesion in X], float)
+    >>> ma.evaluate("practice", model=Area()).title
+    'Area'
     """
 
     name = ""

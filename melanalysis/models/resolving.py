@@ -1,21 +1,30 @@
 """From a user's word for a model to a scorer."""
 
 from collections.abc import Sequence
+from copy import copy
 from pathlib import Path
+from typing import Any, Protocol
 
 from melanalysis.errors import MelanalysisError
-from melanalysis.features.catalogue import FEATURES, feature_codes
+from melanalysis.features.catalogue import FEATURES, NINETEEN, feature_codes
 from melanalysis.models.base import Scorer
 from melanalysis.models.column import PREFIX, ColumnScorer
 from melanalysis.models.kept import kept_model
 from melanalysis.models.registry import MODELS
 from melanalysis.models.starters import STARTERS, starter
-from melanalysis.models.table_model import SingleFeatureModel
+from melanalysis.models.table_model import EstimatorModel, SingleFeatureModel
 from melanalysis.models.trained import FrozenScorer, TrainedModel
 from melanalysis.models.tree import TreeModel
 from melanalysis.settings import Settings
 
-Model = str | Path | TrainedModel
+
+class Classifier(Protocol):
+    """One of scikit-learn's."""
+
+    def fit(self, X: Any, y: Any) -> Any: ...
+
+
+Model = str | Path | TrainedModel | Scorer | Classifier
 Features = Sequence[str] | str | None
 
 
@@ -25,18 +34,15 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     Parameters
     ----------
     model
-        One of ``MODELS``; one feature's code; ``column:NAME``; a starter; a kept model's key; a file; or a finished
-        model. Names come before files, in any letter case.
+        One of ``MODELS``; one feature's code; ``column:NAME``; a starter; a kept model's key; a file; a finished
+        model; a ``Scorer``; or a scikit-learn classifier. Names come before files, in any letter case.
     settings
         The method's constants. A finished model brings its own way of measuring: see the scorer's ``settings``.
     features
-        The tree's.
+        The tree's, or the classifier's.
     """
     if not isinstance(model, str | Path | TrainedModel):
-        raise MelanalysisError(
-            f"A {type(model).__name__} is not a model. Name one, such as “graded”, or pass what train_model returns. "
-            "A colour map is applied with predict."
-        )
+        return _own_scorer(model, settings, features)
     name = "" if isinstance(model, TrainedModel) else str(model).strip().casefold().replace("color", "colour")
     if features is not None:
         if name != "tree":
@@ -60,6 +66,21 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     raise MelanalysisError(
         f"There is no model “{model}”. Choose {', '.join([*MODELS, *STARTERS])}, one feature such as F1, "
         "column:NAME, or a file."
+    )
+
+
+def _own_scorer(model: object, settings: Settings, features: Features) -> Scorer:
+    if isinstance(model, Scorer) and features is None:
+        scorer = copy(model)
+        scorer.settings = settings
+        return scorer
+    from sklearn.base import BaseEstimator, is_classifier  # slow to import
+
+    if isinstance(model, BaseEstimator) and is_classifier(model):
+        return EstimatorModel(model, settings, NINETEEN if features is None else feature_codes(features))
+    raise MelanalysisError(
+        f"A {type(model).__name__} is not a model. Name one, such as “graded”; or pass what train_model returns, a "
+        "Scorer, or a scikit-learn classifier with its features. A colour map is applied with predict."
     )
 
 

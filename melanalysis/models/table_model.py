@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Sequence
 from copy import copy
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
@@ -57,6 +57,32 @@ class TableModel(Scorer):
         for train, test in inner_folds(X, y, self.settings):
             scores[test] = copy(self).learn_rows(self.table_[train], y[train]).score_rows(self.table_[test])
         return scores
+
+
+class EstimatorModel(TableModel):
+    """A scikit-learn classifier. The score is its decision function or, without one, its probability of melanoma."""
+
+    def __init__(self, estimator: Any, settings: Settings = Settings(), features: Sequence[str] = NINETEEN) -> None:
+        super().__init__(settings, features)
+        self.estimator = estimator
+        last = estimator.steps[-1][1] if hasattr(estimator, "steps") else estimator
+        self.title = type(last).__name__
+        self.method = f"scikit-learn's {self.title} on {len(features)} features"
+
+    @property
+    def identity(self) -> str:
+        return f"{super().identity} {self.estimator!r}"
+
+    def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self:
+        from sklearn.base import clone  # slow to import
+
+        self.estimator_ = clone(self.estimator).fit(table, melanoma.astype(int))
+        return self
+
+    def score_rows(self, table: np.ndarray) -> np.ndarray:
+        if hasattr(self.estimator_, "decision_function"):
+            return self.estimator_.decision_function(table)
+        return self.estimator_.predict_proba(table)[:, 1]
 
 
 class SingleFeatureModel(TableModel):

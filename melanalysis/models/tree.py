@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.display import Plotted
 from melanalysis.features.catalogue import FEATURES, feature_codes
 from melanalysis.models.base import Lesions, SavedScorer
 from melanalysis.models.c45 import Node
@@ -57,7 +58,7 @@ class Branch:
         return ", and ".join(parts) or "Any lesion"
 
 
-class TreeModel(TableModel):
+class TreeModel(TableModel, Plotted):
     """The score is the leaf's share of melanomas, as (m + 1) / (n + 2), so that a small pure leaf is not certain."""
 
     name = "tree"

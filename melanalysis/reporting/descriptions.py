@@ -10,7 +10,7 @@ from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.anonymous import patients_phrase
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.feature_study import FeatureStudy
-from melanalysis.evaluation.finishing import Finished
+from melanalysis.evaluation.final_model import Finished
 from melanalysis.features.cohort import Cohort, by_diagnosis
 from melanalysis.models.trained import TrainedModel
 from melanalysis.teaching.course import Course

@@ -22,12 +22,12 @@ from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.clinic import in_a_clinic
 from melanalysis.evaluation.comparison import auc_gain
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.designs import CrossValidation, ExternalTest
 from melanalysis.evaluation.feature_study import study_features
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import resamples_for
 from melanalysis.evaluation.selection import select_features
-from melanalysis.evaluation.testing import cross_validate
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER_BUDGET, PAPER_NOTE, run_trials
 from melanalysis.features import overlays

@@ -3,20 +3,23 @@
 import html
 import math
 
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.display import as_comparison, as_html, as_text
 from melanalysis.evaluation.designs import ExternalTest, RandomTrials
-from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation, OperatingPoint
+from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation, Gallery, OperatingPoint
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.selection import Selection
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER_NOTE, Trials
 from melanalysis.features.cohort import Cohort
+from melanalysis.imaging.drawing import data_url
 from melanalysis.models.thresholds import Rule, lesions_needed
 
 CAVEAT = (
     "95% intervals come from resampling patients or lesions, choosing the threshold again each time, and are widened "
     "where there are few. Other training lesions would give another model."
 )
+_MOST_TILES = 48
 
 
 @as_text.register
@@ -111,6 +114,23 @@ def design_sentences(evaluation: Evaluation) -> str:
 def _evaluation_html(evaluation: Evaluation) -> str:
     small = f"{design_sentences(evaluation)} Protocol: {evaluation.cohort.settings.protocol}. {CAVEAT}"
     return f"<p><b>{html.escape(summary(evaluation))}</b></p><p><small>{html.escape(small)}</small></p>"
+
+
+@as_text.register
+def _gallery_text(gallery: Gallery) -> str:
+    mark = "Synthetic data. " if any(lesion.synthetic for lesion in gallery.lesions) else ""
+    return f"{mark}Lesions {gallery.outcome}: {len(gallery.lesions):,}."
+
+
+@as_html.register
+def _gallery_html(gallery: Gallery) -> str:
+    tiles = (
+        f'<figure style="margin:4px"><img src="{data_url(x.lesion.picture(160))}" alt="">'
+        f"<figcaption><small>{NAMES[x.lesion.diagnosis or '']}, {score:.3g}</small></figcaption></figure>"
+        for x, score in zip(gallery.lesions[:_MOST_TILES], gallery.scores, strict=False)
+    )
+    more = f" The first {_MOST_TILES} are shown." if len(gallery.lesions) > _MOST_TILES else ""
+    return f'<p>{gallery}{more}</p><div style="display:flex;flex-wrap:wrap">{"".join(tiles)}</div>'
 
 
 @as_html.register

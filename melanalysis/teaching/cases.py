@@ -52,7 +52,7 @@ def graded(evaluation: Evaluation) -> list[Case]:
     return [Case(x, m, LEVELS[third]) for x, m, third in zip(cohort.lesions, margins.tolist(), thirds, strict=True)]
 
 
-def lot(seed: int, *words: str) -> float:
+def seeded_draw(seed: int, *words: str) -> float:
     """From 0 to 1, and the same whatever else is drawn, so that a veto disturbs few other cases."""
     return int.from_bytes(hashlib.sha256(repr((seed, words)).encode()).digest()[:6]) / 256**6
 
@@ -73,7 +73,7 @@ def draw_cases(
     """
     require_choices(count, difficulty)
     drawn = [replace(case, part="practice") for case in cases if picks.get(case.id, Pick()).use == "always"]
-    used, order = {case.group for case in drawn}, sorted(cases, key=lambda case: lot(seed, "draw", case.id))
+    used, order = {case.group for case in drawn}, sorted(cases, key=lambda case: seeded_draw(seed, "draw", case.id))
 
     def nearest(candidates: Iterable[Case], level: str) -> Case | None:
         free = (case for case in candidates if case.group not in used)
@@ -81,7 +81,7 @@ def draw_cases(
         return min(free, key=lambda x: (abs(LEVELS.index(x.level) - place), x.id not in clear), default=None)
 
     # Never a fixed half, or the last answers could be had by counting.
-    melanomas = round(count * (0.4 + 0.2 * lot(seed, "share")))
+    melanomas = round(count * (0.4 + 0.2 * seeded_draw(seed, "share")))
     for melanoma, wanted in ((True, melanomas), (False, count - melanomas)):
         own = [case for case in order if case.melanoma == melanoma]
         picked = sum(case.melanoma == melanoma for case in drawn)
@@ -90,7 +90,7 @@ def draw_cases(
             if case := nearest(own, level):
                 used.add(case.group)
                 drawn.append(replace(case, part=part))
-    drawn.sort(key=lambda case: lot(seed, "order", case.id))
+    drawn.sort(key=lambda case: seeded_draw(seed, "order", case.id))
     swapped = {key for key, pick in picks.items() if pick.use in ("swapped", "example")}
     for place, old in enumerate(drawn):
         if old.id in swapped:

@@ -18,7 +18,7 @@ from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.models.percent_colour import train_map
 from melanalysis.progress import Progress, silent
 from melanalysis.storage.files import digest
-from melanalysis.teaching.cases import Case, draw_cases, graded, lot
+from melanalysis.teaching.cases import Case, draw_cases, graded, seeded_draw
 from melanalysis.teaching.evidence import Evidence, evidence_table, weigh_colours
 from melanalysis.teaching.examples import Example
 from melanalysis.teaching.feedback import description, listed, model_sentence
@@ -74,7 +74,7 @@ def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
     kept: set[str] = set()
     for side in (True, False):
         groups = {case.group for case in cases if case.melanoma == side}
-        kept.update(sorted(groups, key=lambda group: lot(cohort.settings.seed, "sample", group))[:MOST_GROUPS])
+        kept.update(sorted(groups, key=lambda group: seeded_draw(cohort.settings.seed, "sample", group))[:MOST_GROUPS])
     sampled = [case for case in cases if case.group in kept]
     sample = replace(cohort, lesions=[case.lesion for case in sampled])
     shares = colour_shares(sample.lesions, progress)

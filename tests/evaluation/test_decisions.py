@@ -6,8 +6,8 @@ from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
 from melanalysis.evaluation.comparison import partial_auc
+from melanalysis.evaluation.cross_validation import cross_validate, evaluate_scorer
 from melanalysis.evaluation.designs import ExternalTest
-from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from melanalysis.models.base import Scorer
 from tests.samples import cohort_from_numbers
 

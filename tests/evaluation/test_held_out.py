@@ -5,9 +5,9 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
+from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate, estimate, rate_limits, resampled
-from melanalysis.evaluation.testing import cross_validate
 from melanalysis.models.base import Scorer
 from melanalysis.models.fitting import fit_scorer
 from melanalysis.reporting.results import threshold_note

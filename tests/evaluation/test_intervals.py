@@ -6,9 +6,9 @@ from scipy.stats import norm
 
 import melanalysis as ma
 from melanalysis.evaluation.comparison import partial_auc
+from melanalysis.evaluation.cross_validation import cross_validate, evaluate_scorer
 from melanalysis.evaluation.designs import ExternalTest
 from melanalysis.evaluation.intervals import auc_estimate, difference, independent_units, p_value
-from melanalysis.evaluation.testing import cross_validate, evaluate_scorer
 from tests.samples import cohort_from_numbers
 from tests.simulation import Weighted, coverage
 

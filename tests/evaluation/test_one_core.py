@@ -5,8 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.ensemble import RandomForestClassifier
 from sklearn.exceptions import NotFittedError
+from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import GridSearchCV, StratifiedGroupKFold
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
 
 import melanalysis as ma
 from melanalysis.evaluation.designs import CrossValidation, ExternalTest
@@ -158,3 +162,19 @@ def test_a_new_scorer_takes_one_class_and_one_line(clinics, monkeypatch, tmp_pat
     scores = ma.predict(clinics[1], tmp_path / "area.model").set_index("image")["score"]
     lesion = ma.measure(clinics[1]).lesions[0]
     assert scores[lesion.lesion.image] == lesion.histogram.area
+
+
+def test_a_scikit_learn_classifier_is_fitted_inside_the_folds(practice_cohort):
+    one = ma.evaluate(practice_cohort, model=make_pipeline(StandardScaler(), LogisticRegression()), features="F1")
+    assert one.title == "LogisticRegression"
+    assert one.auc.value == pytest.approx(ma.evaluate(practice_cohort, model="F1").auc.value)  # it only rescales F1
+    lesions = [
+        replace(x, lesion=replace(x.lesion, diagnosis=diagnosis))
+        for x, diagnosis in zip(
+            practice_cohort.lesions, np.random.default_rng(0).permutation(practice_cohort.diagnoses), strict=True
+        )
+    ]
+    memoriser = RandomForestClassifier(20, bootstrap=False, random_state=0)
+    assert ma.evaluate(replace(practice_cohort, lesions=lesions), model=memoriser).auc.value < 0.7
+    with pytest.raises(ma.MelanalysisError, match="cannot be saved"):
+        ma.train(practice_cohort, model=memoriser)

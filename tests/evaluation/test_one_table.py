@@ -6,8 +6,10 @@ import numpy as np
 import pytest
 
 import melanalysis as ma
-from melanalysis.api import analyses, build_report
+from melanalysis.api.studies import analyses
 from melanalysis.evaluation.score_table import ScoreTable
+from melanalysis.evaluation.subgroups import sensitivity_by_diagnosis
+from melanalysis.reporting.report import build_report
 from melanalysis.reporting.study_results import clinic_lines
 from tests.samples import cohort_with, with_columns
 
@@ -116,3 +118,9 @@ def test_a_colour_map_predicts_as_its_model_does(practice):
     few = replace(practice, photographs=practice.photographs[:8])
     by_map, by_model = ma.predict(few, ma.train(practice)), ma.predict(few, ma.train_model(practice, "colour"))
     assert by_map.drop(columns="doubt").equals(by_model[by_map.columns].drop(columns="doubt"))
+
+
+def test_each_kind_of_cancer_has_its_sensitivity(practice_evaluation):
+    point, rates = practice_evaluation.point, sensitivity_by_diagnosis(practice_evaluation)
+    assert list(rates) == ["melanoma", "bcc"] and rates["melanoma"] == point.sensitivity
+    assert rates["bcc"].value == pytest.approx(1 - point.other_cancers_missed / point.other_cancers)

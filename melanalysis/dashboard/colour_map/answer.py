@@ -5,8 +5,6 @@ from typing import Any
 
 import streamlit as st
 
-from melanalysis import api
-from melanalysis.api import examples_of, lesions_showing, starter_record
 from melanalysis.colour.graded_bins import PARTS
 from melanalysis.colour.key_colours import KeyColour
 from melanalysis.colour.standard_skin import seen_on
@@ -18,6 +16,9 @@ from melanalysis.dashboard.gallery import open_lesion, show_opened
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.bin_evidence import examples_of, lesions_showing
+from melanalysis.evaluation.comparison import auc_gain
+from melanalysis.evaluation.starter_maps import starter_record
 from melanalysis.features import overlays
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import data_url
@@ -54,7 +55,7 @@ def comparison(source: MapSource) -> None:
         st.caption("There are too few lesions to compare the two maps on held-out ones.")
         return
     if paper:
-        st.markdown(words.comparison_sentence(graded.auc, paper.auc, api.auc_gain(graded, paper)))
+        st.markdown(words.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
 
 
 def trust_line(source: MapSource, model: str) -> None:

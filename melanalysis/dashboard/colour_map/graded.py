@@ -6,7 +6,6 @@ from functools import lru_cache, partial
 import numpy as np
 import streamlit as st
 
-from melanalysis.api import lesions_showing
 from melanalysis.colour.graded_bins import CORE, PARTS, RIM, bins_of, colours_of, part_of
 from melanalysis.colour.graded_map import PATCH, POPULATED, GradedMap
 from melanalysis.colour.key_colours import DIRECTIONS, names_of
@@ -16,6 +15,7 @@ from melanalysis.dashboard.colour_map.lesions import lesions_with
 from melanalysis.dashboard.colour_map.sources import MapSource
 from melanalysis.dashboard.frame import fragment
 from melanalysis.dashboard.study import Study
+from melanalysis.evaluation.bin_evidence import lesions_showing
 from melanalysis.reporting.colours import holders_phrase
 from melanalysis.reporting.figures.graded_space import LAB_TO_XYZ, graded_figure, true_colours
 from melanalysis.reporting.figures.heat_maps import with_graded_bin_lit

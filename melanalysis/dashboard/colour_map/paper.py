@@ -7,7 +7,6 @@ from math import floor
 import numpy as np
 import streamlit as st
 
-from melanalysis.api import bin_at, bin_colour, leading_bins, lesions_in_bin
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
@@ -20,6 +19,7 @@ from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, fragment
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
+from melanalysis.evaluation.bin_evidence import bin_at, bin_colour, leading_bins, lesions_in_bin
 from melanalysis.features import overlays
 from melanalysis.reporting.colours import holders_phrase
 from melanalysis.reporting.figures.colour_space import AXES, LABEL_COLOURS, Axis, bins_figure, slice_figure

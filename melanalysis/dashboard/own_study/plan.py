@@ -6,10 +6,12 @@ from functools import partial
 import streamlit as st
 
 from melanalysis import api
+from melanalysis.api.studies import analyses
 from melanalysis.dashboard.choices import bound, remember, remembered
 from melanalysis.dashboard.frame import link
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.dashboard.thresholds.in_a_clinic import prevalence
 from melanalysis.dashboard.thresholds.scores import (
     chosen_evaluation,
     chosen_score,
@@ -17,8 +19,8 @@ from melanalysis.dashboard.thresholds.scores import (
     score_columns,
     tree_features,
 )
-from melanalysis.dashboard.thresholds.trust import prevalence
 from melanalysis.evaluation.analyses import Analyses
+from melanalysis.evaluation.covariates import refusal
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.score_table import Paired
 from melanalysis.reporting.participants import usual_columns
@@ -94,7 +96,7 @@ def analyses_of(study: Study, plan: Plan, kinds: Paired | None) -> Analyses:
     if plan.with_:
         added = study.analysis(("added", evaluation, plan.with_), lambda _: api.added_value(evaluation, plan.with_))
     key = "analyses", evaluation, plan.by, plan.reader, share
-    found = study.analysis(key, lambda _: api.analyses(evaluation, None, plan.by, plan.reader, share))
+    found = study.analysis(key, lambda _: analyses(evaluation, None, plan.by, plan.reader, share))
     return replace(found, added=added, kinds=kinds)
 
 
@@ -111,7 +113,7 @@ def both_kinds(study: Study, plan: Plan) -> Paired | None:
 def _refusals(study: Study) -> dict[str, str]:
     """For each column, why it cannot be a covariate in this cohort; or nothing."""
     cohort = study.cohort
-    return study.analysis("covariates", lambda _: {x: api.refusal(cohort, x) for x in cohort.variables.titles})
+    return study.analysis("covariates", lambda _: {x: refusal(cohort, x) for x in cohort.variables.titles})
 
 
 def _key(study: Study, name: str) -> str:

@@ -8,8 +8,8 @@ import streamlit as st
 
 from melanalysis.dashboard import components
 from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.thresholds.in_a_clinic import risk_of
 from melanalysis.dashboard.thresholds.scores import choose_rule, scale_of
-from melanalysis.dashboard.thresholds.trust import risk_of
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule, RuleKind

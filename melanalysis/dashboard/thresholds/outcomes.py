@@ -7,7 +7,6 @@ import streamlit as st
 from PIL import Image
 
 from melanalysis import api
-from melanalysis.api import scores_by_part
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.filtering import arranged
@@ -18,6 +17,7 @@ from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.thresholds.explorer import looking_at, sweeps
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.subgroups import scores_by_part
 from melanalysis.features import overlays
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion

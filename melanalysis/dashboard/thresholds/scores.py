@@ -5,7 +5,6 @@ from functools import partial
 
 import streamlit as st
 
-from melanalysis.api import default_model
 from melanalysis.dashboard.choices import bound, choose, chosen, remember, remembered
 from melanalysis.dashboard.models import finished_models, opened_model, require_network
 from melanalysis.dashboard.study import Study
@@ -14,7 +13,7 @@ from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.catalogue import FEATURES, NINETEEN
 from melanalysis.models.column import PREFIX, is_score
-from melanalysis.models.registry import MODELS, title_of
+from melanalysis.models.registry import MODELS, default_model, title_of
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
 

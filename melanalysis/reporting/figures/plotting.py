@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
+from melanalysis.display import as_figure
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.added_value import AddedValue
 from melanalysis.evaluation.clinic import Clinic
@@ -53,6 +54,7 @@ _FIGURES: dict[type, dict[str, Any]] = {
 }
 
 
+@as_figure.register(object)
 def plot(result: object, kind: str | None = None, **options: Any) -> go.Figure:
     """A Plotly figure of a result.
 

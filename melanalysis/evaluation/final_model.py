@@ -9,7 +9,7 @@ import numpy as np
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.testing import unseen_by
+from melanalysis.evaluation.cross_validation import unseen_by
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Scorer, pick
@@ -39,9 +39,10 @@ class Finished:
 
 def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> Finished:
     """A model with its threshold. One that is finished already keeps its score, and only gets a threshold."""
-    if not (scorer.name or isinstance(scorer, FrozenScorer)):
+    if not (type(scorer) in MODELS.values() or isinstance(scorer, FrozenScorer)):
         raise MelanalysisError(
-            f"A single feature or column cannot be saved as a model. Choose from: {', '.join(MODELS)}."
+            f"A single feature, a column or a scorer of your own cannot be saved as a model. "
+            f" Choose from: {', '.join(MODELS)}."
         )
     if rule.kind == "saved":
         raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")

@@ -1,0 +1,83 @@
+"""A class, and its hand-out."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from melanalysis.api.arguments import Data, dataset_of
+from melanalysis.api.data import measure
+from melanalysis.api.studies import evaluate
+from melanalysis.datasets.dataset import Dataset
+from melanalysis.features.cohort import Cohort
+from melanalysis.progress import Progress, silent
+from melanalysis.reporting.lesson.pack import Pack, build_pack
+from melanalysis.settings import Settings
+from melanalysis.teaching.course import Course, find, require_teachable
+from melanalysis.teaching.lesson_text import LessonText, text_for
+from melanalysis.teaching.picks import saved_picks
+
+
+def teach(
+    data: Data,
+    settings: Settings | None = None,
+    *,
+    cases: int = Course.count,
+    difficulty: str = Course.difficulty,
+    credit: str = "",
+    text: LessonText | None = None,
+    show: Sequence[str] | str = (),
+    progress: Progress = silent,
+    **changes: Any,
+) -> Course:
+    """A class: the atlas's ``findings`` and the quiz's ``cases``. It heeds the saved vetoes, notes and text.
+
+    Parameters
+    ----------
+    data, settings, progress, **changes
+        As for ``measure``.
+    cases, difficulty
+        How many cases the quiz has, and how hard they are.
+    credit
+        Whose photographs they are. By default, the data set's own credit.
+    text
+        The lesson's words, in place of the saved ones.
+    show
+        What each case also shows: any of "age", "sex", "site", "thickness" and "both-kinds".
+
+    Returns
+    -------
+    A ``Course``.
+
+    Examples
+    --------
+    >>> course = ma.teach("practice", cases=20)
+    >>> "blue-grey" in course.findings.table().index
+    True
+    """
+    data = data if isinstance(data, Cohort) else dataset_of(data, progress)
+    cohort = measure(data, settings, progress=progress, **changes)
+    require_teachable(cohort)
+    findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
+    credit = credit or (data.stated_credit if isinstance(data, Dataset) else "")
+    details = tuple(filter(None, show.casefold().replace(",", " ").split())) if isinstance(show, str) else tuple(show)
+    return Course(findings, credit, cases, difficulty, saved_picks(), text or text_for(cohort.kind), details)
+
+
+def lesson(course: Course | Data, progress: Progress = silent) -> Pack:
+    """The class as one offline file, to ``save``; or under a name that ends in ``.pptx``, as a PowerPoint deck.
+
+    Parameters
+    ----------
+    course
+        What ``teach`` returned; or a data set, for its default class.
+    progress
+        As for ``measure``.
+
+    Returns
+    -------
+    The pack. Nothing is written until it is saved.
+
+    Examples
+    --------
+    >>> ma.lesson("practice").save("class.html")  # doctest: +SKIP
+    """
+    return build_pack(course if isinstance(course, Course) else teach(course, progress=progress), progress)
