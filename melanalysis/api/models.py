@@ -138,7 +138,7 @@ def explain(data: Lesion | Source, model: Model | None = None) -> pd.DataFrame:
     data
         One lesion, or a data set or photograph that holds just one.
     model
-        As for ``predict``.
+        A finished model, as for ``predict``.
 
     Returns
     -------

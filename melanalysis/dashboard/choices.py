@@ -52,11 +52,15 @@ def choose(**changes: Any) -> None:
     with suppress(OSError), FileLock(workspace() / "choices.lock"):
         saved = saved_choices()
         controls = {name: value for name, value in after.controls.items() if before.controls.get(name) != value}
-        own = {name: value for name, value in vars(after).items() if value != getattr(before, name)}
-        merged = replace(replace(saved, **own), data=after.data, kind=after.kind)
-        settings = replace(merged.settings, where=after.settings.where)  # a filter goes with its data set
+        merged = replace(replace(saved, **_changes(before, after)), data=after.data, kind=after.kind)
+        settings = replace(saved.settings, **_changes(before.settings, after.settings))
+        settings = replace(settings, where=after.settings.where)  # a filter goes with its data set
         content = asdict(replace(merged, settings=settings, controls={**saved.controls, **controls}))
         write_atomically(workspace() / "choices.json", json.dumps(content).encode())
+
+
+def _changes(before: object, after: object) -> dict[str, Any]:
+    return {name: value for name, value in vars(after).items() if value != getattr(before, name)}
 
 
 def _on(data: str, choices: Choices) -> Choices:

@@ -290,10 +290,11 @@ def _still_skipped(before: Dataset, after: Dataset, subjects: set[str], patients
 
 
 def _names(file: str, patients: Sequence[str]) -> bool:
-    """Whether the path holds one of their ids. A bare number could be anything, unless it starts a part of it."""
+    """Whether the path holds one of their ids. A short number could be anything, unless it starts a part of it."""
     parts = [f" {groups.identity(part)} " for part in (*names.folders(file), names.stem(file))]
     ids = set(map(groups.identity, patients)) - {""}
-    return any(part.startswith(f" {own} ") if own.isdigit() else f" {own} " in part for own in ids for part in parts)
+    short = {own for own in ids if re.fullmatch(r"\d{1,3}", own)}
+    return any(part.startswith(f" {own} ") if own in short else f" {own} " in part for own in ids for part in parts)
 
 
 def _with_tables_renamed(dataset: Dataset, patients: Sequence[str]) -> Dataset:

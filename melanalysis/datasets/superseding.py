@@ -8,6 +8,7 @@ from melanalysis.datasets import edits
 from melanalysis.datasets.combining import with_table_keys
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import BENIGN, CANCERS, diagnosis_of
+from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.table import Columns, Row, Table
 
 
@@ -26,16 +27,18 @@ def without_stale_rows(before: Dataset, merged: Dataset) -> tuple[Dataset, dict[
         rows, links = list(tables[new].rows), tables[new].links
         shorter = {key for key, table in before.tables.items() if 2 * len(table.links.keys() & links) <= len(links)}
         for photograph in (key for key in links if len(sheets_of.get(key, ())) > 1):
-            earlier = {key: _said_of(before.tables[key], roles[key], photograph) for key in sheets_of[photograph]}
-            *superseded_sheets, latest = [key for key, words in earlier.items() if words] or [""]
-            said = _said_of(tables[new], roles[new], photograph)
-            if latest not in shorter or said == earlier[latest] or said not in map(earlier.get, superseded_sheets):
+            labelling, words = before.labellings[origins[photograph]], _said_of(tables[new], roles[new], photograph)
+            said, verdict = _meant(words, labelling), labelling.verdicts[photograph]
+            earlier = {
+                key: _meant(_said_of(before.tables[key], roles[key], photograph), labelling)
+                for key in sheets_of[photograph]
+            }
+            *corrected, latest = [key for key, meant in earlier.items() if meant] or [""]
+            if latest not in shorter or said == earlier[latest] or said not in map(earlier.get, corrected):
                 continue
-            labelling = before.labellings[origins[photograph]]
-            verdict, meanings = labelling.verdicts[photograph], filter(None, map(labelling.meaning, said))
-            now, then = (verdict.diagnosis, verdict.stage), [(meaning.diagnosis, meaning.stage) for meaning in meanings]
-            if verdict.diagnosis and now not in then and all(_gravity(*one) <= _gravity(*now) for one in then):
-                stale[photograph], number = said[0], links[photograph][0]
+            now = verdict.diagnosis, verdict.stage
+            if verdict.diagnosis and now not in said and all(_gravity(*one) <= _gravity(*now) for one in said):
+                stale[photograph], number = words[0], links[photograph][0]
                 rows[number] = {**rows[number], **dict.fromkeys(roles[new].diagnosis, "")}
         tables[new] = replace(tables[new], rows=tuple(rows)) if stale else tables[new]
     return (replace(merged, tables=tables) if stale else merged), stale
@@ -74,6 +77,12 @@ def _said_of(table: Table, columns: Columns, photograph: str) -> list[str]:
     return [*(claim.text for claim in columns.claims(row)), *columns.withdrawn(row).values()]
 
 
+def _meant(words: list[str], labelling: Labelling) -> set[tuple[str | None, str]]:
+    """Each diagnosis with its stage, however it is spelt."""
+    meanings = map(labelling.meaning, words)
+    return {(meaning.diagnosis, meaning.stage) if meaning else (None, "") for meaning in meanings}
+
+
 def _upgraded(merged: Dataset, roles: Mapping[str, Columns], old: str, new: str) -> Iterator[int]:
     """The old rows that a short sheet corrects, other than to a benign diagnosis. They give a stale row away."""
     earlier, later = merged.tables[old], merged.tables[new]
@@ -86,7 +95,7 @@ def _upgraded(merged: Dataset, roles: Mapping[str, Columns], old: str, new: str)
 
 def _gravity(diagnosis: str | None, stage: str) -> int:
     if diagnosis == "melanoma":
-        return 2 if stage == "in situ" else 3
+        return 3 if stage == "invasive" else 2
     return 1 if diagnosis in CANCERS else 0
 
 

@@ -7,7 +7,7 @@ from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Scorer, pick
-from melanalysis.models.fitting import fit_scorer
+from melanalysis.models.fitting import as_scores, fit_scorer
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import FrozenScorer
 from melanalysis.parallel import in_parallel
@@ -47,7 +47,7 @@ def evaluate_scorer(
     def scored(partition: Partition) -> ScoredSplit:
         train, test, aside = partition
         fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, train, rule)
-        scores = fit.scorer.decision_function(pick(cohort.lesions, test) + pick(cohort.set_aside, aside))
+        scores = as_scores(fit.scorer.decision_function(pick(cohort.lesions, test) + pick(cohort.set_aside, aside)))
         return ScoredSplit(fit, test, scores[: len(test)], aside, scores[len(test) :])
 
     splits = list(in_parallel(scored, partitions, "Training and testing", progress))

@@ -41,8 +41,8 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
     """A model with its threshold. One that is finished already keeps its score, and only gets a threshold."""
     if not (type(scorer) in MODELS.values() or isinstance(scorer, FrozenScorer)):
         raise MelanalysisError(
-            f"A single feature, a column or a scorer of your own cannot be saved as a model. "
-            f" Choose from: {', '.join(MODELS)}."
+            "A single feature, a column or a scorer of your own cannot be saved as a model. "
+            f"Choose from: {', '.join(MODELS)}."
         )
     if rule.kind == "saved":
         raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")
@@ -76,7 +76,7 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
     model = replace(
         model,
         threshold=threshold,
-        rule=Rule(rule.kind, rule.value),
+        rule=rule,
         threshold_from=PhotographHashes.of([x.lesion for x in apart]),
     )
     missed = int(np.sum(melanoma_scores <= threshold))

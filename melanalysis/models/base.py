@@ -5,7 +5,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
@@ -18,7 +18,7 @@ from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.progress import Progress
-from melanalysis.settings import Settings
+from melanalysis.settings import SECTIONS, Settings
 from melanalysis.splits import Split, grouped_folds
 
 Lesions = Sequence[MeasuredLesion]
@@ -54,8 +54,10 @@ class Scorer(ABC):
     >>> import numpy as np
     >>> class Area(ma.Scorer):
     ...     title, learns = "Area", False
+    ...
     ...     def fit(self, X, y):
     ...         return self
+    ...
     ...     def decision_function(self, X):
     ...         return np.array([lesion.histogram.area for lesion in X], float)
     >>> ma.evaluate("practice", model=Area()).title
@@ -89,7 +91,11 @@ class Scorer(ABC):
     @property
     def identity(self) -> str:
         """What sets the scale of its scores. A threshold carries over only between scorers that share it."""
-        return repr((type(self).__name__, type(self).title, replace(self.settings, where=(), seed=0)))
+        ignored = (*SECTIONS["Testing"], "where", "against")
+        settings = {name: value for name, value in vars(self.settings).items() if name not in ignored}
+        plain = {name: value for name, value in vars(self).items() if isinstance(value, int | float | str)}
+        parameters = {name: value for name, value in plain.items() if not name.endswith("_") and name != "title"}
+        return repr((type(self).__name__, settings, parameters))
 
     def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
         """The scorer as it applies to these lesions, and those of them that it can score."""
@@ -108,7 +114,9 @@ class Scorer(ABC):
         """For the lesions that it was fitted to: each one's score from a like scorer that never saw its group."""
         scores = np.empty(len(X))
         for train, test in inner_folds(X, y, self.settings):
-            scores[test] = copy(self).fit(pick(X, train), y[train]).decision_function(pick(X, test))
+            fitted = copy(self)
+            fitted.fit(pick(X, train), y[train])
+            scores[test] = fitted.decision_function(pick(X, test))
         return scores
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame | None:

@@ -4,7 +4,9 @@ from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
+from melanalysis.errors import MelanalysisError
 from melanalysis.models.base import Lesions, Scorer, pick
 from melanalysis.models.thresholds import Rule, lesions_needed, require_enough, threshold_from
 from melanalysis.splits import one_a_group
@@ -46,12 +48,21 @@ def fit_scorer(scorer: Scorer, lesions: Lesions, melanoma: np.ndarray, available
     if rule.kind == "cautious":
         train, calibration = _kept_apart(scorer, lesions, melanoma, available, rule)
     X, y = pick(lesions, train), melanoma[train]
-    fitted = copy(scorer).fit(X, y)
+    fitted = copy(scorer)
+    fitted.fit(X, y)
     if rule.kind == "cautious":
         scores = fitted.decision_function(pick(lesions, calibration))
     else:
         scores = fitted.cross_fitted_scores(X, y) if scorer.settings.cross_fit else fitted.training_scores(X)
-    return Fit(fitted, train, calibration, scores, melanoma[calibration])
+    return Fit(fitted, train, calibration, as_scores(scores), melanoma[calibration])
+
+
+def as_scores(values: ArrayLike) -> np.ndarray:
+    """A missing score is above no threshold, and would count as a lesion that is cleared."""
+    scores = np.asarray(values, float)
+    if np.isnan(scores).any():
+        raise MelanalysisError("The model gives some lesions no score (NaN). Score each, or leave them out with where.")
+    return scores
 
 
 def _kept_apart(

@@ -76,6 +76,12 @@ def _own_scorer(model: object, settings: Settings, features: Features) -> Scorer
         return scorer
     from sklearn.base import BaseEstimator, is_classifier  # slow to import
 
+    from melanalysis.models.classifier import LesionClassifier
+
+    if isinstance(model, LesionClassifier):
+        return scorer_named(model.model, settings, model.features)
+    if isinstance(model, type):
+        raise MelanalysisError(f"Pass an instance as the model: {model.__name__}().")
     if isinstance(model, BaseEstimator) and is_classifier(model):
         return EstimatorModel(model, settings, NINETEEN if features is None else feature_codes(features))
     raise MelanalysisError(

@@ -76,7 +76,12 @@ class EstimatorModel(TableModel):
     def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self:
         from sklearn.base import clone  # slow to import
 
-        self.estimator_ = clone(self.estimator).fit(table, melanoma.astype(int))
+        estimator = clone(self.estimator)
+        unseeded = [
+            name for name, value in estimator.get_params().items() if name.endswith("random_state") and value is None
+        ]
+        estimator.set_params(**dict.fromkeys(unseeded, self.settings.seed))
+        self.estimator_ = estimator.fit(table, melanoma.astype(int))
         return self
 
     def score_rows(self, table: np.ndarray) -> np.ndarray:

@@ -73,7 +73,7 @@ class Rule:
         if self.is_fixed and self.score not in ("", score):
             raise MelanalysisError(
                 f"The threshold {self.value:g} belongs to another score, and means nothing on this one. "
-                "Give a budget, or this score's own threshold."
+                f"Give a budget. To use the number all the same, pass threshold={self.value:g}."
             )
         return replace(self, score=score) if self.is_fixed else self
 

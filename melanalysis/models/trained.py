@@ -23,7 +23,6 @@ from melanalysis.models.typicality import Typicality
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 from melanalysis.storage.archives import Archived
-from melanalysis.storage.files import digest
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +68,9 @@ class TrainedModel(Archived, Displayed):
     threshold_from: PhotographHashes = field(default_factory=PhotographHashes)
     graded_map: GradedMap | None = None
     rule: Rule | None = None
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "rule", self.rule and self.rule.on(self.scorer.identity))
 
     @property
     def settings(self) -> Settings:
@@ -131,8 +133,7 @@ class FrozenScorer(Scorer):
 
     @property
     def identity(self) -> str:
-        learned = b"".join(array.tobytes() for array in self.trained.scorer.state().values())
-        return f"{self.trained.scorer.identity} {self.trained.card} {digest(learned)}"
+        return self.trained.scorer.identity
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
         self.trained.scorer.prepare(lesions, progress)

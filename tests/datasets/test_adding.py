@@ -352,7 +352,7 @@ def test_a_growing_sheet_undoes_no_upgrade_however_that_came(tmp_path, correctio
     rows = " ".join(f"{stem},{number},nevus" for number, stem in enumerate("abcdef", start=1))
     store.store(ma.load(batch(tmp_path / "in", "abcdef", labels=rows)), "set")
     for number, sheet in enumerate([*corrections, "ALL g,7,nevus"]):
-        add(batch(tmp_path / str(number), sheet=sheet.replace("ALL", rows)))
+        add(batch(tmp_path / str(number), sheet=sheet.replace("ALL", rows.replace("nevus", "Naevus"))))
     assert diagnoses()["a"] == "melanoma"
     add(batch(tmp_path / "back", back="a,1,nevus"))
     assert diagnoses()["a"] == "nevus"
@@ -385,3 +385,10 @@ def test_another_cell_of_an_earlier_sheet_is_no_patient(first, tmp_path):
     add(batch(tmp_path / "second", labels="a,1,BCC b,2,BCC c,1,BCC"))
     with pytest.raises(ma.MelanalysisError, match="no patient"):
         store.remove("set", patients=["nevus"])
+
+
+def test_a_hospital_number_goes_from_anywhere_in_a_files_name(tmp_path, fresh_home):
+    (batch(tmp_path / "in", "ab", labels="a,480211,nevus b,2,nevus") / "consent 480211.pdf").write_bytes(b"%PDF")
+    store.store(ma.load(tmp_path / "in"), "set")
+    store.remove("set", patients=["480211"])
+    assert b"480211" not in (fresh_home / "datasets/set-set.json").read_bytes()

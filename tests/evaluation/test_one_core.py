@@ -178,3 +178,26 @@ def test_a_scikit_learn_classifier_is_fitted_inside_the_folds(practice_cohort):
     assert ma.evaluate(replace(practice_cohort, lesions=lesions), model=memoriser).auc.value < 0.7
     with pytest.raises(ma.MelanalysisError, match="cannot be saved"):
         ma.train(practice_cohort, model=memoriser)
+    first, again = (ma.evaluate(practice_cohort, model=RandomForestClassifier(5)).scores for _ in range(2))
+    assert np.array_equal(first, again)
+
+
+class Area(ma.Scorer):
+    def __init__(self, factor):
+        super().__init__()
+        self.factor = factor
+
+    def fit(self, X, y):
+        pass
+
+    def decision_function(self, X):
+        return [self.factor * lesion.histogram.area for lesion in X]
+
+
+def test_your_own_scorer_keeps_its_threshold_and_must_score_every_lesion(practice_cohort):
+    rule = ma.evaluate(practice_cohort, model=Area(1), threshold=5000).rule
+    with pytest.raises(ma.MelanalysisError, match="belongs to another score"):
+        ma.evaluate(practice_cohort, model=Area(0.001), rule=rule)
+    with pytest.raises(ma.MelanalysisError, match="no score"):
+        ma.evaluate(practice_cohort, model=Area(np.nan))
+    assert ma.evaluate(practice_cohort, model=ma.LesionClassifier("F1")).title.startswith("Border")

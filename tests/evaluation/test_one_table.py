@@ -43,6 +43,9 @@ def test_results_and_their_kept_runs_are_compared_alike(practice, fresh_home, se
 def test_a_threshold_is_taken_by_no_other_score(practice, practice_cohort):
     picked = ma.evaluate(practice_cohort, model="colour", threshold=40)
     assert ma.evaluate(practice, model="colour", rule=picked.rule).point == picked.point
+    assert ma.evaluate(practice, model="colour", rule=picked.rule, folds=4).rule == picked.rule
+    with pytest.raises(ma.MelanalysisError, match="belongs to another score"):
+        ma.evaluate(practice_cohort, model="graded", rule=ma.train_model(practice_cohort, "colour", threshold=40).rule)
     for use in (
         lambda rule: ma.evaluate(practice_cohort, model="graded", rule=rule),
         lambda rule: ma.evaluate(practice, model="colour", rule=rule, as_published=True),

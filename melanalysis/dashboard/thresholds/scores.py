@@ -80,8 +80,8 @@ def scale_of(study: Study, name: str, rule: Rule) -> str:
 
 def choose_rule(study: Study, name: str, rule: Rule) -> None:
     """A threshold is kept beside the budget, with what it belongs to."""
-    picked = [rule.kind, rule.value, scale_of(study, name, rule)] if rule.is_fixed else None
-    choose(rule=chosen().rule if picked else rule, controls={**chosen().controls, "threshold": picked})
+    picked = [rule.kind, rule.value, scale_of(study, name, rule) if rule.is_fixed else ""]
+    choose(rule=chosen().rule if rule.is_fixed else rule, controls={**chosen().controls, "threshold": picked})
 
 
 def chosen_rule(study: Study, name: str) -> Rule:

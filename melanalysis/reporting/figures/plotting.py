@@ -78,7 +78,7 @@ def plot(result: object, kind: str | None = None, **options: Any) -> go.Figure:
     figures = next((figures for known, figures in _FIGURES.items() if isinstance(result, known)), None)
     if figures is None:
         raise MelanalysisError(
-            f"There is no figure for a {type(result).__name__}. Plot what train or evaluate returns."
+            f"There is no figure for a {type(result).__name__}. Plot a colour map, or what evaluate returns."
         )
     if kind is not None and kind not in figures:
         raise MelanalysisError(f"There is no figure “{kind}” for this result. Choose from: {', '.join(figures)}.")
