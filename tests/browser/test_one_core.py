@@ -70,8 +70,11 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         select(page, "Score", title)
         page.locator(".ma-kinds").get_by_role("button", name=button, exact=True).click()
         settle(page)
-        picked = json.loads((server.home / "choices.json").read_text())["controls"]["threshold"][1]
-        rule, options = RULES.get(button) or (ma.Rule("threshold", picked), ["--threshold", repr(picked)])
+        if button in RULES:
+            rule, options = RULES[button]
+        else:
+            _, picked, _ = json.loads((server.home / "choices.json").read_text())["controls"]["threshold"]
+            rule, options = ma.Rule("threshold", picked), ["--threshold", repr(picked)]
         result = ma.evaluate("here", model=model, rule=rule)
         figures = [result.auc.value, result.sensitivity.value, result.specificity.value]
         printed = command("here", "--model", model, *options)
