@@ -24,7 +24,7 @@ from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap, with_r
 def method(study: Study) -> None:
     lesions = sorted(
         study.cohort.by_id.values(),
-        key=lambda x: (not x.lesion.melanoma, -min(x.histogram.area, 10_000) // 5000, x.lesion.id),
+        key=lambda x: (not x.melanoma, -min(x.histogram.area, 10_000) // 5000, x.id),
     )
     if not lesions:
         st.info("No photograph in this data set has a border yet, so there is nothing to measure.")
@@ -35,7 +35,7 @@ def method(study: Study) -> None:
             st.session_state["example"] = st.session_state.get("example", 0) + 1
     lesion = lesions[st.session_state.get("example", 0) % len(lesions)]
     view = lesion.view()
-    picture = overlays.close_up(lesion.lesion.read_photograph(), view, 440)
+    picture = overlays.close_up(lesion.read_photograph(), view, 440)
     relative = overlays.on_standard_skin(picture, lesion)
     steps = [
         (
@@ -68,7 +68,7 @@ def method(study: Study) -> None:
         column.markdown(f"**{number}. {title}**  \n{text}")
     if len(steps) == len(columns) and columns[3].toggle("Heat map", **kept("heat-map", True)):
         columns[3].html(HEAT_LEGEND)
-    diagnosis = NAMES.get(lesion.lesion.diagnosis or "", "Undiagnosed")
+    diagnosis = NAMES.get(lesion.diagnosis or "", "Undiagnosed")
     st.caption(f"{diagnosis}, from the data set “{plain(study.name)}”.")
 
 
@@ -79,10 +79,15 @@ def home() -> None:
             source = MapSource(study, starter_for(study.dataset.kind))
             whose = "Too few lesions meet the filter" if study.settings.where else "This data set has too few lesions"
             st.info(f"{whose} to test a map of their own. The colours and figures below are the starter's.")
+        if not study.dataset.has_photographs:
+            st.info("This data set is a table without photographs, so the colours below are the starter's.")
         with st.container():
             if not source.starter:
                 marks(study)
-            (paper_answer if study.settings.published else graded_answer)(source)
+            if study.settings.published:
+                paper_answer(MapSource(study.for_melanoma, source.starter))
+            else:
+                graded_answer(source)
         if study.dataset.synthetic:
             with st.container(border=True):
                 st.markdown("**See these colours in real photographs.** More collections are on the Data page.")
@@ -90,7 +95,8 @@ def home() -> None:
         with st.container():
             if source.starter:
                 marks(study, where="below")
-        method(study)
+        if study.dataset.has_photographs:
+            method(study)
         st.subheader("Next", anchor=False)
         own = "Bring your own photographs" if study.dataset.synthetic else "Check the photographs"
         steps = (

@@ -15,7 +15,7 @@ from benchmarks.timing import markdown_table as table
 from melanalysis.datasets import edits
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.designs import cohort_folds
-from melanalysis.evaluation.intervals import auc_estimate, mean_of_known, resampled
+from melanalysis.evaluation.intervals import auc_estimate
 from melanalysis.features.measuring import graded_histograms
 from melanalysis.imaging.borders import Border, automatic_borders
 from melanalysis.models.base import pick
@@ -88,10 +88,8 @@ def compared(dataset, **changes):
 
 def mean_auc(results):
     """Every seed is judged on the same resamples, since more seeds bring no more lesions."""
-    groups = [x.lesion.group for x in results[0].cohort.lesions]
-    splits = [(result, split) for result in results for split in result.splits]
-    values = resampled(lambda w: mean_of_known([r.split_auc(split, w) for r, split in splits]), groups, 0)
-    return auc_estimate(values, *results[0].units, learned=True)
+    scored, values = results[0].by_lesion, np.mean([result.by_lesion.auc.values for result in results], axis=0)
+    return auc_estimate(values, scored.units(scored.positive), scored.units(scored.negative), learned=True)
 
 
 def reached(*results):
@@ -136,7 +134,7 @@ def lighting():
         cohort = compared(collection(name))
         graded_map, sample = ma.train(cohort, model="graded"), cohort.lesions[:: len(cohort.lesions) // 100][:100]
         spread = graded_map.scores(graded_histograms(cohort.lesions)).std()
-        moves = (score_moves(graded_map, [x.lesion for x in sample], light) / spread for light in LIGHTS.values())
+        moves = (score_moves(graded_map, sample, light) / spread for light in LIGHTS.values())
         return name, *(f"{each.mean():.2f} ({np.mean(each < 0.2):.0%})" for each in moves)
 
     table(("Data", *LIGHTS), map(row, [*COLLECTIONS, "MILK10k clinical"]))
@@ -145,10 +143,10 @@ def lighting():
 @cache
 def outlined(name):
     """The compared lesions with automatic borders, however uncertain, in the order of the drawn ones."""
-    drawn = [x.lesion for x in compared(collection(name)).lesions]
+    drawn = list(compared(collection(name)).lesions)
     found = automatic_borders([lesion.border_request for lesion in drawn])
     changes = [edits.set_border(lesion, Border(border.outline)) for lesion, border in zip(drawn, found, strict=True)]
-    by_id = {x.lesion.id: x for x in ma.measure(collection(name).edited(*changes)).lesions}
+    by_id = {x.id: x for x in ma.measure(collection(name).edited(*changes)).lesions}
     return [by_id[lesion.id] for lesion in drawn]
 
 

@@ -14,7 +14,7 @@ def analyse(name, content):
     model = ma.load_model("dermoscopy")
     (assessment,) = model.assess(from_file(name, content))
     lesion = assessment.measured
-    overlays.close_up(lesion.lesion.read_photograph(), lesion.view())
+    overlays.close_up(lesion.read_photograph(), lesion.view())
     return model.scorer.explain(lesion)["points"].sum()
 
 

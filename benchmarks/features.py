@@ -40,7 +40,7 @@ def stages(measured: MeasuredLesion) -> np.ndarray:
     """Median seconds to decode, find the region and measure. They take turns, so a busy machine slows them alike."""
     rounds = []
     for _ in range(REPEATS):
-        decoding, (photograph, mask, *_) = busy(decode, measured.lesion)
+        decoding, (photograph, mask, *_) = busy(decode, measured)
         finding, region = busy(lesion_region, photograph, mask, measured.settings)
         rounds.append([decoding, finding, busy(measure_region, region, measured.settings)[0]])
     return np.median(rounds, axis=0)

@@ -12,7 +12,7 @@ def main():
     with temporary_workspace():
         cohort = ma.measure(milk10k("clinical"))
         cohort = replace(cohort, lesions=cohort.lesions[:1000])
-        decoding, _ = timed(lambda: [x.lesion.read_photograph().size for x in cohort.lesions])
+        decoding, _ = timed(lambda: [x.read_photograph().size for x in cohort.lesions])
         report("Decoding the photographs", decoding)
         steps = (
             ("One map, with its key colours", lambda: ma.train(cohort, model="graded"), 5, "under 1 s"),

@@ -80,7 +80,7 @@ def training(count=100_000):
         shift = int(rng.integers(-2, 3, 3) @ (128**2, 128, 1))
         counts = rng.poisson(original.histogram.counts).astype(np.int32)
         histogram = Histogram(original.histogram.bins[counts > 0] + np.int32(shift), counts[counts > 0])
-        lesion = replace(original.lesion, id=str(number), group=str(number))
+        lesion = replace(original, id=str(number), group=str(number))
         return replace(
             original, lesion=lesion, measurement=replace(original.measurement, histogram=histogram), key=str(number)
         )

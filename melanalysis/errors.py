@@ -30,3 +30,10 @@ class AmbiguityError(MelanalysisError):
         flag = "--" + option.replace("_", "-")
         super().__init__(f"{question} Pass {flag} with one of: {', '.join(choices)}.")
         self.question, self.option, self.choices = question, option, tuple(choices)
+
+
+class NoPhotographsError(MelanalysisError):
+    """Pixels were asked of a data set that is only a table."""
+
+    def __str__(self) -> str:
+        return "This needs photographs, and the data set is a table without any. Its columns can be tested as scores."

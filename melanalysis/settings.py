@@ -102,9 +102,14 @@ class Settings:
     )
     folds: int = _setting(5, "Folds", "Parts in cross-validation.", 2, 20)
     seed: int = _setting(0, "Seed", "Fixes every random split, so that a run repeats exactly.", 0, 2**31 - 1)
+    target: str = _setting(
+        "",
+        "Looking for",
+        "melanoma, cancer or one diagnosis. Empty means melanoma, or what a finished model looks for.",
+    )
     against: str = _setting(
         "",
-        "Compare melanoma with",
+        "Compared with",
         "benign, all, or diagnoses joined by commas. Empty means benign, but all for the feature paper as published.",
     )
 
@@ -161,7 +166,8 @@ class Settings:
 
     def to_saved(self) -> dict[str, Any]:
         """As a map or model keeps them: without the conditions, which may name a patient."""
-        return {name: value for name, value in asdict(self).items() if name != "where"}
+        unsaid = ("where", "target") if self.target in ("", "melanoma") else ("where",)
+        return {name: value for name, value in asdict(self).items() if name not in unsaid}
 
     @classmethod
     def as_published(cls, **changes: Any) -> Settings:

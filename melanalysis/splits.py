@@ -11,31 +11,31 @@ Split = tuple[np.ndarray, np.ndarray]
 
 
 def grouped_folds(
-    melanoma: np.ndarray, groups: Sequence[Hashable], folds: int, seed: int, strata: Sequence[str] | None = None
+    positive: np.ndarray, groups: Sequence[Hashable], folds: int, seed: int, strata: Sequence[str] | None = None
 ) -> list[Split]:
     """Cross-validation folds with a like share of each class, and of each of ``strata`` within it."""
-    part = _deal(melanoma, groups, [1 / folds] * folds, np.random.default_rng(seed), strata)
+    part = _deal(positive, groups, [1 / folds] * folds, np.random.default_rng(seed), strata)
     return [(np.flatnonzero(part != fold), np.flatnonzero(part == fold)) for fold in range(folds)]
 
 
 def grouped_trials(
-    melanoma: np.ndarray, groups: Sequence[Hashable], trials: int, training_share: float, seed: int
+    positive: np.ndarray, groups: Sequence[Hashable], trials: int, training_share: float, seed: int
 ) -> list[Split]:
     """Random splits that train on about ``training_share`` of each class."""
     rng = np.random.default_rng(seed)
-    parts = [_deal(melanoma, groups, [training_share, 1 - training_share], rng, None) for _ in range(trials)]
+    parts = [_deal(positive, groups, [training_share, 1 - training_share], rng, None) for _ in range(trials)]
     for part in parts:
-        _top_up(part, melanoma, groups, training_share, rng)
+        _top_up(part, positive, groups, training_share, rng)
     return [(np.flatnonzero(part == 0), np.flatnonzero(part == 1)) for part in parts]
 
 
 def _top_up(
-    part: np.ndarray, melanoma: np.ndarray, groups: Sequence[Hashable], share: float, rng: np.random.Generator
+    part: np.ndarray, positive: np.ndarray, groups: Sequence[Hashable], share: float, rng: np.random.Generator
 ) -> None:
     """One patient with many lesions can fill the training share alone. Move others over, until it has half its due."""
-    for positive in (True, False):
+    for wanted_class in (True, False):
         training, testing = (
-            list(dict.fromkeys(compress(groups, (part == side) & (melanoma == positive)))) for side in (0, 1)
+            list(dict.fromkeys(compress(groups, (part == side) & (positive == wanted_class)))) for side in (0, 1)
         )
         wanted = max(3, int(share * (len(training) + len(testing)) / 2))
         if (lacking := min(wanted - len(training), len(testing) - 1)) > 0:
@@ -44,12 +44,12 @@ def _top_up(
 
 
 def balanced(
-    split: Split, melanoma: np.ndarray, training_share: float, groups: Sequence[Hashable], rng: np.random.Generator
+    split: Split, positive: np.ndarray, training_share: float, groups: Sequence[Hashable], rng: np.random.Generator
 ) -> Split:
     """The published trial: train on a share of the smaller class and as many of the other, and test on the rest."""
     train, test = split
-    size = max(1, int(training_share * min(melanoma.sum(), (~melanoma).sum()) + 1e-9))
-    classes = [train[melanoma[train] == value] for value in (True, False)]
+    size = max(1, int(training_share * min(positive.sum(), (~positive).sum()) + 1e-9))
+    classes = [train[positive[train] == value] for value in (True, False)]
     size = min(size, *map(len, classes))
     kept = np.sort(np.concatenate([rng.choice(members, size, replace=False) for members in classes]))
     seen = {groups[index] for index in kept}
@@ -57,7 +57,7 @@ def balanced(
 
 
 def _deal(
-    melanoma: np.ndarray,
+    positive: np.ndarray,
     groups: Sequence[Hashable],
     shares: Sequence[float],
     rng: np.random.Generator,
@@ -71,9 +71,9 @@ def _deal(
     for index, group in enumerate(groups):
         members[group].append(index)
     packs = list(members.values())
-    classes: list[bool] = melanoma.tolist()
+    classes: list[bool] = positive.tolist()
     kinds = list(zip(classes, strata or [""] * len(classes), strict=True))
-    # A group counts as its melanoma if it has one, and those go first: every part then gets both classes.
+    # A group counts as its case if it has one, and those go first: every part then gets both classes.
     leading = [max(kinds[index] for index in pack) for pack in packs]
     shuffled = rng.permutation(len(packs)).tolist()
     loads: list[Counter[Hashable]] = [Counter() for _ in shares]

@@ -9,7 +9,7 @@ import streamlit as st
 from melanalysis import api
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.border_editor import border_editor
-from melanalysis.dashboard.choices import bound, choose, chosen
+from melanalysis.dashboard.choices import bound, choose_model, chosen
 from melanalysis.dashboard.colour_map.graded import part_picker
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, page, tabbed
@@ -23,6 +23,7 @@ from melanalysis.dashboard.writing import attempt
 from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.in_memory import from_file
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.likeness import most_similar
 from melanalysis.features import overlays
@@ -75,7 +76,7 @@ def controls(study: Study) -> TrainedModel:
             "Model",
             titles,
             format_func=titles.__getitem__,
-            **bound("model", name, lambda new: choose(model=new)),
+            **bound("model", name, choose_model),
         )
         about = st.popover("About")
         about.file_uploader("Open a model file", key="model-file", on_change=model_uploaded)
@@ -106,11 +107,12 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
     ranks = model.ranks(np.array([score]))[0]
     melanomas, others = np.where(ranks < 1, ranks.clip(0, 0.99), 1)  # 99.6% is not all of them
     answer(
-        f"It scores higher than **{others:.0%}** of known other lesions, and {melanomas:.0%} of known melanomas. "
+        f"It scores higher than **{others:.0%}** of known other lesions, and {melanomas:.0%} of known "
+        f"{TARGETS[model.target].many}. "
         f"Its score is **{_two_figures(score)}**."
     )
     caution = "Melanomas can score low. A low score does not show that a lesion is harmless, and this is no diagnosis."
-    if model.trained_on.among([lesion.lesion])[0]:
+    if model.trained_on.among([lesion])[0]:
         st.warning("The model was trained on this very photograph, so its score says little.")
     if model.kind and (kind := apparent_kind(lesion)) not in ("", model.kind):
         st.warning(
@@ -124,11 +126,11 @@ def verdict(study: Study, model: TrainedModel, lesion: MeasuredLesion, score: fl
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.markdown(f"{caution} It has no threshold, as those do not carry over between clinics.", width="stretch")
-        rule = chosen().rule
+        rule = chosen().plan.budget
         seen = study.analysis(("seen", model), lambda _: sum(model.trained_on.among(study.dataset.lesions)))
         if 2 * seen > len(study.dataset):
             return  # a threshold cannot be set on what the model learned from
-        suits = not study.dataset.synthetic and study.dataset.kind in ("", model.kind)
+        suits = study.dataset.has_photographs and not study.dataset.synthetic and study.dataset.kind in ("", model.kind)
         hint = (
             "The Thresholds page changes the budget."
             if suits
@@ -169,19 +171,15 @@ def results(study: Study, photo: Dataset, model: TrainedModel) -> None:
     lesion, score = assessment.measured, assessment.score
     explanation = model.scorer.explain(lesion)
     if assessment.doubt:
-        doubt(lesion.lesion, assessment.doubt)
+        doubt(lesion, assessment.doubt)
     verdict(study, model, lesion, score)
 
     def overview(study: Study) -> None:
         left, right = st.columns([2, 3], gap="medium")
         with left:
             overlay(model, lesion)
-            whole = (
-                "Automatic border: check that it is on the lesion you mean."
-                if lesion.lesion.automatic
-                else "Your border."
-            )
-            st.image(lesion.lesion.picture(), whole, width="stretch")
+            whole = "Automatic border: check that it is on the lesion you mean." if lesion.automatic else "Your border."
+            st.image(lesion.picture(), whole, width="stretch")
         with right:
             plot(placing_figure(model, score), "placing")
             if explanation is not None:
@@ -199,14 +197,16 @@ def results(study: Study, photo: Dataset, model: TrainedModel) -> None:
         known = [*study.cohort.lesions, *study.cohort.set_aside]
         study.analysis("clinical features", lambda report: len(CLINICAL_FEATURES.of(known, report)))
         st.caption(f"The most alike in “{plain(study.name)}”, by shape, colour and texture. Likeness is no diagnosis.")
-        gallery(study, [other.lesion for other in most_similar(lesion, known, 12)], "similar")
+        gallery(study, list(most_similar(lesion, known, 12)), "similar")
 
-    parts = {"Score": overview, "Correct the border": lambda study: correction(study, photo), "Similar lesions": alike}
+    parts = {"Score": overview, "Correct the border": lambda study: correction(study, photo)}
+    if study.dataset.has_photographs:
+        parts["Similar lesions"] = alike
     if model.graded_map or model.scorer.colour_map:
         parts["Its colours in 3D"] = lambda study: colours_in_3d(model, lesion)
     tabbed(study, parts, "view-of-photo")
     with st.container(horizontal=True, vertical_alignment="center"):
-        if not (study.dataset.synthetic or photo.synthetic):
+        if study.dataset.has_photographs and not (study.dataset.synthetic or photo.synthetic):
             write = writing.adding(study.dataset, photo, lambda there: st.session_state.update({"was-there": there}))
             writing.button(f"Store it in “{plain(study.name)}”", write, icon=":material/save:")
         as_notebook(study, photo, model)
@@ -218,7 +218,7 @@ def results(study: Study, photo: Dataset, model: TrainedModel) -> None:
 
 def overlay(model: TrainedModel, lesion: MeasuredLesion) -> None:
     view = lesion.view()
-    picture = overlays.close_up(lesion.lesion.read_photograph(), view)
+    picture = overlays.close_up(lesion.read_photograph(), view)
     if model.graded_map:
         heat_map = HeatMap.of(model.graded_map, lesion, view)
         heat_map_reader(heat_map, model.graded_map, picture)
@@ -282,7 +282,7 @@ with page("Analyse a photo", marked=False) as study:
         results(study, photo, model)
     else:
         answer("Drop in a photograph of one lesion, to see how it scores and why. It is not stored unless you ask.")
-        if len(study.dataset):
+        if len(study.dataset) and study.dataset.has_photographs:
             example = study.dataset[st.session_state.get("example", 0) % len(study.dataset)]
             arguments = (lambda: opened(example.image, example.photograph.read(), study.dataset.synthetic),)
             st.button(f"Try one from “{plain(study.name)}”", on_click=attempt, args=arguments)

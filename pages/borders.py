@@ -120,7 +120,7 @@ def any_lesion(study: Study) -> None:
         lesion_details(study, lesion.id)
 
 
-with page("Borders") as study:
+with page("Borders", needs="photographs") as study:
     waiting, kinds = len(queue_of(study)), Counter(lesion.border_kind for lesion in study.dataset)
     if waiting:
         answer(f"**{counted(waiting, 'automatic border')}** to review, the least certain first.")

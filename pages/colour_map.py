@@ -1,5 +1,7 @@
 """Colour map: which colours mark melanoma, then every colour in 3D and the lesions behind each."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from melanalysis.dashboard.choices import kept
@@ -42,6 +44,9 @@ with page("Colour map", marked=False) as study:
             help="The published method: a vote in each bin of red, green and blue, less the skin's.",
             **kept(f"paper-map-{study.settings.protocol.replace(' ', '-')}", study.settings.published),
         )
+    if paper:
+        study = study.for_melanoma
+        source = replace(source, study=study)
     body, settings = st.container(), st.container()
     if not source.starter:
         # The form is drawn before training, so that settings which leave nothing to train on can be undone.

@@ -40,7 +40,7 @@ def overview(study: Study) -> None:
     waiting = f" {unused:,} cannot be used yet: see **Skipped**." if unused else ""
     with st.container(horizontal=True, vertical_alignment="center"):
         held = counted(len(dataset), "lesion") + patients_phrase(
-            [x.lesion for x in study.measured.values()] if len(study.measured) == len(dataset) else dataset.lesions
+            list(study.measured.values()) if len(study.measured) == len(dataset) else dataset.lesions
         )
         answer(f"**{plain(dataset.name)}** holds {held}.{waiting}")
         undo_button(study.dataset)
@@ -86,7 +86,7 @@ def lesions(study: Study) -> None:
         text = st.text_input(
             "Search", placeholder="File name, patient or any column", label_visibility="collapsed", width=260
         )
-        marked = st.toggle(
+        marked = dataset.has_photographs and st.toggle(
             "Border and skin", help="White: the border. Hatched: the skin sample.", **kept("marked", False)
         )
         download("Table", dataset.table, "lesions", study.dataset.synthetic)
@@ -121,7 +121,8 @@ def lesions(study: Study) -> None:
 
 def data_check(study: Study) -> None:
     findings = study.findings
-    if st.button("Check the stored files", help="Reads every photograph and mask, to find any that is damaged."):
+    about = "Reads every photograph and mask, to find any that is damaged."
+    if study.dataset.has_photographs and st.button("Check the stored files", help=about):
         dataset, cohort = study.dataset, study.whole
         with st.spinner("Reading"):
             damaged = damaged_lesions(dataset)
@@ -200,4 +201,7 @@ with page("Data", marked=False) as study:
         "Manage": managing,
     }
     tabbed(study, parts, "view-of-data")
-    link("Colour map", "Next: see the melanoma colours")
+    if study.dataset.has_photographs:
+        link("Colour map", "Next: see the melanoma colours")
+    else:
+        link("Thresholds", "Next: tune a threshold")

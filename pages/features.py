@@ -87,7 +87,7 @@ def alone(study: Study) -> None:
         rows = rows[within & (rows["diagnosis"].fillna("") == diagnosis)]
         title = f"{NAMES.get(diagnosis, 'No diagnosis')}, from {low:.3g} to {high:.3g}: {counted(len(rows), 'lesion')}."
     st.caption(title)
-    lesions = [study.measured[lesion_id].lesion for lesion_id in rows.index.tolist()]
+    lesions = [study.measured[lesion_id] for lesion_id in rows.index.tolist()]
     gallery(
         study,
         lesions,
@@ -179,7 +179,7 @@ def definitions(study: Study) -> None:
     st.table(catalogue().rename(columns=str.capitalize).reset_index(names="Code"), hide_index=True, border="horizontal")
 
 
-with page("Features") as study:
+with page("Features", needs="melanomas") as study:
     headline(study)
     parts = {
         "Each alone": alone,

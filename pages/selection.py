@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import bound, change_settings, choose, chosen, kept
+from melanalysis.dashboard.choices import bound, change_plan, change_settings, chosen, kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, download, fragment, page, tabbed
 from melanalysis.dashboard.gallery import gallery
@@ -51,7 +51,7 @@ def fold_table(study: Study, table: pd.DataFrame, name: str) -> None:
 
 def as_notebook(study: Study) -> None:
     notebook_button(
-        study, "Selection", selection_cells(chosen().features or NINETEEN, is_started((study, "selection")))
+        study, "Selection", selection_cells(chosen().plan.features or NINETEEN, is_started((study, "selection")))
     )
 
 
@@ -108,17 +108,17 @@ def elimination(study: Study) -> None:
 
 
 def open_tree(features: tuple[str, ...]) -> None:
-    choose(features=features)
+    change_plan(features=tuple(features))
     st.session_state["view-of-selection"] = "Pick by hand, and the tree"
 
 
 @fragment
 def by_hand(study: Study) -> None:
-    features, presets = tuple(chosen().features), feature_paper.FEATURE_SETS
+    features, presets = NINETEEN if (picked := chosen().plan.features) is None else picked, feature_paper.FEATURE_SETS
     top = st.container()
     preset = next((name for name, codes in presets.items() if codes == features), None)
     st.segmented_control(
-        "Presets", presets, **bound("preset", preset, lambda name: choose(features=presets.get(name, features)))
+        "Presets", presets, **bound("preset", preset, lambda name: change_plan(features=presets.get(name, features)))
     )
     st.pills(
         "Features",
@@ -126,7 +126,9 @@ def by_hand(study: Study) -> None:
         selection_mode="multi",
         format_func=lambda code: FEATURES[code].title,
         wrap=True,
-        **bound("ticked", list(features), lambda ticked: choose(features=tuple(c for c in FEATURES if c in ticked))),
+        **bound(
+            "ticked", list(features), lambda ticked: change_plan(features=tuple(c for c in FEATURES if c in ticked))
+        ),
     )
     if not features:
         st.info("Tick at least one feature, or choose a preset.")
@@ -172,7 +174,7 @@ def tree(study: Study, features: tuple[str, ...]) -> None:
     st.caption("Click a row for its lesions. The tree was trained on them, so its leaves look purer than they are.")
     gallery(
         study,
-        [cohort.lesions[index].lesion for index in branch.members],
+        [cohort.lesions[index] for index in branch.members],
         "node-lesions",
         page_size=6,
     )
@@ -181,7 +183,7 @@ def tree(study: Study, features: tuple[str, ...]) -> None:
         download("Every rule", model.rules, "rules", study.dataset.synthetic)
 
 
-with page("Selection") as study:
+with page("Selection", needs="melanomas") as study:
     if study.settings.published and study.cohort.set_aside:
         label = "The paper compares melanoma with all other lesions, cancers too: do the same"
         st.button(

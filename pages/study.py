@@ -1,38 +1,34 @@
 """Study: the researcher's own question, from the cohort to the report."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, link, page, tabbed
-from melanalysis.dashboard.own_study.plan import analyses_of, at_chosen_rule, both_kinds, plan_controls
-from melanalysis.dashboard.own_study.runs import note_run, runs
+from melanalysis.dashboard.held_out.in_a_clinic import clinic
+from melanalysis.dashboard.held_out.outcomes import outcome_titles, scored_gallery, subgroups_section
+from melanalysis.dashboard.held_out.questions import analyses_of, plan_controls
+from melanalysis.dashboard.held_out.readers import readers_section
+from melanalysis.dashboard.held_out.runs import note_run, runs
+from melanalysis.dashboard.held_out.scores import planned
 from melanalysis.dashboard.reporting import notebook_button, report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.in_a_clinic import clinic
-from melanalysis.dashboard.thresholds.outcomes import scored_gallery, subgroups_section
-from melanalysis.dashboard.thresholds.scores import tree_features
-from melanalysis.evaluation.analyses import Analyses
-from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.held_out import Evaluation, with_outcome
+from melanalysis.evaluation.plan import Analyses
 from melanalysis.reporting import study_results as words
-from melanalysis.reporting.figures.studies import added_figure, reader_figure
+from melanalysis.reporting.figures.studies import added_figure
 from melanalysis.reporting.notebooks import study_cells
 from melanalysis.reporting.results import cancers_sentence, design_sentences, rates_phrase, warning
-
-OUTCOMES = {
-    "missed": "Melanomas missed",
-    "flagged": "Others flagged",
-    "found": "Melanomas found",
-    "cleared": "Others not flagged",
-}
 
 
 def findings(study: Study, found: Analyses) -> None:
     evaluation, point = found.evaluation, found.evaluation.point
     st.markdown(
-        f"At {evaluation.rule}: {rates_phrase(point, evaluation.tested.others)}. "
-        f"{cancers_sentence(point.other_cancers_missed, point.other_cancers)} {warning(evaluation)}"
+        f"At {evaluation.rule}: {rates_phrase(point, evaluation.tested)}. "
+        f"{cancers_sentence(point)} {warning(evaluation)}"
     )
     link("Thresholds", "Change the threshold")
     if added := found.added:
@@ -46,38 +42,35 @@ def findings(study: Study, found: Analyses) -> None:
         st.subheader(f"By {plain(subgroups.by)}", anchor=False)
         subgroups_section(study, evaluation, evaluation.rule, subgroups.by)
     if found.reader:
-        st.subheader("Against the reader", anchor=False)
-        st.markdown(plain(found.reader))
-        plot(reader_figure(found.reader), "reader")
+        st.subheader("Against the readers", anchor=False)
+        readers_section(study, found.reader)
     st.caption(plain(design_sentences(evaluation)))
 
 
 def failures(study: Study, evaluation: Evaluation) -> None:
+    titles = outcome_titles(evaluation.tested)
     outcome = st.segmented_control(
         "Outcome",
-        OUTCOMES,
-        format_func=OUTCOMES.__getitem__,
+        titles,
+        format_func=titles.__getitem__,
         required=True,
         label_visibility="collapsed",
-        **kept("outcome", "missed", OUTCOMES),
+        **kept("outcome", "missed", titles),
     )
-    scores = evaluation.table()
-    rows = scores[scores["outcome"] == outcome].sort_values("score", ascending=outcome in ("missed", "cleared"))
-    scored_gallery(study, evaluation, rows, "failures")
+    scored_gallery(study, evaluation, with_outcome(evaluation.table(), outcome), "failures")
 
 
 with page("Study") as study:
     lead = st.container()
     plan = plan_controls(study)
     with lead:
-        evaluation = at_chosen_rule(study, plan)
+        evaluation = planned(study, plan)
         answer(f"**{plain(words.separation_sentence(evaluation))}**")
-        found = analyses_of(study, plan, None)
+        found = analyses_of(study, plan)
         if found.added:
             st.markdown(plain(words.added_sentence(found.added)))
-        if kinds := both_kinds(study, plan):
-            st.markdown(plain(kinds))
-            found = analyses_of(study, plan, kinds)
+        if found.kinds:
+            st.markdown(plain(found.kinds))
     for result in filter(None, (evaluation, found.added)):
         note_run(study, result, result.rule)
     parts = {
@@ -88,4 +81,4 @@ with page("Study") as study:
         "Report": report_button,
     }
     tabbed(study, parts, "view-of-study")
-    notebook_button(study, "Study", study_cells(plan.score, tree_features(plan.score), found))
+    notebook_button(study, "Study", study_cells(replace(plan, rule=evaluation.rule)))

@@ -24,7 +24,7 @@ VIEWS: dict[str, Callable[[Study], None]] = {
     "Class results": class_results,
 }
 
-with page("Teach") as study:
+with page("Teach", needs="melanomas") as study:
     if study.dataset.synthetic:
         with st.container(border=True):
             st.markdown(f"**{SYNTHETIC}** Teach from real photographs.")

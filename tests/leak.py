@@ -30,7 +30,7 @@ def shuffled_and_copied(dataset, lesions, seed):
 
 def shuffled_auc(model, dataset, seeds, **changes):
     """The mean held-out AUC of an unfitted ``Scorer`` over so many shuffles."""
-    lesions = [measured.lesion for measured in cohort_of(dataset, model.settings).lesions]
+    lesions = list(cohort_of(dataset, model.settings).lesions)
     aucs = []
     for seed in range(seeds):
         settings = replace(model.settings, seed=seed, **changes)

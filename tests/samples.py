@@ -5,6 +5,7 @@ import zlib
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from PIL import Image
 
 from melanalysis.colour.bins import Histogram
@@ -80,13 +81,13 @@ def cohort_from_numbers(numbers, melanoma, groups=None, settings=Settings()):
         group = name if groups is None else str(groups[place])
         lesion = Lesion(name, name, FileRef(name, sha256=name), None, group, diagnosis, diagnosis)
         measurement = Measurement(histogram({(0, 0, 0): 1}), (float(number), 0.0, 0.0), 100, False)
-        lesions.append(MeasuredLesion(lesion, measurement, settings, name))
+        lesions.append(MeasuredLesion.of(lesion, measurement, settings, name))
     return Cohort(settings, lesions)
 
 
 def with_columns(cohort, rows, **said):
     """The cohort with a table that has these rows, one for each lesion. ``said`` are further fields of ``Cells``."""
-    lesions = [x.lesion for x in cohort.by_id.values()]
+    lesions = list(cohort.by_id.values())
     cells = Cells(lesions, {x.id: row for x, row in zip(lesions, rows, strict=False)}, **said)
     return replace(cohort, typed_columns=cells.variables)
 
@@ -101,3 +102,25 @@ def labelled_by(content, images, name="labels.csv"):
     photographs = tuple(Photograph(image, FileRef(image, sha256=image), (64, 64)) for image in images)
     tables, _ = linked({name: read_table(read_sheets(content)[0], NameIndex(images), name)}, photographs)
     return Dataset("labelled", photographs, without_opinions(tables))
+
+
+def score_sheet(rows, seed=0):
+    """A clinic's audit, without photographs: two lesions a patient, with a score, two readers and a checklist."""
+    rng = np.random.default_rng(seed)
+    leads = {"nevus": 0, "seborrheic keratosis": 0, "melanoma": 1.5, "basal cell carcinoma": 0.5}
+    leads |= {"squamous cell carcinoma": 0.5, "actinic keratosis": 0.3}
+    diagnoses = rng.choice(list(leads), rows, p=[0.4, 0.15, 0.2, 0.12, 0.08, 0.05])
+    seen = np.array([leads[name] for name in diagnoses]) + rng.normal(size=(4, rows))
+    return pd.DataFrame(
+        {
+            "lesion": [f"L{number}" for number in range(rows)],
+            "patient": [f"P{number // 2}" for number in range(rows)],
+            "diagnosis": diagnoses,
+            "age": rng.integers(20, 90, rows),
+            "sex": rng.choice(["female", "male"], rows),
+            "score": (1 / (1 + np.exp(1 - seen[0]))).round(4),
+            "reader a": np.where(seen[1] > 0.5, "yes", "no"),
+            "reader b": np.where(seen[2] > 1, "yes", "no"),
+            "checklist": np.clip(np.rint(2 + seen[3]), 0, 7).astype(int),
+        }
+    )

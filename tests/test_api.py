@@ -100,4 +100,4 @@ def test_results_plot_themselves_and_show_what_they_missed(practice_evaluation):
     assert result.plot("scores") == ma.plot(result, "scores") and ma.in_a_clinic(result, result.rule, 0.1).plot().data
     gallery = result.gallery()
     assert gallery._repr_html_().count("<img") == result.point.missed > 0
-    assert all(x.lesion.melanoma for x in gallery.lesions) and gallery.scores == sorted(gallery.scores)
+    assert all(x.melanoma for x in gallery.lesions) and gallery.scores == sorted(gallery.scores)

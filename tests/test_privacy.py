@@ -16,7 +16,7 @@ import pandas as pd
 import pytest
 
 import melanalysis as ma
-from melanalysis.api.studies import analyses
+from melanalysis.api.studies import analyses, plan_for
 from melanalysis.datasets.columns.conditions import written
 from melanalysis.reporting import notebooks
 from melanalysis.reporting.report import build_report
@@ -112,7 +112,7 @@ def test_no_planted_string_is_in_anything_that_is_passed_on(clinic, tmp_path):
 
     kept = whole.where(conditions)
     filtered = analyses(ma.evaluate(kept, model="column:rival"))
-    everything = analyses(result, covariates, subgroups, "reader")
+    everything = analyses(result, plan_for(result.cohort, covariates, subgroups, "reader", None))
     reports = [
         build_report(clinic.facts, whole, everything, True, False),
         build_report(clinic.facts, kept, filtered, False, False),

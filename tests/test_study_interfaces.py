@@ -65,7 +65,7 @@ def test_a_tag_is_a_column_and_no_filter_measures_again(clinic, monkeypatch):
     ma.measure(clinic)
     monkeypatch.setattr(measuring, "measure_lesion", None)
     tagged = store.edit("clinic", edits.set_tags(clinic[2].id, ["Hair"]))
-    assert [x.lesion.id for x in ma.measure(tagged, where="hair=yes").lesions] == [clinic[2].id]
+    assert [x.id for x in ma.measure(tagged, where="hair=yes").lesions] == [clinic[2].id]
 
 
 def test_the_report_names_nobody_and_its_word_file_says_the_same(clinic, tmp_path):

@@ -60,12 +60,12 @@ def marked_lesions() -> Marked:
     sheets = pd.read_csv(Path(__file__).with_name("model-labelled-colours.csv"))
     datasets = {kind: ma.load(folder / "milk10k", kind=kind) for kind in ("clinical", "dermoscopic")}
     measured = {
-        lesion.lesion.image: lesion
+        lesion.image: lesion
         for dataset in (ma.load(folder / "waterloo"), *datasets.values())
         for lesion in ma.measure(dataset).by_id.values()
     }
     lesions += [(*naming_of(measured[image]).shades(), measured[image].measurement.skin) for image in sheets["image"]]
-    sheets = sheets.assign(source="model-labelled", group=[measured[image].lesion.group for image in sheets["image"]])
+    sheets = sheets.assign(source="model-labelled", group=[measured[image].group for image in sheets["image"]])
     return Marked(
         pd.concat([experts.assign(group=experts.index.astype(str)), sheets], ignore_index=True),
         np.array([naming_inputs(rgb, skin, np.asarray(shares), depth) for rgb, shares, depth, skin in lesions]),

@@ -44,7 +44,7 @@ class StarterRecipe(AbcdModel):
 
     def fit(self, X, y):
         copies = [copy for lesion in X if (copy := shrunken(lesion))]
-        super().fit([*X, *copies], np.r_[y, [copy.lesion.melanoma for copy in copies]].astype(bool))
+        super().fit([*X, *copies], np.r_[y, [copy.melanoma for copy in copies]].astype(bool))
         self.map_, self.left_out_scores_ = train_map(X, y, self.settings), self.left_out_scores_[: len(X)]
         return self
 
@@ -54,14 +54,14 @@ _shrunken = {}
 
 def shrunken(measured):
     """For one lesion in five, by its photograph's hash: its copy, in the same patient's name."""
-    lesion = measured.lesion
+    lesion = measured
     if int(lesion.photograph.sha256, 16) % 5:
         return None
     if measured.key not in _shrunken:
         small = ImageOps.contain(lesion.read_photograph(), (SMALL_SIDE, SMALL_SIDE))
         copy = replace(lesion, photograph=FileRef.holding(encode(small)), size=small.size, border=lesion.accepted())
         _shrunken[measured.key] = next(iter(measure([copy], measured.settings)[0]), None)
-    return _shrunken[measured.key] and replace(_shrunken[measured.key], lesion=lesion)
+    return _shrunken[measured.key] and _shrunken[measured.key]
 
 
 def collections(starter):
@@ -77,15 +77,14 @@ def compared(parts, **changes):
 
 def members_of(part, result):
     hashes = {photograph.file.sha256 for photograph in part.photographs}
-    return np.array([x.lesion.photograph.sha256 in hashes for x in result.cohort.lesions])
+    return np.array([x.photograph.sha256 in hashes for x in result.cohort.lesions])
 
 
 def resampled_auc(results, subsets):
     """The mean of the subsets' own AUCs. Pooled, it would be flattered by their unlike shares of melanomas."""
-    splits = [(result, split) for result in results for split in result.splits]
-    return results[0].resampled(
-        lambda weights: mean_of_known([r.split_auc(split, weights * own) for r, split in splits for own in subsets])
-    )
+    ids = np.array([lesion.id for lesion in results[0].cohort.lesions])
+    tables = [result.by_lesion for result in results]
+    return mean_of_known([x.auc_within(np.isin(x.ids, ids[own])).values for x in tables for own in subsets])
 
 
 def auc_within(results, subset):
@@ -102,7 +101,7 @@ def left_out(parts, title, scorer):
 
 def subgroups_of_milk10k(parts, result):
     """Each stage is compared with all the benign lesions."""
-    lesions, milk = [x.lesion for x in result.cohort.lesions], members_of(parts["MILK10k"], result)
+    lesions, milk = result.cohort.lesions, members_of(parts["MILK10k"], result)
     for stage in ("in situ", "invasive"):
         yield f"{stage} melanoma", milk & [not x.melanoma or x.stage == stage for x in lesions]
     for title, tones in SKIN_TONES.items():
@@ -136,7 +135,11 @@ def card_of(starter, parts):
 def record_of(parts, cohort):
     results = [ma.evaluate(cohort, model=model) for model in ("graded", "colour")]
     graded, paper = (resampled_auc([x], [members_of(part, x) for part in parts.values()]) for x in results)
-    aucs = [auc_estimate(values, *results[0].units, learned=True) for values in (graded, paper)]
+    scored = results[0].by_lesion
+    aucs = [
+        auc_estimate(values, *map(scored.units, (scored.positive, scored.negative)), learned=True)
+        for values in (graded, paper)
+    ]
     elsewhere = {title: left_out(parts, title, GradedModel()) for title in parts}
     worst = min(elsewhere, key=lambda title: elsewhere[title].value)
     return StarterRecord(listed(list(parts)), *aucs, difference(*aucs, graded, paper), worst, elsewhere[worst])

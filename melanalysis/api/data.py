@@ -28,9 +28,9 @@ def measure(data: Data, settings: Settings | None = None, *, progress: Progress 
     Parameters
     ----------
     data
-        A data set; or a folder, a zip, a photograph or a stored data set's name.
+        A data set; or a folder, a zip, a photograph, a table or a stored data set's name.
     settings, **changes
-        The method's constants, and changes to single ones, such as ``against="all"`` or ``where="age>=60"``.
+        The method's constants, and changes to single ones, such as ``target="cancer"`` or ``where="age>=60"``.
     progress
         Called with a task's name, its steps done and its steps in all.
 
@@ -135,4 +135,4 @@ def colours(
     ['image', 'white', 'red']
     """
     lesions = list(measure(data, settings, progress=progress, **changes).by_id.values())
-    return pd.DataFrame({"image": [x.lesion.image for x in lesions]}).join(colours_table(lesions, progress))
+    return pd.DataFrame({"image": [x.image for x in lesions]}).join(colours_table(lesions, progress))

@@ -59,8 +59,10 @@ def train(
     if sets_threshold or not isinstance(scorer, GradedModel | PercentColourModel):
         return train_model(data, model, settings, progress=progress, **options)
     cohort, graded = measure(data, settings, progress=progress, **options), isinstance(scorer, GradedModel)
+    if not graded:
+        cohort.require_melanoma("The paper's map")
     cohort.require(2 if graded else 1)
-    return (train_graded_map if graded else train_map)(cohort.lesions, cohort.melanoma, cohort.settings)
+    return (train_graded_map if graded else train_map)(cohort.lesions, cohort.positive, cohort.settings)
 
 
 def train_model(

@@ -145,4 +145,6 @@ def measure_for_trees(
     settings = settings_of(data, settings, changes)
     if settings.published and not settings.against:
         settings = replace(settings, against="all")
-    return data if isinstance(data, Cohort) else measure(data, settings, progress=progress)
+    cohort = data if isinstance(data, Cohort) else measure(data, settings, progress=progress)
+    cohort.require_melanoma("The paper's tree")
+    return cohort

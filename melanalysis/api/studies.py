@@ -12,10 +12,10 @@ from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.loading import load
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.added_value import added_value
-from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.cross_validation import evaluate_scorer
 from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.plan import Analyses, Plan
 from melanalysis.evaluation.readers import compare_reader
 from melanalysis.evaluation.risk import risk
 from melanalysis.evaluation.runs import compare_two, runs_on, runs_table
@@ -30,6 +30,8 @@ from melanalysis.progress import Progress, silent
 from melanalysis.reporting.report import Report, build_report
 from melanalysis.settings import Settings
 
+Columns = str | Sequence[str]
+
 
 def evaluate(
     data: Data,
@@ -43,7 +45,7 @@ def evaluate(
     threshold: float | None = None,
     rule: Rule | None = None,
     test_on: Data | None = None,
-    with_: str | Sequence[str] | None = None,
+    with_: Columns | None = None,
     progress: Progress = silent,
     **changes: Any,
 ) -> Evaluation:
@@ -56,9 +58,9 @@ def evaluate(
     model
         "graded", "colour", "tree", "abcd" or "deep"; one feature, such as "F1"; or a finished model, as for
         ``load_model``, whose own photographs are left out. The default is "graded", or "colour" as published or if a
-        constant of the paper's map is given. "column:NAME" is a column of the label table in which higher values, or
-        yes, mean melanoma; "column:-NAME" is one in which lower values do. Your own model is a ``Scorer``, or a
-        scikit-learn classifier, which is fitted to the lesions' features inside each fold.
+        constant of the paper's map is given; for a table alone, its one column of scores. "column:NAME" is a column in
+        which higher values, or yes, are more suspicious; "column:-NAME" is one in which lower values are. Your own
+        model is a ``Scorer``, or a scikit-learn classifier, which is fitted to the lesions' features inside each fold.
     features
         The tree's, or the classifier's. By default, the paper's 19.
     budget, cautious
@@ -85,7 +87,10 @@ def evaluate(
     if isinstance(data, Cohort) and "where" in changes:
         data = measure(data, where=changes.pop("where"))
     rule, settings = rule_of(rule, budget, threshold, sensitivity, cautious), settings_of(data, settings, changes)
-    scorer = scorer_named(default_model(settings, changes) if model in (None, "") else model, settings, features)
+    if model in (None, ""):
+        data = data if isinstance(data, Cohort) else measure(data, settings, progress=progress)
+        model = default_model(data, changes)
+    scorer = scorer_named(model, settings, features)
     cohort = measured_for(scorer, data, progress)
     design: Design = CrossValidation() if test_on is None else ExternalTest(measured_for(scorer, test_on, progress))
     evaluation = evaluate_scorer(scorer, cohort, design, rule, progress)
@@ -175,33 +180,35 @@ def compare_runs(data: Data, first: str | int, second: str | int) -> Paired:
     return compare_two(runs_on(_lesion_ids(data)), first, second)
 
 
-def analyses(
-    evaluation: Evaluation,
-    with_: str | Sequence[str] | None = None,
-    by: str | Sequence[str] = (),
-    reader: str | None = None,
-    prevalence: float | None = None,
-    kinds: Paired | None = None,
-) -> Analyses:
-    """Those that are asked for, of one result. The parameters are as for ``report``."""
+def analyses(evaluation: Evaluation, plan: Plan = Plan(), kinds: Paired | None = None) -> Analyses:
+    """The added value, subgroups, readers and risk that a plan asks for, worked out from its evaluation."""
     return Analyses(
         evaluation,
-        added_value(evaluation, with_) if with_ else None,
-        tuple(by_subgroup(evaluation, column) for column in ([by] if isinstance(by, str) else by)),
+        added_value(evaluation, plan.with_) if plan.with_ else None,
+        tuple(by_subgroup(evaluation, column) for column in plan.by or ()),
         kinds,
-        compare_reader(evaluation, reader) if reader else None,
-        None if prevalence is None else risk(evaluation, prevalence),
+        compare_reader(evaluation, plan.readers) if plan.readers else None,
+        None if plan.prevalence is None else risk(evaluation, plan.prevalence),
         len(runs_on(set(evaluation.by_lesion.ids.tolist()))),
     )
+
+
+def plan_for(
+    cohort: Cohort, with_: Columns | None, by: Columns, reader: Columns | None, prevalence: float | None
+) -> Plan:
+    """From the keywords of ``report``."""
+    covariates, readers = (cohort.variables.listed(names or ()) for names in (with_, reader))
+    by = (by,) if isinstance(by, str) else tuple(by)
+    return Plan(cohort.settings, with_=covariates, by=by, readers=readers, prevalence=prevalence)
 
 
 def report(
     data: Source,
     settings: Settings | None = None,
     *,
-    with_: str | Sequence[str] | None = None,
-    by: str | Sequence[str] = (),
-    reader: str | None = None,
+    with_: Columns | None = None,
+    by: Columns = (),
+    reader: Columns | None = None,
     prevalence: float | None = None,
     both_kinds: bool = False,
     appendix: bool = True,
@@ -216,12 +223,13 @@ def report(
     data, settings, progress
         As for ``measure``.
     with_, by, reader, prevalence
-        What to add: the columns for ``added_value`` and for ``by_subgroup``, the one for ``compare_reader``, and the
-        prevalence for ``risk``.
+        What to add: the columns for ``added_value``, ``by_subgroup`` and ``compare_reader``, and the prevalence for
+        ``risk``.
     both_kinds
         Whether to add ``compare_kinds``.
     appendix
-        Whether to repeat the two papers' tables on these lesions, which takes longest.
+        Whether to repeat the two papers' tables on these lesions, which takes longest. They need photographs, and
+        melanoma as the target.
     photographs
         Whether to include a few example photographs.
     **options
@@ -238,7 +246,7 @@ def report(
     dataset = dataset_of(data, progress)
     evaluation = evaluate(dataset, settings, progress=progress, **options)
     kinds = compare_kinds(dataset, settings, progress=progress, **options) if both_kinds else None
-    found = analyses(evaluation, with_, by, reader, prevalence, kinds)
+    found = analyses(evaluation, plan_for(evaluation.cohort, with_, by, reader, prevalence), kinds)
     return build_report(
         dataset.facts, measure(dataset, evaluation.cohort.settings), found, photographs, appendix, progress
     )

@@ -55,6 +55,7 @@ def teach(
     """
     data = data if isinstance(data, Cohort) else dataset_of(data, progress)
     cohort = measure(data, settings, progress=progress, **changes)
+    cohort.require_melanoma("A class")
     require_teachable(cohort)
     findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
     credit = credit or (data.stated_credit if isinstance(data, Dataset) else "")

@@ -185,7 +185,7 @@ def export(source: Source, out: Out) -> None:
     dataset = source.load()
     with progress_bars() as progress:
         write_output(out, lambda file: write_dataset_zip(dataset, file, progress), private=True)
-    say(f"Saved as {out}. It holds the original photographs, and so is patient data.")
+    say(f"Saved as {out}. It holds the original {'photographs' if dataset.has_photographs else 'rows'}: patient data.")
 
 
 def rename(name: Stored, new_name: Annotated[str, typer.Argument()]) -> None:

@@ -50,7 +50,8 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
     if dataset.tables and not any(lesion.patient for lesion in dataset):
         say("Patients: no column names them. If one does, pass --patient-column.")
     describe_columns(dataset)
-    say(f"Kind: {dataset.kind or 'not stated; pass --kind clinical or --kind dermoscopic, or choose on the Data page'}")
+    if dataset.has_photographs:
+        say(f"Kind: {dataset.kind or 'not stated; pass --kind clinical or dermoscopic, or choose on the Data page'}")
     show_skipped(cohort.skipped, every=True)
     for finding in findings:
         say(f"Data check: {finding.title.lower()} ({len(finding.lesions)}). {finding.advice}")

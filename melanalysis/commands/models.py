@@ -12,8 +12,8 @@ from melanalysis.commands.terminal import print_json, progress_bars, say, show_s
 
 if TYPE_CHECKING:
     from melanalysis.datasets.dataset import Dataset
-    from melanalysis.evaluation.analyses import Analyses
     from melanalysis.evaluation.held_out import Evaluation
+    from melanalysis.evaluation.plan import Analyses
     from melanalysis.features.cohort import Cohort
 
 Features = Annotated[str | None, Option(help="The tree's features, such as F1,F2,F4. Default: all 19.")]
@@ -43,13 +43,13 @@ def evaluate(
     as_json: Json = False,
 ) -> None:
     """Test a model on lesions that it never saw: by grouped cross-validation, or on another data set."""
-    from melanalysis.api.studies import analyses
+    from melanalysis.api.studies import analyses, plan_for
     from melanalysis.commands.summaries import analyses_summary, tree_summary
     from melanalysis.evaluation.tree_errors import TreeErrors
 
     rule: dict[str, Any] = {"budget": budget, "cautious": cautious, "sensitivity": sensitivity, "threshold": threshold}
-    model = model or analysis.default_model()
-    dataset, cohort = _measured(analysis, model, features, rule)
+    dataset, cohort = _measured(analysis, model or "graded", features, rule)
+    model = model or analysis.default_model(cohort)
     with progress_bars() as progress:
         kinds = None
         if both_kinds:
@@ -59,8 +59,12 @@ def evaluate(
         result = melanalysis.evaluate(
             cohort, model=model, features=features, test_on=test_on, progress=progress, **rule
         )
-    own_answers = TreeErrors(result) if result.splits[0].scorer.name == "tree" and not (test_on or cautious) else None
-    found = analyses(result, with_, by or (), reader, prevalence, kinds)
+    own_answers = (
+        TreeErrors(result)
+        if result.scorer.name == "tree" and cohort.target.name == "melanoma" and not (test_on or cautious)
+        else None
+    )
+    found = analyses(result, plan_for(result.cohort, with_, by or (), ",".join(reader or ()), prevalence), kinds)
     show_unreadable(dataset, found.columns)
     if found.added:
         melanalysis.keep_run(result)
@@ -185,7 +189,8 @@ def show_evaluation(evaluation: "Evaluation") -> None:
     say(str(evaluation), "bold")
     say(f"{design_sentences(evaluation)} Protocol: {evaluation.cohort.settings.protocol}.")
     for diagnosis, lesions, flagged in evaluation.set_aside().itertuples():
-        say(f"Set aside, {diagnosis}: {flagged:.0%} of {lesions} are flagged.")
+        if diagnosis not in evaluation.sensitivity_by_diagnosis:
+            say(f"Set aside, {diagnosis}: {flagged:.0%} of {lesions} are flagged.")
     say(CAVEAT, "dim")
 
 
@@ -203,6 +208,9 @@ def _show_analyses(found: "Analyses") -> None:
         show_table(words.subgroups_table(subgroups))
     for result in filter(None, (found.kinds, found.reader, found.risk)):
         say(f"\n{result!r}", "bold")
+        if found.reader is not None and result is found.reader:
+            show_table(words.readers_table(found.reader))
+            show_table(words.caught_table(found.reader))
     if found.risk:
         for name, value in words.clinic_lines(
             in_a_clinic(found.evaluation, found.evaluation.rule, found.risk.prevalence)

@@ -22,8 +22,8 @@ if TYPE_CHECKING:
 Budget = Annotated[float | None, Option(help="False-positive budget, such as 0.2. Without it: equal rates.")]
 With = Annotated[str | None, Option("--with", help="The score with and without these columns, such as age,sex,site.")]
 By = Annotated[list[str] | None, Option(help="Also give results by diagnosis, stage, source, 'skin type' or a column.")]
-Reader = Annotated[str | None, Option(help="A column of a reader's calls, to test the score against.")]
-Prevalence = Annotated[float | None, Option(help="Your share of melanomas, such as 0.02, for risk and net benefit.")]
+Reader = Annotated[list[str] | None, Option(help="Readers' calls or ratings to test against: a,b or 'total>=3'.")]
+Prevalence = Annotated[float | None, Option(help="Your share of what is looked for, such as 0.02, for net benefit.")]
 BothKinds = Annotated[bool, Option("--both-kinds", help="Compare clinical with dermoscopic photographs, in pairs.")]
 Json = Annotated[bool, Option("--json", help="Print one JSON object.")]
 Out = Annotated[Path, Option(help="The file to write.", dir_okay=False)]
@@ -43,7 +43,7 @@ def _pairs(entries: list[str] | None, form: str) -> list[tuple[str, str]]:
 
 @dataclass(frozen=True)
 class Source:
-    source: Annotated[str, Argument(help="A folder, a zip, one photograph, a stored data set, or 'practice'.")]
+    source: Annotated[str, Argument(help="A folder, a zip, a photograph, a table, a stored data set, or 'practice'.")]
     labels: Annotated[Path | None, _reading("A table of diagnoses that lies outside SOURCE.")] = None
     image_column: Annotated[str | None, _reading("The table's column of photographs, where several could be.")] = None
     diagnosis_column: Annotated[str | None, _reading("Its column of diagnoses, if that is not found.")] = None
@@ -109,9 +109,8 @@ class Source:
 @dataclass(frozen=True)
 class Analysis(Source):
     as_published: Annotated[bool, Option("--as-published", help="Run the papers' own protocol, to compare.")] = False
-    against: Annotated[str | None, Option(help="Compare melanoma with: benign (default), all, or nevus,vascular.")] = (
-        None
-    )
+    target: Annotated[str | None, Option(help="What is looked for: melanoma (default) or cancer.")] = None
+    against: Annotated[str | None, Option(help="Compare it with: benign (default), all, or nevus,vascular.")] = None
     where: Annotated[
         list[str] | None, Option(help='Only these lesions: "age>=60", site=back,chest, stage=invasive.')
     ] = None
@@ -121,6 +120,7 @@ class Analysis(Source):
     def settings(self) -> Settings:
         values: dict[str, Any] = {
             "seed": self.seed,
+            "target": self.target or Settings.target,
             "against": self.against or Settings.against,
             "where": self.where or (),
         }
@@ -136,10 +136,10 @@ class Analysis(Source):
                 raise MelanalysisError(f"“{text}” is no value for {name}, whose default is {default}.") from None
         return Settings.as_published(**values) if self.as_published else Settings(**values)
 
-    def default_model(self) -> str:
+    def default_model(self, cohort: "Cohort") -> str:
         from melanalysis.models.registry import default_model
 
-        return default_model(self.settings(), self._changes())
+        return default_model(cohort, self._changes())
 
     def _changes(self) -> dict[str, str]:
         pairs = (change.partition("=") for change in self.changes or ())
@@ -153,7 +153,7 @@ class Analysis(Source):
         with progress_bars() as progress:
             cohort = melanalysis.measure(dataset, settings, progress=progress)
         if undiagnosed_count:
-            counted = {lesion.lesion.name for lesion in cohort.undiagnosed}
+            counted = {lesion.name for lesion in cohort.undiagnosed}
             cohort = replace(cohort, skipped=[skip for skip in cohort.skipped if skip.file not in counted])
         show_skipped(cohort.skipped)
         return cohort

@@ -87,10 +87,11 @@ def report(
     from melanalysis.models.resolving import scorer_named
 
     melanalysis.Rule.of(budget)
-    settings, model = analysis.settings(), model or analysis.default_model()
-    scorer_named(model)
+    settings = analysis.settings()
+    scorer_named(model or "graded")
     dataset = analysis.load()
     with progress_bars() as progress:
+        model = model or analysis.default_model(melanalysis.measure(dataset, settings, progress=progress))
         written = melanalysis.report(
             dataset,
             settings,
@@ -98,7 +99,7 @@ def report(
             budget=budget,
             with_=with_,
             by=by or (),
-            reader=reader,
+            reader=",".join(reader or ()),
             prevalence=prevalence,
             both_kinds=both_kinds,
             appendix=appendix,

@@ -4,12 +4,12 @@ from dataclasses import asdict
 from typing import Any
 
 from melanalysis.api import in_a_clinic
-from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
+from melanalysis.evaluation.plan import Analyses
+from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.selection import Selection
-from melanalysis.evaluation.subgroups import sensitivity_by_diagnosis
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, Trials
 from melanalysis.features.cohort import Cohort
@@ -23,20 +23,23 @@ def cohort_summary(cohort: Cohort) -> dict[str, Any]:
     return {
         "lesions": len(cohort.lesions),
         "melanomas": int(cohort.melanoma.sum()),
-        "groups": len({lesion.lesion.group for lesion in cohort.lesions}),
+        "target": cohort.target.name,
+        "positives": int(cohort.positive.sum()),
+        "groups": len({lesion.group for lesion in cohort.lesions}),
         "skipped": len(skipped),
         "set_aside": len(cohort.set_aside),
         "automatic_borders": cohort.automatic,
         "synthetic": cohort.synthetic,
         "protocol": cohort.settings.protocol,
-        "settings": asdict(cohort.settings) | {"against": cohort.settings.against or "benign"},
+        "settings": asdict(cohort.settings)
+        | {"against": cohort.settings.against or "benign", "target": cohort.target.name},
         "left_out": [{"unless": x.reason, "lesions": x.lesions, "missing": x.missing} for x in cohort.exclusions],
         "skipped_files": [{"file": skip.file, "reason": skip.reason} for skip in skipped],
     }
 
 
 def evaluation_summary(evaluation: Evaluation) -> dict[str, Any]:
-    cancers = sensitivity_by_diagnosis(evaluation)
+    cancers = evaluation.sensitivity_by_diagnosis
     by_diagnosis = {
         f"sensitivity_by_diagnosis{end}": {name: getattr(estimate, part) for name, estimate in cancers.items()}
         for end, part in (("", "value"), ("_low", "low"), ("_high", "high"))
@@ -64,8 +67,8 @@ def analyses_summary(analyses: Analyses) -> dict[str, Any]:
         summary["by"] = [row for own in analyses.subgroups for row in records(own.table)]
         summary["by_p"] = {own.by: own.p for own in analyses.subgroups}
     if reader:
-        names = ("sensitivity", "specificity", "score_sensitivity", "difference")
-        summary["reader"] = _estimates({name: getattr(reader, name) for name in names}) | {"p": reader.p}
+        summary["reader"] = _reader_summary(reader)
+        summary["readers"] = [_reader_summary(one) for one in reader.readers()]
     if risk:
         point = risk.evaluation.point
         decision = risk.decision(point.threshold, point.sensitivity, point.specificity)
@@ -80,6 +83,11 @@ def analyses_summary(analyses: Analyses) -> dict[str, Any]:
             "decision_curve": records(risk.net_benefit()),
         }
     return summary | ({"kinds": paired_summary(kinds)} if kinds else {})
+
+
+def _reader_summary(reader: Reader) -> dict[str, Any]:
+    figures = {name: value for name, value in vars(reader).items() if isinstance(value, Estimate)}
+    return {"column": reader.column, **_estimates(figures), "p": reader.p, "missing": reader.missing}
 
 
 def paired_summary(paired: Paired) -> dict[str, Any]:

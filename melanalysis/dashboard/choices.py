@@ -1,75 +1,105 @@
-"""What the user has chosen. It follows them from page to page, and is there after a reload or a restart."""
+"""What the user has chosen. It belongs to the browser tab, and a new tab starts from what was last chosen in any."""
 
 import json
-from collections.abc import Callable, Container, Mapping, Sequence
+import secrets
+import threading
+from collections.abc import Callable, Container, Mapping
 from contextlib import suppress
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import streamlit as st
+from cachetools import LRUCache
 from filelock import FileLock
 
-from melanalysis.datasets.practice import PRACTICE
-from melanalysis.features.catalogue import NINETEEN
-from melanalysis.models.thresholds import USUAL_BUDGET, Rule
+from melanalysis.datasets import store
+from melanalysis.evaluation.plan import Plan
+from melanalysis.models.thresholds import Rule
 from melanalysis.settings import Settings
 from melanalysis.storage.workspace import workspace, write_atomically
+
+_by_tab: LRUCache[str, "Choices"] = LRUCache(200)
+"""By the token in a tab's address, for when it is reloaded. A filter may name a patient, so the address holds none."""
+_lock = threading.Lock()
 
 
 @dataclass(frozen=True)
 class Choices:
-    data: str = PRACTICE
-    settings: Settings = Settings()
-    rule: Rule = USUAL_BUDGET
-    """One that suits any score, and so never a threshold: see ``thresholds.scores.chosen_rule``."""
-    kind: str = ""
-    """Which photographs are looked at, in a data set that has both kinds. Empty for its own."""
-    score: str = ""
-    """Empty for the default."""
+    data: str = store.PRACTICE
+    plans: Mapping[str, Plan] = field(default_factory=dict)
+    """By data set."""
     model: str = ""
     """The finished model that analyses a photograph."""
-    features: Sequence[str] = NINETEEN
-    """The tree's."""
     controls: Mapping[str, Any] = field(default_factory=dict)
     """What the pages' own controls are set to, by name."""
+
+    @property
+    def plan(self) -> Plan:
+        plan = self.plans.get(self.data, Plan())
+        return replace(plan, settings=replace(plan.settings, target=plan.settings.target or "melanoma"))
+
+    def on(self, data: str) -> "Choices":
+        """A data set that has no plan yet starts from the last one's."""
+        return replace(self, data=data, plans={data: self.plan.for_another_data_set(), **self.plans})
 
 
 def chosen() -> Choices:
     if "choices" not in st.session_state:
-        choices = saved_choices()
-        # The address names the data set, so that two tabs on different ones each come back to their own.
+        with _lock:
+            choices = _by_tab.get(st.query_params.get("tab", "")) or saved_choices()
         data = st.query_params.get("data", choices.data)
-        st.session_state["choices"] = choices if data == choices.data else _on(data, choices)
+        st.session_state["choices"] = choices.on(store.stored_name(data) or data)
+        st.session_state["tab"] = st.query_params.get("tab", "")
     return st.session_state["choices"]
 
 
-def choose(**changes: Any) -> None:
-    """Only what has changed is saved, so that the choices of another tab stay."""
-    before = chosen()
-    after = replace(before, **changes)
-    st.session_state["choices"] = after = after if after.data == before.data else _on(after.data, after)
-    # On a full disk the choice still holds until the tab is closed.
-    with suppress(OSError), FileLock(workspace() / "choices.lock"):
-        saved = saved_choices()
-        controls = {name: value for name, value in after.controls.items() if before.controls.get(name) != value}
-        merged = replace(replace(saved, **_changes(before, after)), data=after.data, kind=after.kind)
-        settings = replace(saved.settings, **_changes(before.settings, after.settings))
-        settings = replace(settings, where=after.settings.where)  # a filter goes with its data set
-        content = asdict(replace(merged, settings=settings, controls={**saved.controls, **controls}))
-        write_atomically(workspace() / "choices.json", json.dumps(content).encode())
+def address() -> dict[str, str]:
+    """What a page's address must say for a reload to come back to these choices."""
+    return {name: value for name, value in {"data": chosen().data, "tab": st.session_state["tab"]}.items() if value}
 
 
-def _changes(before: object, after: object) -> dict[str, Any]:
-    return {name: value for name, value in vars(after).items() if value != getattr(before, name)}
+def choose_data(name: str, renamed: bool = False) -> None:
+    plans = {name: chosen().plan} if renamed else {}
+    _change(lambda choices: replace(choices, plans={**choices.plans, **plans}).on(name))
 
 
-def _on(data: str, choices: Choices) -> Choices:
-    """Less what is about one data set alone."""
-    return replace(choices, data=data, kind="", settings=replace(choices.settings, where=()))
+def choose_model(name: str) -> None:
+    _change(lambda choices: replace(choices, model=name))
+
+
+def change_plan(**changes: Any) -> None:
+    data, own = chosen().data, chosen().plan
+
+    def changed(choices: Choices) -> Choices:
+        plan = replace(choices, data=data, plans={data: own, **choices.plans}).plan
+        if plan.scale != own.scale and (rule := changes.get("rule")) and rule.is_fixed:
+            plan = own  # another tab has saved another score since
+        return replace(choices, data=data, plans={**choices.plans, data: plan.changed(**changes)})
+
+    _change(changed)
 
 
 def change_settings(**changes: Any) -> None:
-    choose(settings=replace(chosen().settings, **changes))
+    change_plan(settings=replace(chosen().plan.settings, **changes))
+
+
+def remember(name: str, value: Any) -> None:
+    _change(lambda choices: replace(choices, controls={**choices.controls, name: value}))
+
+
+def _change(how: Callable[[Choices], Choices]) -> None:
+    """The same change is made to this tab's choices and to the saved ones, so that another tab's stay."""
+    st.session_state["choices"] = how(chosen())
+    if not st.session_state.get("owns-tab"):  # its address may have been copied from another tab
+        st.session_state.update({"tab": secrets.token_hex(3), "owns-tab": True})
+        st.query_params.update(address())
+    with _lock:
+        _by_tab[st.session_state["tab"]] = chosen()
+    # On a full disk the choice still holds until the dashboard is closed.
+    with suppress(OSError), FileLock(workspace() / "choices.lock"):
+        saved, names = how(saved_choices()), store.stored_names()
+        saved = replace(saved, plans={name: plan for name, plan in saved.plans.items() if name in names})
+        write_atomically(workspace() / "choices.json", json.dumps(asdict(saved)).encode())
 
 
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
@@ -84,10 +114,6 @@ def remembered(name: str, default: Any, allowed: Container[Any] | None = None) -
     return value if allowed is None or value in allowed else default
 
 
-def remember(name: str, value: Any) -> None:
-    choose(controls={**chosen().controls, name: value})
-
-
 def kept(name: str, default: Any, allowed: Container[Any] | None = None) -> dict[str, Any]:
     """Arguments for a widget whose value follows the user from page to page, and survives a reload."""
     return bound(name, remembered(name, default, allowed), lambda value: remember(name, value))
@@ -97,14 +123,18 @@ def saved_choices() -> Choices:
     """The last choices made in this workspace, or the defaults."""
     try:
         saved = json.loads((workspace() / "choices.json").read_bytes())
-        return Choices(
-            **(
-                saved
-                | {
-                    "settings": Settings.from_saved(saved["settings"]),
-                    "rule": Rule(saved["rule"]["kind"], saved["rule"]["value"]).for_another_score(),
-                }
-            )
-        )
+        if "plans" not in saved:  # until 0.3, there was one for all data sets
+            budget = asdict(Rule(**saved["rule"]).for_another_score())
+            plan = {"settings": saved["settings"], "model": saved["score"], "features": saved["features"]}
+            saved["plans"] = {saved["data"]: plan | {"rule": budget, "budget": budget}}
+        plans = {name: _plan(plan) for name, plan in saved["plans"].items()}
+        return Choices(saved["data"], plans, saved["model"], saved.get("controls", {}))
     except (OSError, ValueError, LookupError, TypeError):
         return Choices()
+
+
+def _plan(saved: dict[str, Any]) -> Plan:
+    fields: dict[str, Any] = {name: tuple(x) if isinstance(x, list) else x for name, x in saved.items()}
+    fields |= {name: Rule(saved[name]["kind"], saved[name]["value"]) for name in ("rule", "budget")}
+    fields["settings"] = Settings.from_saved(saved["settings"])
+    return Plan(**fields)

@@ -1,6 +1,5 @@
 """What every page has around it. Each page sets itself up, so a deep link on a fresh server works."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import wraps
@@ -10,18 +9,19 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard import components, imports
-from melanalysis.dashboard.choices import bound, change_settings, choose, chosen
+from melanalysis.dashboard.choices import address, bound, change_plan, change_settings, choose_data, chosen
 from melanalysis.dashboard.editing import deletion_button
 from melanalysis.dashboard.filtering import cohort_filter
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
-from melanalysis.datasets.dataset import KINDS, Dataset
-from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.dataset import KINDS
+from melanalysis.datasets.diagnoses import NAMES, compared_with
 from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
-from melanalysis.errors import MelanalysisError
+from melanalysis.datasets.targets import target_named
+from melanalysis.errors import MelanalysisError, NoPhotographsError
 from melanalysis.reporting.descriptions import exclusions_sentence
 from melanalysis.storage.tables import csv_bytes
 
@@ -47,14 +47,15 @@ _SECTIONS = {
     "Use": ["Analyse a photo", "Teach"],
 }
 
-_COMPARISONS = {"benign": "Benign lesions", "all": "All others, cancers too", "some": "Chosen diagnoses"}
+_LOOKED_FOR = {"melanoma": "Melanoma", "cancer": "Any skin cancer"}
 
 
 @contextmanager
-def page(title: str, heading: str | None = None, marked: bool = True) -> Iterator[Study]:
+def page(title: str, heading: str | None = None, marked: bool = True, needs: str = "") -> Iterator[Study]:
     """Draw the sidebar and the heading, and give the page its study.
 
     A page that shows something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
+    It ``needs`` "photographs"; or "melanomas", if it is about their photographs whatever the target.
     """
     if st.session_state.get("page") != title:
         st.session_state.update({"page": title, "opened": None})
@@ -72,6 +73,11 @@ def page(title: str, heading: str | None = None, marked: bool = True) -> Iterato
     with explained():
         study = _study()
     with explained():
+        if needs and not study.dataset.has_photographs:
+            raise NoPhotographsError
+        if needs == "melanomas" and study.for_melanoma is not study:
+            st.badge("This page looks for melanoma alone", color="violet")
+            study = study.for_melanoma
         if marked:
             marks(study, borders=title != "Borders")
         yield study
@@ -155,61 +161,44 @@ def _study() -> Study:
         name = store.stored_name(chosen().data) or PRACTICE
         if not store.stored_name(chosen().data):
             st.warning(f"There is no data set called “{plain(chosen().data)}” here, so this is the practice set.")
-            choose(data=name)
+            choose_data(name)
     forget_outdated()
-    if st.query_params.get("data") != name:
-        st.query_params["data"] = name
-    study = Study(name, store.revision(name), chosen().settings, chosen().kind)
+    if any(st.query_params.get(part) != value for part, value in address().items()):
+        st.query_params.update(address())
     with st.sidebar:
-        _sidebar(study)
-    return Study(name, study.revision, chosen().settings, chosen().kind)
+        _sidebar(Study(name, store.revision(name), chosen().plan.settings, chosen().plan.kind))
+    return Study(name, store.revision(name), chosen().plan.settings, chosen().plan.kind)
 
 
 def _sidebar(study: Study) -> None:
     settings = study.settings
-    st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, lambda data: choose(data=data)))
+    st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, choose_data))
     if study.dataset.has_both_kinds:
-        shown = bound("photographs", study.dataset.kind, lambda kind: choose(kind=kind))
+        shown = bound("photographs", study.dataset.kind, lambda kind: change_plan(kind=kind))
         st.selectbox("Photographs", KINDS, format_func=str.capitalize, **shown)
-    against = settings.against or "benign"
-    comparison = against if against in _COMPARISONS else "some"
-
-    def compare_with(new: str) -> None:
-        commonest = next(iter(_other_diagnoses(store.open_stored(study.name))), "nevus")
-        change_settings(against=commonest if new == "some" else new)
-
-    st.selectbox(
-        "Compare melanoma with",
-        _COMPARISONS,
-        format_func=_COMPARISONS.__getitem__,
-        help="Flagging another cancer is no false alarm, so by default other cancers are set aside and reported apart.",
-        **bound("comparison", comparison, compare_with),
+    shown = bound("target", settings.target, lambda target: change_settings(target=target, against=""))
+    st.selectbox("Looking for", _LOOKED_FOR, format_func=_LOOKED_FOR.__getitem__, **shown)
+    target = target_named(settings.target).diagnoses
+    present = [name for name in NAMES if name in study.diagnoses and name not in target]
+    picked = [name for name in compared_with(settings.against, target) if name in present] if settings.against else []
+    st.multiselect(
+        "Compared with",
+        present,
+        format_func=NAMES.__getitem__,
+        placeholder="Benign lesions",
+        help="What is neither looked for nor compared with is still scored, and is reported apart.",
+        **bound("compared", picked, lambda new: change_settings(against=",".join(new))),
     )
-    if comparison == "some":
-        present = _other_diagnoses(study.dataset)
-        picked = [diagnosis for diagnosis in against.split(",") if diagnosis in present]
-        if present and not picked:  # they were chosen for another data set
-            change_settings(against=(picked := present[:1])[0])
-        st.multiselect(
-            "Diagnoses",
-            present,
-            format_func=NAMES.__getitem__,
-            **bound("compared", picked, lambda new: change_settings(against=",".join(new) or "benign")),
-        )
     cohort_filter(study)
     st.toggle(
         "As published",
         help="The papers' own protocol, for comparison. It splits by photograph and sets thresholds on scores that "
         "the map has seen, which flatters the figures.",
-        **bound("published", settings.published, lambda on: choose(settings=chosen().settings.with_protocol(on))),
+        **bound(
+            "published", settings.published, lambda on: change_plan(settings=chosen().plan.settings.with_protocol(on))
+        ),
     )
     st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")
-
-
-def _other_diagnoses(dataset: Dataset) -> list[str]:
-    """Those that melanoma can be compared with here, the commonest first."""
-    counts = Counter(lesion.diagnosis for lesion in dataset if lesion.diagnosis and not lesion.melanoma)
-    return [diagnosis for diagnosis, _ in counts.most_common()]
 
 
 def marks(study: Study, borders: bool = True, where: str = "here") -> None:
@@ -238,7 +227,7 @@ def marks(study: Study, borders: bool = True, where: str = "here") -> None:
         if changed := [
             f"{name.replace('_', ' ')} {value}"
             for name, value in study.settings.changed().items()
-            if name not in ("against", "where")
+            if name not in ("target", "against", "where")
         ]:
             badges.append(f":gray-badge[:material/settings: Changed settings] {plain(', '.join(changed))}")
         if badges:

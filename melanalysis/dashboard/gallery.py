@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Sequence
 
+import pandas as pd
 import streamlit as st
 from PIL import Image
 
@@ -62,6 +63,37 @@ def gallery(
     paging = f"{key}-page-{hash((len(lesions), *(lesion.id for lesion in lesions[:50])))}"
     number = st.pagination(pages, key=paging) if pages > 1 else 1
     shown = lesions[(number - 1) * page_size : number * page_size]
+    with tiles:
+        if study.dataset.has_photographs:
+            _tiles(study, shown, key, caption, draw, drawn_for)
+        else:
+            _rows(study, shown, key, caption)
+    show_opened(study, key, {lesion.id: caption(lesion) for lesion in shown if caption is not file_name})
+
+
+def _rows(study: Study, shown: Sequence[Lesion], key: str, caption: Callable[[Lesion], str]) -> None:
+    """Without photographs, the lesions are their rows of the table."""
+
+    def picked() -> None:
+        for row in st.session_state[selection]["selection"]["rows"]:
+            open_lesion(key, shown[row].id)
+
+    table = pd.DataFrame([study.dataset.rows[lesion.id] for lesion in shown])
+    ours = {"Lesion": [x.image for x in shown], "Read as": [NAMES.get(x.diagnosis or "", "") for x in shown]}
+    ours |= {} if caption is file_name else {"Note": list(map(caption, shown))}
+    table = pd.DataFrame(ours).join(table, rsuffix=" (table)")
+    selection = f"{key}-rows-{hash((*ours['Lesion'], st.session_state.get('opened')))}"
+    st.dataframe(table, hide_index=True, key=selection, on_select=picked, selection_mode="single-row", height="content")
+
+
+def _tiles(
+    study: Study,
+    shown: Sequence[Lesion],
+    key: str,
+    caption: Callable[[Lesion], str],
+    draw: Drawing,
+    drawn_for: Hashable,
+) -> None:
     wanted = (study.name, study.revision, study.settings, drawn_for, [lesion.id for lesion in shown])
     kept, pictures = st.session_state.get(f"{key}-pictures", (None, []))
     if kept != wanted:
@@ -80,15 +112,13 @@ def gallery(
         }
         for lesion, picture in zip(shown, pictures, strict=True)
     ]
-    with tiles:
-        data = {"cards": cards, "synthetic": study.dataset.synthetic}
-        components.mount("gallery", key, data, opened=lambda sent: open_lesion(key, sent))
-    show_opened(study, key, {lesion.id: caption(lesion) for lesion in shown if caption is not file_name})
+    data = {"cards": cards, "synthetic": study.dataset.synthetic}
+    components.mount("gallery", key, data, opened=lambda sent: open_lesion(key, sent))
 
 
 def _pictures(study: Study, lesions: Sequence[Lesion], draw: Drawing) -> list[str]:
     measured = [study.measured[lesion.id] for lesion in lesions if lesion.id in study.measured]
-    drawn = {x.lesion.id: draw(overlays.tile(view), x, view) for x, view in zip(measured, views(measured), strict=True)}
+    drawn = {x.id: draw(overlays.tile(view), x, view) for x, view in zip(measured, views(measured), strict=True)}
     return [data_url(drawn.get(lesion.id) or _unmeasured(lesion)) for lesion in lesions]
 
 

@@ -14,7 +14,7 @@ from itertools import count
 
 import streamlit as st
 
-from melanalysis.dashboard.choices import choose
+from melanalysis.dashboard.choices import choose_data
 from melanalysis.dashboard.jobs import Job, watch
 from melanalysis.dashboard.text import plain
 from melanalysis.dashboard.writing import Write, button
@@ -102,7 +102,7 @@ class Import:
                 self.proposal = outcome
                 return ""
             self._finish()
-        choose(data=outcome)
+        choose_data(outcome)
         return f"“{plain(outcome)}” is ready."
 
     def _finish(self) -> None:

@@ -1,6 +1,7 @@
 """One lesion, close up, with what was measured in it."""
 
 from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -38,7 +39,7 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
         lesion = study.dataset.by_id[lesion_id]
         with st.container(horizontal=True, vertical_alignment="bottom"):
             lesion_controls(study.dataset, lesion)
-            if st.button("Edit the border", icon=":material/gesture:"):
+            if study.dataset.has_photographs and st.button("Edit the border", icon=":material/gesture:"):
                 st.session_state.update({"editing": lesion_id, "view-of-borders": "Any lesion"})
                 st.switch_page(PAGES["Borders"][0])
             tags = [tag for tag in study.dataset.tags if study.dataset.rows[lesion_id][f"tag: {tag}"] == "yes"]
@@ -69,13 +70,16 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
     badges = " :orange-badge[Synthetic]" if study.dataset.synthetic else ""
     badges += " :blue-badge[Automatic border]" if lesion.automatic else ""
     st.markdown(f"**{name}**{label} · {plain(lesion.name)}{f' · **{plain(remark)}**' if remark else ''}{badges}")
-    _record(lesion, study.dataset.rows[lesion_id])
-    if lesion_id in study.measured:
+    if not study.dataset.has_photographs:
+        _cells(st, study.dataset.rows[lesion_id])
+    elif lesion_id in study.measured:
+        _record(lesion, study.dataset.rows[lesion_id])
         _measured(study, study.measured[lesion_id])
     else:
+        _record(lesion, study.dataset.rows[lesion_id])
         st.image(lesion.picture(720))
         st.caption(" ".join(plain(skip.reason) for skip in study.cohort.skipped if skip.file == lesion.name))
-    grouped = {x.id: x for x in study.dataset} | {key: x.lesion for key, x in study.measured.items()}
+    grouped = {x.id: x for x in study.dataset} | study.measured
     group = grouped.get(lesion_id, lesion).group
     if siblings := [other.name for key, other in grouped.items() if other.group == group and key != lesion_id]:
         st.caption(f"Kept together, as one patient's, with {plain(', '.join(siblings[:8]))}.")
@@ -83,8 +87,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
 
 def _record(lesion: Lesion, recorded: Row) -> None:
     """Its photographs as they are, beside its row in the label tables."""
-    cells = [(title, cell) for title, cell in recorded.items() if cell]
-    if not (cells or lesion.other_kind):
+    if not (any(recorded.values()) or lesion.other_kind):
         return
     first, second, row = st.columns([1, 1, 1] if lesion.other_kind else [1, 0.001, 2])
     for place, own in zip((first, second), (lesion, *lesion.other_kind), strict=False):
@@ -96,18 +99,22 @@ def _record(lesion: Lesion, recorded: Row) -> None:
             if own is lesion
             else f"Its other photograph, {plain(own.image.rpartition('/')[2])}."
         )
-    if cells:
+    _cells(row, recorded)
+
+
+def _cells(place: Any, recorded: Row) -> None:
+    if cells := [(title, cell) for title, cell in recorded.items() if cell]:
         table = pd.DataFrame(
             sorted(cells, key=lambda cell: cell[1] in ("0", "0.0")), columns=["Column", "In the table"]
         )
-        row.dataframe(table, hide_index=True, height=min(320, 38 + 35 * len(cells)))
+        place.dataframe(table, hide_index=True, height=min(320, 38 + 35 * len(cells)))
 
 
 def _measured(study: Study, lesion: MeasuredLesion) -> None:
-    view, measurement, photograph = lesion.view(), lesion.measurement, lesion.lesion.read_photograph()
+    view, measurement, photograph = lesion.view(), lesion.measurement, lesion.read_photograph()
     picture, region = (
         overlays.close_up(photograph, view),
-        lesion.lesion.region(lesion.settings, photograph),
+        lesion.region(lesion.settings, photograph),
     )
     shape, values = Shape(region.inside), dict(zip(MEASURED, measurement.features.tolist(), strict=True))
     skin = ", ".join(f"{level:.0f}" for level in measurement.skin)
@@ -130,7 +137,7 @@ def _measured(study: Study, lesion: MeasuredLesion) -> None:
         heat_map = HeatMap.of(study.evaluation_of("graded").scorer_for(lesion).map_, lesion, view)
         about = f"**Graded colour score: {heat_map.score:+.1f} points**, by a map that never saw this lesion."
         colours.insert(1, (heat_map.over(picture), about))
-        legend, colour_map = HEAT_LEGEND, study.evaluation_of("colour").scorer_for(lesion).map_
+        legend, colour_map = HEAT_LEGEND, study.for_melanoma.evaluation_of("colour").scorer_for(lesion).map_
         values |= dict(zip(FROM_MAP, map_features(colour_map, [lesion])[0].tolist(), strict=True))
         overlay = overlays.with_melanoma_colour(picture, lesion, view, colour_map)
         colours.append(panel(overlay, "F4", "In yellow, by the paper's map, likewise held out."))

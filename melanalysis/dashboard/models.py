@@ -6,6 +6,7 @@ from melanalysis import api
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import embeddings
 from melanalysis.models.kept import kept_models
+from melanalysis.models.resolving import scorer_named
 from melanalysis.models.starters import STARTERS
 from melanalysis.models.trained import TrainedModel
 
@@ -16,9 +17,8 @@ def finished_models() -> dict[str, str]:
 
 
 def opened_model(name: str) -> TrainedModel:
-    model = api.load_model(name)
-    require_network(model.scorer.name)
-    return model
+    require_network(name)
+    return api.load_model(name)
 
 
 def title_to_keep(model: TrainedModel, dataset: str) -> str:
@@ -35,7 +35,7 @@ def title_to_keep(model: TrainedModel, dataset: str) -> str:
 
 def require_network(model: str) -> None:
     """End the page here, unless the model needs no download or the user has asked for it."""
-    if model != "deep" or st.session_state.get("fetch-weights"):
+    if embeddings.EMBEDDINGS not in scorer_named(model).feature_sets or st.session_state.get("fetch-weights"):
         return
     if not embeddings.is_installed():
         raise MelanalysisError(embeddings.INSTALL)

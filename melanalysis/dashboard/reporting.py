@@ -6,18 +6,14 @@ from dataclasses import replace
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import chosen, kept
+from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.frame import link
+from melanalysis.dashboard.held_out.questions import analyses_of, whole_plan
+from melanalysis.dashboard.held_out.scores import evaluation_and_rule, plan_on, score_titles
 from melanalysis.dashboard.jobs import is_started
-from melanalysis.dashboard.own_study.plan import analyses_of, both_kinds, plan_of
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.in_a_clinic import prevalence
-from melanalysis.dashboard.thresholds.scores import (
-    chosen_evaluation,
-    chosen_rule,
-    chosen_score,
-    score_titles,
-)
+from melanalysis.models.resolving import scorer_named
 from melanalysis.reporting.notebooks import Cell, notebook
 from melanalysis.reporting.report import build_report
 
@@ -39,27 +35,29 @@ def offer_notebook(title: str, write: Callable[[], bytes]) -> None:
 
 
 def report_button(study: Study) -> None:
-    score = chosen_score(study)
-    rule = chosen_rule(study, score)
-    rule = chosen_evaluation(study, score)[1] if rule.kind == "saved" else rule
+    if not (plan := plan_on(study)).model:
+        link("Study", "Choose a score to report on")
+        return
+    rule = plan.rule
+    if rule.kind == "saved":
+        rule = plan.budget if scorer_named(plan.model).learns else evaluation_and_rule(study, plan)[1]
     st.markdown(
-        f"These lesions, their melanoma colours and the analyses of the Study page, with methods, to print or to edit. "
-        f"The score is the one that you chose: {plain(score_titles(study)[score])}, at {rule}. It names no patient."
+        f"These lesions and the analyses of the Study page, with methods, to print or to edit. "
+        f"The score is the one that you chose: {plain(score_titles(study)[plan.model])}, at {rule}. It names no "
+        f"patient."
     )
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons = st.container(horizontal=True, width="content")
-        photographs = st.checkbox("Include example photographs", **kept("report-photographs", False))
-        appendix = st.checkbox("Add the two papers' tables, as an appendix", **kept("report-appendix", False))
-    plan = plan_of(study)
-    key = ("report", plan, tuple(chosen().features), rule, prevalence(), photographs, appendix)
+        photographs = appendix = False
+        if study.dataset.has_photographs:
+            photographs = st.checkbox("Include example photographs", **kept("report-photographs", False))
+        if study.dataset.has_photographs and study.for_melanoma is study:
+            appendix = st.checkbox("Add the two papers' tables, as an appendix", **kept("report-appendix", False))
+    key = ("report", plan, photographs, appendix)
     if not (st.session_state.get("write-report") or is_started((study, key))):
         buttons.button("Write the report", key="write-report", icon=":material/description:")
         return
-    dataset, cohort, found = (
-        study.dataset.facts,
-        study.cohort_for(score),
-        analyses_of(study, plan, both_kinds(study, plan)),
-    )
+    dataset, cohort, found = study.dataset.facts, study.cohort_for(plan.model), analyses_of(study, whole_plan(study))
     found = replace(found, tried=len(api.runs(found.evaluation.tested)))
     report = study.analysis(key, lambda progress: build_report(dataset, cohort, found, photographs, appendix, progress))
     for label, content, name in (

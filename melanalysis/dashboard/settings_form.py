@@ -4,12 +4,12 @@ from dataclasses import fields, replace
 
 import streamlit as st
 
-from melanalysis.dashboard.choices import change_settings, choose, chosen
+from melanalysis.dashboard.choices import change_plan, change_settings, chosen
 from melanalysis.settings import REGIONS, SECTIONS, Settings
 
 
 def settings_form(*sections: str) -> None:
-    about, current = {setting.name: setting for setting in fields(Settings)}, chosen().settings
+    about, current = {setting.name: setting for setting in fields(Settings)}, chosen().plan.settings
     # Keyed by the settings in force, so that the form always starts from them.
     keys = {name: f"setting-{name}-{hash(current)}" for section in sections for name in SECTIONS[section]}
     with st.form("settings", border=False):
@@ -39,4 +39,4 @@ def settings_form(*sections: str) -> None:
                 on_click=lambda: change_settings(**{name: st.session_state[key] for name, key in keys.items()}),
             )
             defaults = replace(current, **{name: Settings.default_of(name) for name in keys})
-            st.form_submit_button("Back to the defaults", on_click=lambda: choose(settings=defaults))
+            st.form_submit_button("Back to the defaults", on_click=lambda: change_plan(settings=defaults))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import pandas as pd
 from propcache import cached_property
@@ -14,6 +14,7 @@ from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.columns.variables import Variables
 from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.targets import MELANOMA, target_named
 from melanalysis.evaluation.data_check import Finding, check_data
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.held_out import Evaluation
@@ -49,6 +50,13 @@ class Study:
     def for_any_settings(self) -> "Study":
         return replace(self, settings=Settings())
 
+    @property
+    def for_melanoma(self) -> "Study":
+        """For what knows no other target: the papers' analyses, and a class."""
+        if target_named(self.settings.target) == MELANOMA:
+            return self
+        return replace(self, settings=replace(self.settings, target=MELANOMA.name, against=""))
+
     @cached_property
     def dataset(self) -> Dataset:
         stored = self.stored
@@ -61,6 +69,11 @@ class Study:
         """The data set with its own kind of photograph."""
         return Study(self.name, self.revision, Settings()).analysis("stored", lambda _: store.open_stored(self.name))
 
+    @property
+    def diagnoses(self) -> set[str | None]:
+        dataset = self.dataset
+        return self.for_any_settings.analysis("diagnoses", lambda _: {lesion.diagnosis for lesion in dataset})
+
     @cached_property
     def variables(self) -> Variables:
         """Of every lesion, measured or not."""
@@ -72,7 +85,8 @@ class Study:
     @cached_property
     def whole(self) -> Cohort:
         """Every lesion, whatever the conditions."""
-        dataset, measuring = self.dataset, Settings(**self.settings.measuring(), against=self.settings.against)
+        compared: dict[str, Any] = {"target": self.settings.target, "against": self.settings.against}
+        dataset, measuring = self.dataset, Settings(**self.settings.measuring(), **compared)
         return replace(self, settings=measuring).analysis(
             "measured", lambda report: api.measure(dataset, measuring, progress=report)
         )

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import change_settings, choose
+from melanalysis.dashboard.choices import change_settings, choose_data, choose_model
 from melanalysis.datasets import history, store, stored_files
 from melanalysis.datasets.commands import Command, require_same
 from melanalysis.datasets.dataset import Dataset
@@ -118,7 +118,7 @@ def setting_kind(seen: Dataset, kind: str) -> Write:
 
 
 def renaming(seen: Dataset, name: str) -> Write:
-    return Write((seen.key, seen.name, name), lambda: choose(data=store.rename(seen.name, name)))
+    return Write((seen.key, seen.name, name), lambda: choose_data(store.rename(seen.name, name), renamed=True))
 
 
 def adding(seen: Dataset, more: Dataset, told: Callable[[bool], None]) -> Write:
@@ -146,7 +146,7 @@ def deleting(name: str) -> Write:
             if store.stored_name(name):
                 store.delete(name, seen)
         finally:
-            choose(data=store.stored_name(name) or store.PRACTICE)
+            choose_data(store.stored_name(name) or store.PRACTICE)
 
     return Write((name, seen), carry_out)
 
@@ -164,7 +164,7 @@ def naming_run(evaluation: Evaluation, name: str) -> Write:
 
 
 def keeping_model(model: TrainedModel, title: str) -> Write:
-    return Write(title, lambda: choose(model=kept.keep(model, title)))
+    return Write(title, lambda: choose_model(kept.keep(model, title)))
 
 
 def removing_model(key: str) -> Write:

@@ -47,10 +47,16 @@ def erase_filters() -> None:
     def ranges(conditions: list[str]) -> list[str]:
         return [condition for condition in conditions if re.search(r"[<>≤≥]=?\s*[\d.]{1,4}\s*$", condition)]
 
+    def unfiltered(plan: dict[str, Any]) -> dict[str, Any]:
+        return plan | {"settings": plan["settings"] | {"where": ranges(plan["settings"].get("where", []))}}
+
     def without(choices: dict[str, Any]) -> dict[str, Any]:
-        settings = choices["settings"] | {"where": ranges(choices["settings"].get("where", []))}
+        """Until 0.3, the one plan's fields stood beside the controls."""
         controls = {name: ranges(x) if "-where-" in name else x for name, x in choices.get("controls", {}).items()}
-        return choices | {"settings": settings, "controls": controls}
+        plans = (
+            {"plans": {name: unfiltered(plan) for name, plan in choices["plans"].items()}} if "plans" in choices else {}
+        )
+        return choices | (plans or unfiltered(choices)) | {"controls": controls}
 
     with suppress(MelanalysisError), FileLock(workspace() / "choices.lock"):
         _rewrite(workspace() / "choices.json", without)

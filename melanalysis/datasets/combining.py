@@ -37,6 +37,11 @@ def joined(first: Dataset, second: Dataset) -> Dataset:
     """The photographs, tables and edits of both. Of a photograph in both, the first's record stands."""
     if first.synthetic != second.synthetic:
         raise MelanalysisError("Synthetic and real photographs cannot share a data set.")
+    if first.has_photographs != second.has_photographs and second.photographs:
+        raise MelanalysisError(
+            "A table without photographs cannot share a data set with photographs. Import the photographs together "
+            "with the table, as a new data set."
+        )
     kind = first.kind or second.kind
     mixed = first.has_both_kinds or second.has_both_kinds or (second.kind or kind) != kind
     photographs: dict[str, Photograph] = {}

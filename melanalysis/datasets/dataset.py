@@ -179,6 +179,11 @@ class Dataset:
         return self.settled("credit").get("text", self.credit)
 
     @property
+    def has_photographs(self) -> bool:
+        """False for a table alone. A data set has them for all its lesions, or for none."""
+        return not any(photograph.file.is_absent for photograph in self.photographs[:1])
+
+    @property
     def has_both_kinds(self) -> bool:
         return any(photograph.kind for photograph in self.photographs)
 

@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
@@ -283,11 +283,11 @@ def covered_by(name: str) -> tuple[str, ...]:
     return (*_SQUAMOUS, diagnosis) if diagnosis == "other-cancer" else (diagnosis,)
 
 
-def compared_with(against: str) -> tuple[str, ...]:
+def compared_with(against: str, target: Collection[str] = ("melanoma",)) -> tuple[str, ...]:
     """The diagnoses that ``--against`` names. A metastasis is neither a primary melanoma nor a control for one."""
-    presets = {"benign": BENIGN, "all": (*BENIGN, "bcc", *covered_by("other-cancer"))}
+    presets = {"benign": BENIGN, "all": tuple(name for name in NAMES if name != "metastasis")}
     parts = [part.strip().casefold() for part in (against or "benign").split(",")]
+    if both := [part for part in parts if part not in presets and checked(part) in target]:
+        raise MelanalysisError(f"{NAMES[checked(both[0])]} is looked for, so it cannot be compared with itself.")
     chosen = {diagnosis for part in parts for diagnosis in presets.get(part) or covered_by(part)}
-    if "melanoma" in chosen:
-        raise MelanalysisError("Melanoma cannot be compared with itself: leave it out of the comparison.")
-    return tuple(diagnosis for diagnosis in NAMES if diagnosis in chosen)
+    return tuple(diagnosis for diagnosis in NAMES if diagnosis in chosen and diagnosis not in target)

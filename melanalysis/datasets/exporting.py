@@ -33,11 +33,13 @@ def write_dataset_zip(dataset: Dataset, target: IO[bytes], progress: Progress = 
                 (p.file, "images", PurePosixPath(p.image).suffix),
                 (p.mask, "masks as imported", ".mask"),
             ):
-                if file and file.sha256 not in places:
+                if file and not file.is_absent and file.sha256 not in places:
                     places[file.sha256] = free(folder, p.image, ending)
                     archive.writestr(places[file.sha256], file.read())
-        table = dataset.table().assign(file=[places[lesion.photograph.sha256] for lesion in dataset], mask="")
-        named = list(zip(dataset, mask_names(dataset.lesions), strict=True))
+        table, named = dataset.table(), []
+        if dataset.has_photographs:
+            table = table.assign(file=[places[lesion.photograph.sha256] for lesion in dataset], mask="")
+            named = list(zip(dataset, mask_names(dataset.lesions), strict=True))
         for row, (lesion, name) in enumerate(tracked(named, len(named), "Drawing masks", progress)):
             if lesion.border_kind != "unusable":
                 table.loc[row, "mask"] = f"masks/{name}"

@@ -38,8 +38,8 @@ def load(
     Parameters
     ----------
     source
-        A folder, a zip, one photograph, a stored data set's name, or "practice". A path is read in place. A stored
-        data set comes before a folder of the same name, which ``./name`` reaches.
+        A folder, a zip, one photograph, a table alone, a stored data set's name, or "practice". A path is read in
+        place. A stored data set comes before a folder of the same name, which ``./name`` reaches.
     labels
         A table of diagnoses that lies outside the source.
     image_column, diagnosis_column, patient_column

@@ -11,7 +11,7 @@ from melanalysis.datasets.columns.types import ColumnType
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.edits import Contents, Edit
 from melanalysis.datasets.patches import Line, Span, TablePatch
-from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.photograph import NO_SIZE, Photograph, Skipped
 from melanalysis.datasets.table import Columns, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.storage.archives import check_format
@@ -56,8 +56,8 @@ def read_manifest(content: bytes, locate: Callable[[str, dict[str, Any]], FileRe
         return locate(sha256, manifest)
 
     def photograph(saved: dict[str, Any]) -> Photograph:
-        files: dict[str, Any] = {"file": file(saved["file"]), "mask": saved["mask"] and file(saved["mask"])}
-        files["size"] = tuple(saved["size"])
+        files: dict[str, Any] = {"size": tuple(saved["size"]), "mask": saved["mask"] and file(saved["mask"])}
+        files["file"] = FileRef("", sha256=saved["file"]) if files["size"] == NO_SIZE else file(saved["file"])
         files["border_method"] = saved.get("border_method", _FIRST_BORDER_METHOD)
         return Photograph(**saved | files)
 

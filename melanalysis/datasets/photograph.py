@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from melanalysis.imaging import segmentation
 from melanalysis.storage.files import FileRef, digest
 
+NO_SIZE = (0, 0)
+"""That of a row in a table without photographs. Its file is absent."""
+
 
 @dataclass(frozen=True, slots=True)
 class Photograph:

@@ -34,7 +34,7 @@ def files_of(dataset: Dataset) -> dict[str, FileRef]:
     """By hash, with those that Undo or Redo would bring back."""
     steps = (edit.replaced for edit in (*dataset.edits, *dataset.undone) if edit.replaced)
     photographs = [*(p for contents in steps for p in contents.photographs.values() if p), *dataset.photographs]
-    return {file.sha256: file for p in photographs for file in (p.file, p.mask) if file}
+    return {file.sha256: file for p in photographs for file in (p.file, p.mask) if file and not file.is_absent}
 
 
 def copy_in(files: Sequence[FileRef], progress: Progress) -> None:
@@ -60,6 +60,8 @@ def problem_with(file: FileRef) -> str:
 
 def damaged_lesions(dataset: Dataset, progress: Progress = silent) -> dict[str, str]:
     """By id, those whose photograph or mask is damaged or gone, with the cause. Every file is read."""
+    if not dataset.has_photographs:
+        return {}
     files = list({file for lesion in dataset.all_lesions for file in (lesion.photograph, lesion.mask) if file})
     problems = dict(zip(files, in_parallel(problem_with, files, "Checking files", progress), strict=True))
     own = {x.id: problems[x.photograph] or (problems[x.mask] if x.mask else "") for x in dataset.all_lesions}

@@ -13,7 +13,6 @@ from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.odds_ratios import odds_ratios
 from melanalysis.models.base import pick
-from melanalysis.models.column import ColumnScorer
 from melanalysis.models.with_columns import WithColumns
 
 CHANCE = 0.5
@@ -52,10 +51,10 @@ class AddedValue(Evaluation):
 
     def missing(self) -> pd.DataFrame:
         """By column: how many tested lesions lack it, how many as ``unreadable``, and if that is ``telling``."""
-        ids, melanoma, rows = [x.lesion.id for x in self.tested.lesions], self.tested.melanoma, {}
+        ids, positive, rows = [x.id for x in self.tested.lesions], self.tested.positive, {}
         for variable in (covariate.of(ids) for covariate in self.covariates):
             lacks = variable.missing.to_numpy()
-            telling = abs(lacks[melanoma].mean() - lacks[~melanoma].mean()) >= _TELLING_GAP
+            telling = abs(lacks[positive].mean() - lacks[~positive].mean()) >= _TELLING_GAP
             rows[variable.title] = int(lacks.sum()), variable.unreadable, telling
         return pd.DataFrame.from_dict(rows, "index", columns=["missing", "unreadable", "telling"])
 
@@ -80,15 +79,14 @@ def added_value(evaluation: Evaluation, columns: str | Sequence[str]) -> AddedVa
     """
     if evaluation.rule.kind == "cautious":
         raise MelanalysisError("A cautious threshold cannot be combined with columns. Give a plain budget.")
-    cohort = evaluation.cohort
-    covariates, scorer = covariates_named(cohort, columns), evaluation.splits[0].scorer
-    if isinstance(scorer, ColumnScorer) and scorer.column in (covariate.title for covariate in covariates):
-        raise MelanalysisError(f"“{scorer.column}” is the score itself, so it would adjust for nothing.")
+    cohort, covariates = evaluation.cohort, covariates_named(evaluation.cohort, columns)
+    if evaluation.scorer.column in (covariate.title for covariate in covariates):
+        raise MelanalysisError(f"“{evaluation.scorer.column}” is the score itself, so it would adjust for nothing.")
 
     def refitted(split: ScoredSplit, with_score: bool) -> ScoredSplit:
         fit, scorer = split.fit, split.scorer if with_score else None
         model = WithColumns(cohort.settings, covariates, scorer)
-        model.fit_beside(pick(cohort.lesions, fit.train), fit.melanoma, scorer, fit.scores if with_score else None)
+        model.fit_beside(pick(cohort.lesions, fit.train), fit.positive, scorer, fit.scores if with_score else None)
         return replace(
             split,
             fit=replace(fit, scorer=model, scores=model.left_out_scores_),

@@ -10,6 +10,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
 from melanalysis.colour.graded_bins import BINS
 from melanalysis.colour.key_colours import KeyColour, cover_of
+from melanalysis.datasets.targets import Target
 from melanalysis.features.measuring import MeasuredLesion, graded_histograms
 
 _CLEAR_AREA = 5000
@@ -57,14 +58,14 @@ def lesions_showing(
 
 
 def examples_of(
-    key: KeyColour, showing: Sequence[tuple[MeasuredLesion, float]], skin: ArrayLike, count: int = 2
+    key: KeyColour, showing: Sequence[tuple[MeasuredLesion, float]], skin: ArrayLike, target: Target, count: int = 2
 ) -> list[MeasuredLesion]:
     """Of the lesions that show a key colour, clear ones of the class that it speaks for, each from another patient.
 
     They are large enough to see, and near the upper quartile of its cover, as the very highest are often oddities.
     Their skin's hue is near that of ``skin``, on which the colour was named: under a cast it would look like another.
     """
-    own = [lesion for lesion, _ in showing if lesion.lesion.melanoma == key.raises]
+    own = [lesion for lesion, _ in showing if (lesion.diagnosis in target.diagnoses) == key.raises]
 
     def rank(place: int) -> tuple[bool, bool, float]:
         gains = np.divide(own[place].measurement.skin, skin)
@@ -77,5 +78,5 @@ def examples_of(
     places = sorted(range(len(own)), key=rank)
     by_group: dict[str, MeasuredLesion] = {}
     for place in places:
-        by_group.setdefault(own[place].lesion.group, own[place])
+        by_group.setdefault(own[place].group, own[place])
     return list(by_group.values())[:count]

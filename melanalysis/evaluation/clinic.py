@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from melanalysis.datasets.targets import MELANOMA, Target
 from melanalysis.display import Plotted
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
@@ -21,13 +22,13 @@ class Clinic(Plotted):
     Attributes
     ----------
     found, missed, biopsied
-        Melanomas flagged and not flagged; and other lesions flagged.
+        Melanomas, or whatever is looked for, flagged and not flagged; and other lesions flagged.
     melanoma_if_flagged, clear_if_not_flagged
         The positive and the negative predictive value. One of no lesions is None.
     positive_likelihood_ratio, negative_likelihood_ratio
         By how much a flag, or none, multiplies the odds of melanoma.
     other_cancers, other_cancers_missed
-        In the data set: the cancers that are no melanomas, and those not flagged. The predictive values ignore them.
+        In the data set: the cancers that are not looked for, and those not flagged. The predictive values ignore them.
 
     Examples
     --------
@@ -47,6 +48,7 @@ class Clinic(Plotted):
     negative_likelihood_ratio: Estimate | None = None
     other_cancers: int = 0
     other_cancers_missed: int = 0
+    target: Target = MELANOMA
 
     @property
     def melanomas(self) -> int:
@@ -72,7 +74,7 @@ def in_a_clinic(evaluation: Evaluation, rule: Rule, prevalence: float) -> Clinic
     evaluation, rule
         A result of ``evaluate``, and the threshold rule to apply, such as its own ``rule``.
     prevalence
-        The share of melanomas among the lesions that would be photographed, such as 0.02.
+        The share of what is looked for among the lesions that would be seen, such as 0.02.
 
     Examples
     --------
@@ -103,6 +105,7 @@ def in_a_clinic(evaluation: Evaluation, rule: Rule, prevalence: float) -> Clinic
         *ratios,
         point.other_cancers,
         point.other_cancers_missed,
+        evaluation.cohort.target,
     )
 
 

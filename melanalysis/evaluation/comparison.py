@@ -2,41 +2,20 @@
 
 from collections.abc import Sequence
 
-import numpy as np
 import pandas as pd
 
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate, mean_of_known, p_value, rate_estimate, ratio
+from melanalysis.evaluation.held_out import LIMITS, Evaluation
+from melanalysis.evaluation.intervals import Estimate, p_value
 from melanalysis.models.thresholds import USUAL_BUDGET, Rule
-
-
-def partial_auc(evaluation: Evaluation, budget: float) -> Estimate:
-    """The mean sensitivity over false-positive rates from 0 to ``budget``. Chance gives half of the budget.
-
-    The folds' scores are pooled: each has so few lesions in that corner of the curve that their mean would be too high.
-    """
-    parts = [(split.test, split.test_scores) for split in evaluation.splits]
-    if evaluation.tests_each_once:
-        parts = [(np.concatenate([test for test, _ in parts]), np.concatenate([scores for _, scores in parts]))]
-
-    def of_part(test: np.ndarray, scores: np.ndarray, weights: np.ndarray) -> np.ndarray:
-        cuts = np.r_[np.unique(scores)[::-1], -np.inf][None]
-        found, flagged = (ratio(tally.above(cuts), tally.total) for tally in evaluation.tallies(test, scores, weights))
-        widths, within = np.diff(flagged), np.diff(np.minimum(flagged, budget))
-        rise = np.diff(found) * within / np.where(widths > 0, widths, 1)
-        return (within * (found[:, :-1] + rise / 2)).sum(axis=1) / budget
-
-    values = evaluation.resampled(lambda weights: mean_of_known([of_part(*part, weights) for part in parts]))
-    return rate_estimate(values, evaluation.units[0])
 
 
 def are_paired(evaluation: Evaluation, other: Evaluation) -> bool:
     """Whether two evaluations test the same lesions, with the same diagnoses and resamples."""
 
     def identity(one: Evaluation) -> tuple[object, ...]:
-        lesions = [(x.lesion.id, x.lesion.group, x.lesion.melanoma) for x in one.cohort.lesions]
-        return lesions, len(one.tested.lesions), one.cohort.settings.seed
+        lesions = [(x.id, x.group) for x in one.cohort.lesions]
+        return lesions, one.cohort.positive.tolist(), len(one.tested.lesions), one.cohort.settings.seed
 
     return identity(evaluation) == identity(other)
 
@@ -76,21 +55,23 @@ def compare(evaluations: Sequence[Evaluation], rule: Rule) -> pd.DataFrame:
     >>> ma.compare(results, ma.Rule.of(budget=0.2))["model"].tolist()
     ['Percent melanoma colour', 'Graded colour score']
     """
-    budget, rows = rule.budget or USUAL_BUDGET.value, []
+    budget, rows = rule.budget or USUAL_BUDGET.value, list[dict[str, object]]()
     for evaluation in evaluations:
         gain = auc_gain(evaluation, evaluations[0])
         point = evaluation.at(rule if evaluation is evaluations[0] else rule.for_another_score())
         estimates = {
             "auc": evaluation.auc,
             "difference": gain,
-            "partial_auc": partial_auc(evaluation, budget),
+            "partial_auc": evaluation.by_lesion.partial_auc(budget),
             "sensitivity": point.sensitivity,
             "specificity": point.specificity,
         }
         row = {
             f"{name}{end}": value
             for name, estimate in estimates.items()
-            for end, value in zip(("", "_low", "_high"), vars(estimate).values(), strict=True)
+            for end, value in zip(LIMITS, vars(estimate).values(), strict=True)
         }
-        rows.append({"model": evaluation.title, **row, "p": p_value(gain), "budget": budget, "rule": str(point.rule)})
+        namesakes = sum(other.title == evaluation.title for other in evaluations[: len(rows)])
+        title = f"{evaluation.title} ({namesakes + 1})" if namesakes else evaluation.title
+        rows.append({"model": title, **row, "p": p_value(gain), "budget": budget, "rule": str(point.rule)})
     return pd.DataFrame(rows)

@@ -18,9 +18,7 @@ _NEARLY_ALL = 0.97
 def covariates_named(cohort: Cohort, columns: str | Sequence[str]) -> tuple[Variable, ...]:
     """The variables of these titles, or words of them. Levels are pooled among the compared lesions."""
     variables = cohort.variables
-    if isinstance(columns, str):
-        columns = [columns] if columns in variables.titles else [name.strip() for name in columns.split(",")]
-    titles = list(dict.fromkeys(variables.title_for(name) for name in columns if name))
+    titles = list(dict.fromkeys(map(variables.title_for, variables.listed(columns))))
     if not titles:
         raise MelanalysisError("Name at least one column, such as age.")
     for title in titles:
@@ -33,7 +31,7 @@ def refusal(cohort: Cohort, title: str) -> str:
     """Why a column cannot be a covariate among these lesions, or nothing."""
     if unusable := cohort.variables.refusal(title):
         return unusable
-    variable, melanoma = cohort.variables[title], cohort.melanoma
+    variable, positive, many = cohort.variables[title], cohort.positive, cohort.target.many
     known = ~variable.missing.to_numpy()
     if title in ("diagnosis", "stage") or variable.is_diagnosis:
         return f"“{title}” is what is to be found out, so it cannot help to find it."
@@ -48,21 +46,21 @@ def refusal(cohort: Cohort, title: str) -> str:
     if variable.kind == "category" and (counts >= FEWEST_PATIENTS).sum() < 2:
         cause = "its levels are too rare. Merge them first" if POOLED in counts else "it has one level here"
         return f"{nothing}: {cause}."
-    if len(set(melanoma[known])) == 1 < len(set(melanoma)):
-        whose = "melanomas" if melanoma[known][0] else "lesions that are not melanomas"
+    if len(set(positive[known])) == 1 < len(set(positive)):
+        whose = many if positive[known][0] else f"lesions that are not {many}"
         return f"“{title}” is recorded only for {whose}, so it gives the diagnosis away."
-    if _is_the_diagnosis(variable, melanoma):
-        return f"“{title}” parts the melanomas from the other lesions, so it is the diagnosis under another title."
+    if _is_the_diagnosis(variable, positive):
+        return f"“{title}” parts the {many} from the other lesions, so it is the diagnosis under another title."
     return ""
 
 
-def _is_the_diagnosis(variable: Variable, melanoma: np.ndarray) -> bool:
+def _is_the_diagnosis(variable: Variable, positive: np.ndarray) -> bool:
     """By its levels, or by a cut in its numbers."""
     known = ~variable.missing.to_numpy()
     by_number = variable.kind == "number"
     values = variable.numbers if by_number else variable.levels
-    shares = pd.crosstab(values.to_numpy()[known], melanoma[known], normalize="columns").to_numpy()
-    if shares.shape[1] < 2 or min(melanoma[known].sum(), (~melanoma[known]).sum()) < FEWEST_PATIENTS:
+    shares = pd.crosstab(values.to_numpy()[known], positive[known], normalize="columns").to_numpy()
+    if shares.shape[1] < 2 or min(positive[known].sum(), (~positive[known]).sum()) < FEWEST_PATIENTS:
         return False
     if by_number and len(shares) * FEWEST_PATIENTS > known.sum():
         below = shares.cumsum(axis=0)
@@ -73,7 +71,7 @@ def _is_the_diagnosis(variable: Variable, melanoma: np.ndarray) -> bool:
 
 def _with_those_set_aside(variable: Variable, cohort: Cohort) -> Variable:
     """They are scored too. A level of theirs that the compared lesions lack counts among the pooled ones."""
-    aside = cohort.all_variables.for_filter(variable.title).of([x.lesion.id for x in cohort.set_aside]).values
+    aside = cohort.all_variables.for_filter(variable.title).of([x.id for x in cohort.set_aside]).values
     levels = aside["level"].where(aside["level"].isin([*variable.levels.unique(), NOT_RECORDED]), POOLED)
     return (
         replace(variable, values=pd.concat([variable.values, aside.assign(level=levels)])) if len(aside) else variable

@@ -46,7 +46,7 @@ def evaluate_scorer(
 
     def scored(partition: Partition) -> ScoredSplit:
         train, test, aside = partition
-        fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, train, rule)
+        fit = fit_scorer(scorer, cohort.lesions, cohort.positive, train, rule)
         scores = as_scores(fit.scorer.decision_function(pick(cohort.lesions, test) + pick(cohort.set_aside, aside)))
         return ScoredSplit(fit, test, scores[: len(test)], aside, scores[len(test) :])
 

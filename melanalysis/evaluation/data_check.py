@@ -43,8 +43,8 @@ class Finding:
 
 def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | None = None) -> list[Finding]:
     """``damaged`` is what ``stored_files.damaged_lesions`` found, if the files were read through."""
-    measured = cohort.by_id.values()
-    compared = [replace(x.lesion, source=dataset.by_id[x.lesion.id].source) for x in cohort.lesions]
+    measured = list(cohort.by_id.values()) if cohort.has_photographs else []
+    compared = [replace(x, source=dataset.by_id[x.id].source) for x in cohort.lesions]
     copies = _copies(dataset)
     findings = [
         Finding("Damaged files", "Add the originals to the data set again, which mends them.", dict(damaged or {})),
@@ -81,13 +81,13 @@ def check_data(dataset: Dataset, cohort: Cohort, damaged: Mapping[str, str] | No
         Finding(
             "Doubtful masks",
             "Every measurement rests on the border. Look at each, and correct or exclude it.",
-            {x.lesion.id: doubt for x in measured if (doubt := _mask_doubt(x))}
+            {x.id: doubt for x in measured if (doubt := _mask_doubt(x))}
             | {x.id: "Its mask could not be used" for x in dataset if x.border_kind == "unusable"},
         ),
         Finding(
             "Too little skin",
             "Less than half of the skin that the method asks for shows, so their relative colours are less sure.",
-            {x.lesion.id: f"{_skin_found(x):.0%} of the skin wanted" for x in measured if _skin_found(x) < 0.5},
+            {x.id: f"{_skin_found(x):.0%} of the skin wanted" for x in measured if _skin_found(x) < 0.5},
         ),
         *_giveaways(compared),
         *_mixed_kinds(dataset),

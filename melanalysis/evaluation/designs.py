@@ -32,12 +32,12 @@ class RandomTrials:
     """The first paper's repeated random splits."""
 
     def partitions(self, cohort: Cohort) -> tuple[Cohort, list[Partition]]:
-        settings, melanoma, groups = cohort.settings, cohort.melanoma, cohort.groups
+        settings, positive, groups = cohort.settings, cohort.positive, cohort.groups
         cohort.require(5)
-        splits = grouped_trials(melanoma, groups, settings.trials, settings.training_share, settings.seed)
+        splits = grouped_trials(positive, groups, settings.trials, settings.training_share, settings.seed)
         if settings.balanced_trials:
             rng = np.random.default_rng([settings.seed, 1])
-            splits = [balanced(split, melanoma, settings.training_share, groups, rng) for split in splits]
+            splits = [balanced(split, positive, settings.training_share, groups, rng) for split in splits]
         units, partitions = split_units(cohort.set_aside, settings), []
         for train, test in splits:
             seen = {groups[index] for index in train}
@@ -53,7 +53,7 @@ class ExternalTest:
 
     def apart_from(self, training: Cohort) -> "ExternalTest":
         """Less every group that shares a photograph with the training lesions."""
-        unseen = self.test.without(PhotographHashes.of([lesion.lesion for lesion in training.lesions]))
+        unseen = self.test.without(PhotographHashes.of(training.lesions))
         if self.test.lesions and not unseen.lesions:
             raise MelanalysisError("Every photograph to test on is also among those to train on.")
         return ExternalTest(unseen)
@@ -79,7 +79,7 @@ def cohort_folds(cohort: Cohort) -> list[Split]:
     """Grouped folds, stratified by diagnosis. Every model is compared on these."""
     settings = cohort.settings
     cohort.require(max(settings.folds, 4))
-    return grouped_folds(cohort.melanoma, cohort.groups, settings.folds, settings.seed, cohort.diagnoses)
+    return grouped_folds(cohort.positive, cohort.groups, settings.folds, settings.seed, cohort.diagnoses)
 
 
 def fold_of(lesions: Lesions, cohort: Cohort, folds: Sequence[Split]) -> np.ndarray:

@@ -51,7 +51,7 @@ class FeatureStudy(Displayed):
     @cached_property
     def compared(self) -> pd.DataFrame:
         """The rows that the statistics describe: all of them, if there is nothing to compare."""
-        return self.table.loc[[lesion.lesion.id for lesion in self.cohort.lesions] or self.table.index]
+        return self.table.loc[[lesion.id for lesion in self.cohort.lesions] or self.table.index]
 
     @cached_property
     def constant(self) -> list[str]:
@@ -98,7 +98,8 @@ class FeatureStudy(Displayed):
 
 def study_features(cohort: Cohort, progress: Progress = silent) -> FeatureStudy:
     """Under either protocol, each lesion's F4 to F6 come from a map that never saw its group."""
-    lesions = sorted(cohort.by_id.values(), key=lambda x: x.lesion.image)
+    cohort.require_melanoma("The study of features")
+    lesions = sorted(cohort.by_id.values(), key=lambda x: x.image)
     if not lesions:
         cohort.require(1)
     from_map, note = np.full((len(lesions), len(FROM_MAP)), np.nan), ""
@@ -112,13 +113,11 @@ def study_features(cohort: Cohort, progress: Progress = silent) -> FeatureStudy:
         for number, (train, _) in enumerate(tracked(folds, len(folds), "Colour features", progress)):
             colour_map = train_map(pick(cohort.lesions, train), cohort.melanoma[train], cohort.settings)
             from_map[places == number] = map_features(colour_map, pick(lesions, np.flatnonzero(places == number)))
-    about = pd.DataFrame(
-        [(x.lesion.id, x.lesion.image, x.lesion.diagnosis) for x in lesions], columns=["id", "image", "diagnosis"]
-    )
+    about = pd.DataFrame([(x.id, x.image, x.diagnosis) for x in lesions], columns=["id", "image", "diagnosis"])
     table = about.join(pd.DataFrame(assemble(lesions, list(FEATURES), from_map), columns=list(FEATURES)))
     table = table.assign(
-        group=[lesion.lesion.group for lesion in lesions],
+        group=[lesion.group for lesion in lesions],
         synthetic=[x.synthetic for x in lesions],
-        border=[x.lesion.border_kind for x in lesions],
+        border=[x.border_kind for x in lesions],
     )
     return FeatureStudy(cohort, table.set_index("id"), note)

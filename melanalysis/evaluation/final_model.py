@@ -1,7 +1,5 @@
 """Finishing a model: training it on all the lesions, and setting its threshold."""
 
-import math
-import sys
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -34,7 +32,7 @@ class Finished:
     """How many lesions set the threshold, unless its training lesions did."""
     synthetic: bool
     missed: int
-    melanomas: int
+    cases: int
 
 
 def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = silent) -> Finished:
@@ -46,53 +44,53 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
         )
     if rule.kind == "saved":
         raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")
-    cohort = unseen_by(scorer, cohort, rule)
+    cohort = unseen_by(*scorer.for_cohort(cohort), rule)
     if scorer.learns:
         cohort.require(3)
     if rule.kind != "cautious":
-        require_enough(rule, int(cohort.melanoma.sum()), int((~cohort.melanoma).sum()))
+        require_enough(rule, int(cohort.positive.sum()), int((~cohort.positive).sum()), cohort.target.many)
     scorer.prepare(cohort.lesions, progress)
-    fit = fit_scorer(scorer, cohort.lesions, cohort.melanoma, np.arange(len(cohort.lesions)), rule)
+    fit = fit_scorer(scorer, cohort.lesions, cohort.positive, np.arange(len(cohort.lesions)), rule)
     threshold = fit.threshold(rule.on(scorer.identity))
     used = replace(cohort, lesions=pick(cohort.lesions, fit.train), set_aside=())
     # The threshold comes from the scores of other fits, which may reach further than this one's: a tree has few.
     own = fit.scorer.decision_function(cohort.lesions) if cohort.lesions else np.empty(0)
-    low, high = (own.min(), own.max()) if scorer.learns else (-sys.float_info.max, math.inf)
+    reached = np.concatenate([own, *scorer.trained.known_scores]) if isinstance(scorer, FrozenScorer) else own
+    low, high = reached.min(), reached.max()
     if not low <= threshold < high:
         raise MelanalysisError(
             f"Under {rule} this model flags {'no' if threshold >= high else 'every'} lesion, so there is no threshold "
             "to save. Choose another threshold, or another model."
         )
     if isinstance(scorer, FrozenScorer):
-        here = np.sort(own[cohort.melanoma]), np.sort(own[~cohort.melanoma])
-        melanomas, others = (
-            new if len(new) else old for new, old in zip(here, scorer.trained.known_scores, strict=True)
-        )
-        model, melanoma_scores = replace(scorer.trained, known_scores=(melanomas, others)), here[0]
+        here = np.sort(own[cohort.positive]), np.sort(own[~cohort.positive])
+        cases, others = (new if len(new) else old for new, old in zip(here, scorer.trained.known_scores, strict=True))
+        model, case_scores = replace(scorer.trained, known_scores=(cases, others)), here[0]
     else:
         model = _trained(fit, used, rule, progress)
-        melanoma_scores = model.known_scores[0]
+        case_scores = model.known_scores[0]
     apart = [] if scorer.learns and rule.kind != "cautious" else pick(cohort.lesions, fit.calibration)
     model = replace(
         model,
         threshold=threshold,
         rule=rule,
-        threshold_from=PhotographHashes.of([x.lesion for x in apart]),
+        target=cohort.target.name,
+        threshold_from=PhotographHashes.of(apart),
     )
-    missed = int(np.sum(melanoma_scores <= threshold))
-    return Finished(model, used if scorer.learns else None, len(apart), cohort.synthetic, missed, len(melanoma_scores))
+    missed = int(np.sum(case_scores <= threshold))
+    return Finished(model, used if scorer.learns else None, len(apart), cohort.synthetic, missed, len(case_scores))
 
 
 def _trained(fit: Fit, used: Cohort, rule: Rule, progress: Progress) -> TrainedModel:
     """The model without its threshold."""
     CLINICAL_FEATURES.of(used.lesions, progress)
     cross_fitted = used.settings.cross_fit and rule.kind != "cautious"
-    scores = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.melanoma)
+    scores = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.positive)
     return TrainedModel(
         fit.scorer,
         Typicality.of(used.lesions),
-        (np.sort(scores[used.melanoma]), np.sort(scores[~used.melanoma])),
-        PhotographHashes.of([lesion.lesion for lesion in used.lesions]),
+        (np.sort(scores[used.positive]), np.sort(scores[~used.positive])),
+        PhotographHashes.of(used.lesions),
         used.kind,
         used.synthetic,
         graded_map=_graded_map(fit.scorer, used),
@@ -104,5 +102,5 @@ def _graded_map(scorer: Scorer, cohort: Cohort) -> GradedMap | None:
     if isinstance(scorer, PercentColourModel):
         return None
     if isinstance(scorer, GradedModel):
-        return with_key_colours(scorer.map_, cohort.lesions, cohort.melanoma)
-    return train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings)
+        return with_key_colours(scorer.map_, cohort.lesions, cohort.positive)
+    return train_graded_map(cohort.lesions, cohort.positive, cohort.settings)

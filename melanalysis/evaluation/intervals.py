@@ -7,8 +7,9 @@ from dataclasses import astuple, dataclass
 from functools import lru_cache
 
 import numpy as np
+import pandas as pd
 from numpy.typing import ArrayLike
-from scipy.special import betaincinv, ndtr
+from scipy.special import betaincinv, ndtr, stdtrit
 
 from melanalysis.models.thresholds import Tally
 
@@ -66,7 +67,8 @@ def resampled(statistic: Callable[[np.ndarray], np.ndarray], groups: Sequence[st
     Row 0 of the result weighs every lesion once; the others are resamples. The same groups and seed give the same
     resamples, so results for two models are paired.
     """
-    return statistic(resampling_weights(tuple(groups), seed))
+    members, names = pd.factorize(np.array(groups, object))
+    return statistic(draws(len(names), resamples_for(len(groups)), seed)[:, members])
 
 
 def resamples_for(lesions: int) -> int:
@@ -74,15 +76,13 @@ def resamples_for(lesions: int) -> int:
     return min(1000, max(200, 2_000_000 // lesions))
 
 
-@lru_cache(maxsize=4)
-def resampling_weights(groups: tuple[str, ...], seed: int) -> np.ndarray:
-    """(1 + resamples, n): how often each lesion's group is drawn."""
-    numbers: dict[str, int] = {}
-    member = np.array([numbers.setdefault(group, len(numbers)) for group in groups])
-    draws = np.random.default_rng(seed).integers(len(numbers), size=(resamples_for(len(member)), len(numbers)))
-    draws += np.arange(len(draws))[:, None] * len(numbers)
-    weights = np.bincount(draws.ravel(), minlength=draws.size).astype(np.int16).reshape(draws.shape)
-    return np.vstack([np.ones(len(member), np.int16), weights[:, member]])
+@lru_cache(maxsize=8)
+def draws(groups: int, resamples: int, seed: int) -> np.ndarray:
+    """(1 + resamples, groups): each once, and then how often each resample draws it."""
+    drawn = np.random.default_rng(seed).integers(max(1, groups), size=(resamples, groups))
+    drawn += np.arange(resamples)[:, None] * groups
+    counts = np.bincount(drawn.ravel(), minlength=drawn.size).astype(np.int16).reshape(drawn.shape)
+    return np.vstack([np.ones(groups, np.int16), counts])
 
 
 def limits(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -122,14 +122,14 @@ def rate_estimate(values: np.ndarray, units: float) -> Estimate:
     return Estimate(float(values[0]), *map(float, rate_limits(values, units)))
 
 
-def auc_estimate(values: np.ndarray, melanomas: float, others: float, learned: bool) -> Estimate:
+def auc_estimate(values: np.ndarray, cases: float, others: float, learned: bool) -> Estimate:
     """An AUC, whose resampled interval is widened to Newcombe's score interval (his method 5).
 
     Parameters
     ----------
     values
         A result of ``resampled``.
-    melanomas, others
+    cases, others
         The independent units of each class.
     learned
         Whether the folds trained on each other's test lesions. Where there is little to learn, each then repeats the
@@ -137,7 +137,7 @@ def auc_estimate(values: np.ndarray, melanomas: float, others: float, learned: b
     """
     auc = np.linspace(0, 1, 4001)
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
-    variance = auc * (1 - auc) * (1 + ((melanomas + others) / 2 - 1) * shape) / (melanomas * others)
+    variance = auc * (1 - auc) * (1 + ((cases + others) / 2 - 1) * shape) / (cases * others)
     if learned:
         variance *= 1 + (4 * auc * (1 - auc)) ** 4
     likely = auc[(auc - values[0]) ** 2 <= _Z**2 * variance + 1e-7]
@@ -166,6 +166,23 @@ def difference(first: Estimate, second: Estimate, first_values: np.ndarray, seco
     )
 
 
+def over_readers(figures: Sequence[Resampled], bounds: tuple[float, float]) -> Estimate:
+    """The mean of the readers' figures. Its interval is that of Obuchowski and Rockette, with Hillis's degrees of
+    freedom, and no narrower than the readers' own intervals allow if they are taken as fixed.
+    """
+    if (count := len(figures)) == 1:
+        return figures[0].estimate
+    value, low, high = np.transpose([astuple(figure.estimate) for figure in figures])
+    covariances = pd.DataFrame(np.transpose([figure.values[1:] for figure in figures])).cov().fillna(0).to_numpy()
+    between = value.var(ddof=1) / count
+    variance = between + max(0, (covariances.sum() - covariances.trace()) / (count * (count - 1)))
+    reach = stdtrit((count - 1) * (variance / between) ** 2, 0.975) * math.sqrt(variance) if between else 0
+    spreads = np.sqrt(covariances.diagonal()).sum()
+    shrunk = math.sqrt(max(0, covariances.sum())) / spreads if spreads else 1
+    down, up = (max(reach, shrunk * own.mean()) for own in (value - low, high - value))
+    return Estimate(*np.clip(value.mean() + np.array([0, -down, up]), *bounds).tolist())
+
+
 def p_value(change: Estimate) -> float:
     """Two-sided, against no change. It is below 0.05 just where the interval leaves 0 out."""
     reach = change.value - change.low if change.value > 0 else change.high - change.value
@@ -186,11 +203,11 @@ def propagated(function: Callable[..., float], *estimates: Estimate) -> Estimate
     return Estimate(middle, middle - math.hypot(*moves.min(axis=1)), middle + math.hypot(*moves.max(axis=1)))
 
 
-def auc_of(melanomas: Tally, others: Tally) -> np.ndarray:
+def auc_of(cases: Tally, others: Tally) -> np.ndarray:
     """(b,) under each weighting. A tie counts half."""
     places = others.scores[None]
-    beaten = (melanomas.above(places) + melanomas.above(places, "left")) / 2
-    return ratio((np.diff(others.running) * beaten).sum(axis=1), (melanomas.total * others.total)[:, 0])
+    beaten = (cases.above(places) + cases.above(places, "left")) / 2
+    return ratio((np.diff(others.running) * beaten).sum(axis=1), (cases.total * others.total)[:, 0])
 
 
 def ratio(parts: np.ndarray, wholes: np.ndarray) -> np.ndarray:

@@ -12,7 +12,7 @@ def most_similar(
     lesion: MeasuredLesion, known: Lesions, count: int = 6, progress: Progress = silent
 ) -> list[MeasuredLesion]:
     """By distance in the broad clinical features, each in units of its spread. The photograph itself is left out."""
-    known = [other for other in known if other.lesion.photograph.sha256 != lesion.lesion.photograph.sha256]
+    known = [other for other in known if other.photograph.sha256 != lesion.photograph.sha256]
     if not known:
         return []
     table = broad_features(known, progress)

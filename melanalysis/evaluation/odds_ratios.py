@@ -26,7 +26,7 @@ def odds_ratios(evaluation: Evaluation, covariates: Sequence[Variable]) -> pd.Da
     terms = [(evaluation.title, "per standard deviation", "", scored.scores / (spread or 1))]
     terms += [term for covariate in covariates for term in _terms(covariate.of(scored.ids.tolist()))]
     design = np.column_stack([values - values.mean() for *_, values in terms] + [np.ones(len(scored.ids))])
-    coefficients, errors = (part[:-1] for part in logistic_fit(design, scored.melanoma, scored.groups))
+    coefficients, errors = (part[:-1] for part in logistic_fit(design, scored.positive, scored.groups))
     coefficients[~(errors < _UNBOUNDED)] = np.nan
     table = pd.DataFrame([term[:3] for term in terms], columns=["variable", "level", "against"])
     return table.assign(

@@ -1,4 +1,4 @@
-"""Scores as risks of melanoma in a clinic, and whether acting on them does more good than harm."""
+"""Scores as risks in a clinic, and whether acting on them does more good than harm."""
 
 from dataclasses import dataclass, replace
 from functools import partial
@@ -14,7 +14,7 @@ from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.clinic import require_prevalence
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate, binomial_limits, independent_units, limits, propagated, ratio
+from melanalysis.evaluation.intervals import Estimate, binomial_limits, limits, propagated, ratio
 from melanalysis.models.fitting import Fit
 from melanalysis.models.ridge import ridge_logistic
 
@@ -37,16 +37,16 @@ class Calibration:
     @classmethod
     def of(cls, fit: Fit) -> "Calibration":
         """From the cross-fitted scores of the training lesions. A score that points the wrong way says nothing."""
-        melanoma, lines = fit.melanoma, {}
+        positive, lines = fit.positive, {}
         for of_log_odds in (False, True) if 0 <= fit.scores.min() <= fit.scores.max() <= 1 else (False,):
             values = cls(1, 0, of_log_odds).log_ratio(fit.scores)
             centre, spread = values.mean(), values.std() or 1
             slope, intercept = ridge_logistic(
-                ((values - centre) / spread)[:, None], melanoma, np.ones(len(values)), _STRENGTH
+                ((values - centre) / spread)[:, None], positive, np.ones(len(values)), _STRENGTH
             )
             odds = slope * (values - centre) / spread + intercept
-            line = cls(slope / spread, intercept - slope * centre / spread - logit(melanoma.mean()), of_log_odds)
-            lines[line if slope > 0 else cls(0, 0)] = np.logaddexp(0, np.where(melanoma, -odds, odds)).sum()
+            line = cls(slope / spread, intercept - slope * centre / spread - logit(positive.mean()), of_log_odds)
+            lines[line if slope > 0 else cls(0, 0)] = np.logaddexp(0, np.where(positive, -odds, odds)).sum()
         return min(lines, key=lines.__getitem__)
 
     def log_ratio(self, scores: np.ndarray) -> np.ndarray:
@@ -88,13 +88,13 @@ class Risk(Displayed):
     def calibration(self) -> pd.DataFrame:
         """For up to ten bands of risk: the mean predicted risk, and the observed one with its 95% interval."""
         scored = self.evaluation.by_lesion
-        share, count = scored.melanoma.mean(), int(np.clip(scored.melanoma.sum() // 15, 3, 10))
+        share, count = scored.positive.mean(), int(np.clip(scored.positive.sum() // 15, 3, 10))
         shift = logit(self.prevalence) - logit(share)
-        weights = np.where(scored.melanoma, self.prevalence / share, (1 - self.prevalence) / (1 - share))
+        weights = np.where(scored.positive, self.prevalence / share, (1 - self.prevalence) / (1 - share))
         bands, rows = np.searchsorted(np.quantile(self.risks, np.arange(1, count) / count), self.risks), []
         for own in (bands == band for band in np.unique(bands)):
-            observed = scored.melanoma[own].mean()
-            low, high = binomial_limits(observed, independent_units(scored.groups[own].tolist()))
+            observed = scored.positive[own].mean()
+            low, high = binomial_limits(observed, scored.units(own))
             in_clinic = expit(logit([observed, float(low), float(high)]) + shift)
             rows.append((int(own.sum()), np.average(self.risks[own], weights=weights[own]), *in_clinic))
         return pd.DataFrame(rows, columns=["lesions", "predicted", "observed", "observed_low", "observed_high"])
@@ -108,7 +108,8 @@ class Risk(Displayed):
         if not ((risks > 0) & (risks < 1)).all():
             raise MelanalysisError("A risk threshold is a fraction between 0 and 1, such as 0.03.")
         scored = replace(self.evaluation.by_lesion, scores=self.risks)
-        found, flagged = (ratio(tally.above(risks[None], "left"), tally.total) for tally in scored.tallies())
+        tallies = scored.tally(scored.positive), scored.tally(scored.negative)
+        found, flagged = (ratio(tally.above(risks[None], "left"), tally.total) for tally in tallies)
         values = net_benefit(found, 1 - flagged, self.prevalence, risks)
         low, high = limits(values)
         table = {"threshold": risks, "net_benefit": values[0], "net_benefit_low": low, "net_benefit_high": high}
@@ -150,7 +151,7 @@ def risk(evaluation: Evaluation, prevalence: float) -> Risk:
     evaluation
         A result of ``evaluate``.
     prevalence
-        The share of melanomas among the lesions that you would photograph. A data set's own is far too high.
+        The share of what is looked for among the lesions that you would see. A data set's own is far too high.
 
     Examples
     --------
@@ -159,5 +160,7 @@ def risk(evaluation: Evaluation, prevalence: float) -> Risk:
     """
     require_prevalence(prevalence)
     if evaluation.rule.kind == "cautious":
-        raise MelanalysisError("A cautious threshold keeps no melanomas apart to calibrate on. Give a plain budget.")
+        raise MelanalysisError(
+            "A cautious threshold keeps only other lesions apart, too little to calibrate on. Give a plain budget."
+        )
     return Risk(evaluation, prevalence, tuple(Calibration.of(split.fit) for split in evaluation.splits))

@@ -11,14 +11,16 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.belongings import RUN_FORMAT
+from melanalysis.datasets.targets import MELANOMA
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.held_out import LIMITS, Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.score_table import Paired, ScoreTable, paired
 from melanalysis.storage import archives
 from melanalysis.storage.files import digest
 from melanalysis.storage.workspace import read_whole, workspace, write_atomically
 
+_UNLISTED = ("where", "target")
 _FIGURES = ("auc", "sensitivity", "specificity")
 
 
@@ -58,13 +60,14 @@ def keep_run(evaluation: Evaluation, name: str = "") -> None:
     """
     scores, cohort, name = evaluation.by_lesion, evaluation.tested, " ".join(name.split())
     order = np.argsort(scores.ids)
-    figures_from = (scores.ids[order], scores.melanoma[order], scores.scores[order].round(6))
+    figures_from = (scores.ids[order], scores.positive[order], scores.scores[order].round(6))
     key = digest(b"".join(array.tobytes() for array in figures_from) + str(evaluation.rule).encode())[:16]
     if not name and key in {run.key for run in _all_runs() if not run.out_of_date}:
         return
-    changed = {name: value for name, value in evaluation.cohort.settings.changed().items() if name != "where"}
+    changed = {name: value for name, value in evaluation.cohort.settings.changed().items() if name not in _UNLISTED}
     conditions = [step.condition or step.reason for step in cohort.exclusions[: len(cohort.settings.where)]]
     choices = [cohort.kind, *conditions, *(f"{name} {value}" for name, value in changed.items())]
+    choices += [f"looking for {cohort.target.many}"] if cohort.target != MELANOMA else []
     choices += ["as published"] if cohort.settings.published else []
     figures = {figure: getattr(evaluation, figure) for figure in _FIGURES}
     about = evaluation.title, ", ".join(filter(None, choices)), str(evaluation.rule)
@@ -93,7 +96,7 @@ def runs_table(runs: Sequence[Run]) -> pd.DataFrame:
         | {
             name + end: limit
             for name in _FIGURES
-            for end, limit in zip(("", "_low", "_high"), asdict(run.figures[name]).values(), strict=True)
+            for end, limit in zip(LIMITS, asdict(run.figures[name]).values(), strict=True)
         }
         | {"out_of_date": run.out_of_date}
         for run in runs
@@ -122,7 +125,9 @@ def _all_runs() -> list[Run]:
 
 def _write(run: Run) -> None:
     header = {name: value for name, value in vars(run).items() if name != "scores"}
-    arrays = {name: getattr(run.scores, name) for name in ScoreTable.__dataclass_fields__}
+    scores = run.scores
+    arrays = {name: getattr(scores, name) for name in ("ids", "other_ids", "groups", "scores")}
+    arrays |= {"melanoma": scores.positive, "folds": scores.folds * scores.learned}
     write_atomically(_path(run.key), archives.pack(*RUN_FORMAT, json.loads(json.dumps(header, default=asdict)), arrays))
 
 
@@ -133,7 +138,8 @@ def _read(path: Path, modified: int) -> Run | None:
         with archives.unpacked(read_whole(path), *RUN_FORMAT) as (header, arrays):
             header = {name: value for name, value in header.items() if name not in ("format", "version")}
             header["figures"] = {name: Estimate(**saved) for name, saved in header["figures"].items()}
-            return Run(**header, scores=ScoreTable(**arrays))
+            positive, learned = arrays.pop("melanoma"), bool(arrays["folds"].any())
+            return Run(**header, scores=ScoreTable(**arrays, positive=positive, negative=~positive, learned=learned))
     except MelanalysisError:
         return None
 

@@ -1,4 +1,4 @@
-"""The table of held-out scores, apart from what made them. Every AUC, and every difference of two, comes from here."""
+"""The table of held-out scores, apart from what made them. Every AUC, rate and paired difference comes from here."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 from propcache import cached_property
 
 from melanalysis.datasets.groups import join
@@ -16,9 +17,13 @@ from melanalysis.evaluation.intervals import (
     Resampled,
     auc_estimate,
     auc_of,
+    draws,
     independent_units,
+    mean_of_known,
+    rate_estimate,
+    rate_limits,
     ratio,
-    resampling_weights,
+    resamples_for,
 )
 from melanalysis.models.thresholds import Tally
 
@@ -27,46 +32,88 @@ _FEWEST_PAIRS = 5
 
 @dataclass(frozen=True, eq=False)
 class ScoreTable:
-    """Each array has an entry for every score.
+    """Each array has an entry for every score. Wherever a method takes ``chosen``, that is a mask of them.
 
     Attributes
     ----------
     ids, other_ids, groups
         The lesion; its photograph of the other kind, or nothing; and its patient.
+    positive, negative
+        Whether it is what is looked for, and whether it is compared with that. One that is set aside is neither.
     folds
-        Scores are ranked only against others of their fold, whose scale they share.
+        From 0. Each has its own threshold.
+    learned
+        Whether each fold has its own scorer too, so that scores are ranked only against others of their fold.
     """
 
     ids: np.ndarray
     other_ids: np.ndarray
     groups: np.ndarray
-    melanoma: np.ndarray
+    positive: np.ndarray
+    negative: np.ndarray
     scores: np.ndarray
     folds: np.ndarray
+    learned: bool
 
     def __getitem__(self, chosen: np.ndarray) -> ScoreTable:
-        return ScoreTable(*(getattr(self, name)[chosen] for name in self.__dataclass_fields__))
-
-    @property
-    def units(self) -> tuple[float, float]:
-        """How many independent patients the melanomas are worth, and how many the other lesions."""
-        once = self[np.unique(self.ids, return_index=True)[1]]
-        melanomas, others = (independent_units(once.groups[own].tolist()) for own in (once.melanoma, ~once.melanoma))
-        return melanomas, others
+        return replace(self, **{name: getattr(self, name)[chosen] for name in list(self.__dataclass_fields__)[:-1]})
 
     @cached_property
     def weights(self) -> np.ndarray:
-        """(1 + resamples, n). They follow from the patients alone, in whatever order the rows are."""
-        order = np.argsort(self.groups)
-        return resampling_weights(tuple(self.groups[order].tolist()), 0)[:, np.argsort(order)]
+        """(1 + resamples, n): once each, and then how often each resample of patients draws the row's."""
+        return self.weights_of(self.groups)
 
-    def tallies(self, chosen: np.ndarray | bool = True) -> tuple[Tally, Tally]:
-        """The melanomas' scores and the others', in every resample."""
-        melanomas, others = (
-            Tally.of(self.scores[own], self.weights[:, own])
-            for own in (chosen & self.melanoma, chosen & ~self.melanoma)
-        )
-        return melanomas, others
+    def weights_of(self, groups: np.ndarray) -> np.ndarray:
+        """The same for any lesions. The compared patients alone decide their own draws, so two scores are paired."""
+        compared = self.positive | self.negative
+        own = np.unique(self.groups[compared])
+        rest, count = np.setdiff1d(groups, own), resamples_for(len(self.ids[compared & self._firsts]))
+        places = pd.Index(np.r_[own, rest]).get_indexer(pd.Index(groups))
+        return np.hstack([draws(len(own), count, 0), draws(len(rest), count, 1)]).take(places, axis=1)
+
+    def units(self, chosen: np.ndarray) -> float:
+        """How many independent patients these lesions are worth."""
+        return independent_units(self.groups[chosen & self._firsts].tolist())
+
+    def tally(self, chosen: np.ndarray) -> Tally:
+        return Tally.of(self.scores[chosen], self.weights[:, chosen])
+
+    def flagged(self, thresholds: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+        """(3, k): the share above their fold's threshold, and its limits. ``thresholds`` are (folds, 1 or b, k).
+
+        Folds are pooled, unless a lesion is in several: then it is their mean.
+        """
+        if not chosen.any():
+            return np.full((3, thresholds.shape[2]), np.nan)
+        tallies = {fold: self.tally(chosen & (self.folds == fold)) for fold in np.unique(self.folds[chosen])}
+        above = np.array([tally.above(thresholds[fold]) for fold, tally in tallies.items()])
+        totals = np.array([tally.total for tally in tallies.values()])
+        pooled = self._firsts[chosen].all()
+        values = ratio(above.sum(axis=0), totals.sum(axis=0)) if pooled else mean_of_known(list(ratio(above, totals)))
+        return np.array([values[0], *rate_limits(values, self.units(chosen))])
+
+    def share(self, marked: np.ndarray, chosen: np.ndarray) -> Resampled:
+        """Of the chosen rows, those that are ``marked``."""
+        values = ratio(self.weights[:, marked & chosen].sum(axis=1), self.weights[:, chosen].sum(axis=1))
+        return Resampled(rate_estimate(values, self.units(chosen)), values)
+
+    def roc(self, chosen: np.ndarray | bool = True) -> tuple[np.ndarray, np.ndarray]:
+        """(b, cuts) twice: the false-positive rate and the sensitivity, rising from 0 to 1, with folds pooled."""
+        cuts = np.r_[np.unique(self.scores)[::-1], -np.inf][None]
+        others, cases = self.tally(chosen & self.negative), self.tally(chosen & self.positive)
+        return ratio(others.above(cuts), others.total), ratio(cases.above(cuts), cases.total)
+
+    def partial_auc(self, budget: float) -> Estimate:
+        """The mean sensitivity over false-positive rates from 0 to ``budget``. Chance gives half of the budget.
+
+        Folds are pooled if they can be: each has so few lesions in that corner that their mean would be too high.
+        """
+        parts, areas = [True] if self._firsts.all() else [self.folds == fold for fold in np.unique(self.folds)], []
+        for flagged, found in map(self.roc, parts):
+            widths, within = np.diff(flagged), np.diff(np.minimum(flagged, budget))
+            rise = np.diff(found) * within / np.where(widths > 0, widths, 1)
+            areas.append((within * (found[:, :-1] + rise / 2)).sum(axis=1) / budget)
+        return rate_estimate(mean_of_known(areas), self.units(self.positive))
 
     @cached_property
     def auc(self) -> Resampled:
@@ -78,25 +125,22 @@ class ScoreTable:
 
     def auc_within(self, chosen: np.ndarray) -> Resampled:
         """The mean over folds, each weighed by the share of its pairs that are chosen. NaN if there are no pairs."""
-        aucs, shares = [], []
-        for fold, pairs in self._pairs.items():
-            melanomas, others = self.tallies(chosen & (self.folds == fold))
-            aucs.append(auc_of(melanomas, others))
-            shares.append(ratio((melanomas.total * others.total)[:, 0], pairs))
+        aucs, shares, scales = [], [], self.folds * self.learned
+        for own in (scales == scale for scale in np.unique(scales[chosen])):
+            cases, others = self.tally(chosen & own & self.positive), self.tally(chosen & own & self.negative)
+            pairs = self.weights[:, own & self.positive].sum(axis=1) * self.weights[:, own & self.negative].sum(axis=1)
+            aucs.append(auc_of(cases, others))
+            shares.append(ratio((cases.total * others.total)[:, 0], pairs))
         values = ratio(np.nansum(np.multiply(aucs, shares), axis=0), np.nansum(shares, axis=0))
         if np.isnan(values[0]):
             return Resampled(Estimate(np.nan, np.nan, np.nan), values)
-        return Resampled(auc_estimate(values, *self[chosen].units, learned=len(self._pairs) > 1), values)
+        units = self.units(chosen & self.positive), self.units(chosen & self.negative)
+        return Resampled(auc_estimate(values, *units, learned=bool(scales.any())), values)
 
     @cached_property
-    def _pairs(self) -> dict[int, np.ndarray]:
-        """By fold, its pairs of a melanoma and another lesion, in every resample."""
-
-        def count(own: np.ndarray) -> np.ndarray:
-            return self.weights[:, own].sum(axis=1)
-
-        folds = {fold: self.folds == fold for fold in np.unique(self.folds).tolist()}
-        return {fold: count(own & self.melanoma) * count(own & ~self.melanoma) for fold, own in folds.items()}
+    def _firsts(self) -> np.ndarray:
+        """Random trials score a lesion several times."""
+        return ~pd.Index(self.ids).duplicated()
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -130,9 +174,9 @@ def paired(both: Sequence[ScoreTable], titles: Sequence[str], synthetic: bool = 
     first, second = both
     places = {key: place for ids in (second.other_ids, second.ids) for place, key in enumerate(ids.tolist()) if key}
     pairs = {places[key]: own for own, key in enumerate(first.ids.tolist()) if key in places}
-    pairs = {theirs: own for theirs, own in pairs.items() if first.melanoma[own] == second.melanoma[theirs]}
+    pairs = {theirs: own for theirs, own in pairs.items() if first.positive[own] == second.positive[theirs]}
     one, other = first[np.array(list(pairs.values()), int)], second[np.array(list(pairs), int)]
-    if min(one.melanoma.sum(), (~one.melanoma).sum()) < _FEWEST_PAIRS:
+    if min(one.positive.sum(), (~one.positive).sum()) < _FEWEST_PAIRS:
         raise MelanalysisError(
             f"A paired comparison needs the same lesions, and these share fewer than {_FEWEST_PAIRS} of one class."
         )

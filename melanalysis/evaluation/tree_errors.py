@@ -10,7 +10,7 @@ from melanalysis.display import Displayed, as_comparison
 from melanalysis.evaluation import feature_paper
 from melanalysis.evaluation.comparison import require_paired
 from melanalysis.evaluation.held_out import Evaluation, OperatingPoint
-from melanalysis.evaluation.intervals import Estimate, difference, independent_units, rate_estimate
+from melanalysis.evaluation.intervals import Estimate, Resampled
 from melanalysis.models.base import pick
 from melanalysis.models.tree import OWN_ANSWER
 
@@ -38,9 +38,7 @@ class TreeErrors(Displayed):
 
     @cached_property
     def error(self) -> Estimate:
-        return rate_estimate(
-            self._resampled, independent_units([x.lesion.group for x in self.evaluation.cohort.lesions])
-        )
+        return self._error.estimate
 
     @property
     def larger_class_error(self) -> float:
@@ -53,7 +51,7 @@ class TreeErrors(Displayed):
         require_paired(self.evaluation, other.evaluation)
         if self.gives_same_answers(other):
             return Estimate(0, 0, 0)
-        return difference(self.error, other.error, self._resampled, other._resampled)
+        return self._error.minus(other._error)
 
     def against(self, other: "TreeErrors", name: str) -> str:
         """The paired comparison with ``other``, which is called ``name``, in a sentence."""
@@ -83,5 +81,6 @@ class TreeErrors(Displayed):
         return (self.evaluation.scores > OWN_ANSWER.value) != self.evaluation.cohort.melanoma
 
     @cached_property
-    def _resampled(self) -> np.ndarray:
-        return self.evaluation.resampled(lambda weights: (weights * self._wrong).sum(axis=1) / weights.sum(axis=1))
+    def _error(self) -> Resampled:
+        scored = self.evaluation.by_lesion
+        return scored.share((scored.scores > OWN_ANSWER.value) != scored.positive, scored.positive | scored.negative)

@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass, replace
 
-import numpy as np
 import pandas as pd
 
 from melanalysis.evaluation.cross_validation import evaluate_scorer
 from melanalysis.evaluation.designs import RandomTrials
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import ratio
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.thresholds import Rule
@@ -56,6 +54,7 @@ class Trials(Evaluation):
 
 
 def run_trials(cohort: Cohort, rule: Rule = Rule(), progress: Progress = silent) -> Trials:
+    cohort.require_melanoma("The paper's experiment")
     full, plain = (
         evaluate_scorer(PercentColourModel(settings), cohort, RandomTrials(), rule, progress)
         for settings in (cohort.settings, replace(cohort.settings, unpopulated_passes=0, uncertain_passes=0))
@@ -64,16 +63,11 @@ def run_trials(cohort: Cohort, rule: Rule = Rule(), progress: Progress = silent)
 
 
 def _by_trial(evaluation: Evaluation, rule: Rule) -> pd.DataFrame:
-    def rates(indices: np.ndarray, scores: np.ndarray, threshold: float) -> list[float]:
-        melanoma, above = evaluation.cohort.melanoma[indices], scores > threshold
-        right = np.array([(above & melanoma).sum(), (~above & ~melanoma).sum()])
-        return ratio(right, np.array([melanoma.sum(), (~melanoma).sum()])).tolist()
-
-    rows = {}
-    for number, split in enumerate(evaluation.splits, start=1):
-        threshold = split.fit.threshold(rule)
-        training = np.mean(rates(split.fit.calibration, split.fit.scores, threshold))
-        held_out = rates(split.test, split.test_scores, threshold)
-        rows[str(number)] = (threshold, training, *held_out, evaluation.split_auc(split).item())
+    scored, thresholds, rows = evaluation.by_lesion, evaluation.thresholds(rule.kind, [rule.value])[:, :1], {}
+    for fold, split in enumerate(evaluation.splits):
+        own, threshold = scored.folds == fold, thresholds[fold].item()
+        found, flagged = (scored.flagged(thresholds, own & side)[0, 0] for side in (scored.positive, scored.negative))
+        training = split.fit.rates(thresholds[fold, 0]).mean()
+        rows[str(fold + 1)] = (threshold, training, found, 1 - flagged, scored.auc_within(own).estimate.value)
     columns = ["threshold", "training_rate", "sensitivity", "specificity", "auc"]
     return pd.DataFrame.from_dict(rows, orient="index", columns=columns).rename_axis("trial")

@@ -1,4 +1,4 @@
-"""The measured lesions that an analysis compares: melanomas against the chosen diagnoses."""
+"""The measured lesions that an analysis compares: those that are looked for, against the chosen diagnoses."""
 
 from collections import Counter
 from collections.abc import Container, Hashable, Mapping, Sequence
@@ -14,12 +14,13 @@ from melanalysis.datasets.columns.questions import Question
 from melanalysis.datasets.columns.variables import Variable, Variables
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.diagnoses import CANCERS, NAMES, compared_with
-from melanalysis.datasets.edits import pair_key
+from melanalysis.datasets.diagnoses import BENIGN, NAMES, compared_with
+from melanalysis.datasets.edits import pair_key, word_key
 from melanalysis.datasets.groups import join
 from melanalysis.datasets.photograph import Skipped
+from melanalysis.datasets.targets import MELANOMA, Target, target_named
 from melanalysis.display import Displayed
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, NoPhotographsError
 from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.features.second_photographs import Match, second_photographs
 from melanalysis.imaging.lesion import Lesion
@@ -33,8 +34,10 @@ class Cohort(Displayed):
 
     Attributes
     ----------
-    lesions, melanoma, groups
-        The compared lesions; and for each, whether it is a melanoma, and its patient.
+    lesions, positive, melanoma, groups
+        The compared lesions; and for each, whether it is what is looked for, whether it is a melanoma, and its patient.
+    target
+        What is looked for.
     set_aside
         Diagnosed lesions outside the comparison, such as other cancers. They are scored, and reported apart.
     undiagnosed, skipped
@@ -63,15 +66,25 @@ class Cohort(Displayed):
     questions: Sequence[Question] = ()
     """What has to be answered before the lesions can be split by patient."""
 
+    has_photographs: bool = True
+
+    @cached_property
+    def target(self) -> Target:
+        return target_named(self.settings.target)
+
+    @cached_property
+    def positive(self) -> np.ndarray:
+        return np.array([lesion.diagnosis in self.target.diagnoses for lesion in self.lesions], bool)
+
     @cached_property
     def variables(self) -> Variables:
         """The columns of the compared lesions."""
-        return Variables([lesion.lesion for lesion in self.lesions], self.typed_columns)
+        return Variables(self.lesions, self.typed_columns)
 
     @cached_property
     def all_variables(self) -> Variables:
         """Those of every lesion, in the order of ``by_id``."""
-        return Variables([lesion.lesion for lesion in self.by_id.values()], self.typed_columns)
+        return Variables(list(self.by_id.values()), self.typed_columns)
 
     def where(self, conditions: Sequence[str]) -> "Cohort":
         """Only the lesions that meet these conditions too, such as ``["age>=60"]``. Nothing is measured again."""
@@ -83,14 +96,14 @@ class Cohort(Displayed):
 
     def only(self, ids: Container[str], exclusions: Sequence[Exclusion]) -> "Cohort":
         compared, aside, undiagnosed = (
-            [x for x in part if x.lesion.id in ids] for part in (self.lesions, self.set_aside, self.undiagnosed)
+            [x for x in part if x.id in ids] for part in (self.lesions, self.set_aside, self.undiagnosed)
         )
         exclusions = (*self.exclusions, *exclusions)
         return replace(self, lesions=compared, set_aside=aside, undiagnosed=undiagnosed, exclusions=exclusions)
 
     @cached_property
     def melanoma(self) -> np.ndarray:
-        return np.array([lesion.lesion.melanoma for lesion in self.lesions], bool)
+        return np.array([lesion.melanoma for lesion in self.lesions], bool)
 
     @cached_property
     def groups(self) -> list[str]:
@@ -98,7 +111,7 @@ class Cohort(Displayed):
 
     @property
     def diagnoses(self) -> list[str]:
-        return [lesion.lesion.diagnosis or "" for lesion in self.lesions]
+        return [lesion.diagnosis or "" for lesion in self.lesions]
 
     @cached_property
     def synthetic(self) -> bool:
@@ -107,87 +120,111 @@ class Cohort(Displayed):
     @property
     def automatic(self) -> int:
         """How many of the compared lesions have an automatic border."""
-        return sum(lesion.lesion.automatic for lesion in self.lesions)
+        return sum(lesion.automatic for lesion in self.lesions)
 
     @cached_property
     def others(self) -> str:
-        """What melanoma is compared with: ``benign`` only if all of them are known to be."""
-        others = (x.lesion for x in self.lesions if not x.lesion.melanoma)
-        doubt = any(lesion.diagnosis in CANCERS or lesion.label == NOT_MELANOMA for lesion in others)
-        return "non-melanoma" if doubt else "benign"
+        """What the target is compared with: ``benign`` only if all of them are known to be."""
+        others = compress(self.lesions, ~self.positive)
+        if all(lesion.diagnosis in BENIGN and lesion.label != NOT_MELANOMA for lesion in others):
+            return "benign"
+        return "non-melanoma" if self.target == MELANOMA else "other"
 
     @cached_property
     def by_id(self) -> dict[str, MeasuredLesion]:
         """Every lesion that could be measured."""
-        return {x.lesion.id: x for x in (*self.lesions, *self.set_aside, *self.undiagnosed)}
+        return {x.id: x for x in (*self.lesions, *self.set_aside, *self.undiagnosed)}
 
     def without(self, photographs: PhotographHashes) -> "Cohort":
         """Less every group that holds one of these photographs, or a copy of one."""
-        lesions = self.by_id.values()
-        known = photographs.among([x.lesion for x in lesions])
-        seen = {x.lesion.group for x, again in zip(lesions, known, strict=True) if again}
+        lesions = list(self.by_id.values())
+        known = photographs.among(lesions)
+        seen = {x.group for x, again in zip(lesions, known, strict=True) if again}
         gone = [
-            Skipped(x.lesion.name, "The model has seen it, or another photograph of its patient.")
+            Skipped(x.name, "The model has seen it, or another photograph of its patient.")
             for x in lesions
-            if x.lesion.group in seen
+            if x.group in seen
         ]
-        compared, aside = ([x for x in part if x.lesion.group not in seen] for part in (self.lesions, self.set_aside))
+        compared, aside = ([x for x in part if x.group not in seen] for part in (self.lesions, self.set_aside))
         return replace(self, lesions=compared, set_aside=aside, skipped=[*gone, *self.skipped])
 
     def group_counts(self) -> tuple[int, int]:
-        """How many units of splitting hold a melanoma, and how many hold another lesion."""
+        """How many units of splitting hold a lesion that is looked for, and how many hold another lesion."""
         return self._group_counts
 
     @cached_property
     def _group_counts(self) -> tuple[int, int]:
-        pairs = Counter(melanoma for melanoma, _ in set(zip(self.melanoma.tolist(), self.groups, strict=True)))
+        pairs = Counter(positive for positive, _ in set(zip(self.positive.tolist(), self.groups, strict=True)))
         return pairs[True], pairs[False]
 
     def require(self, least: int) -> None:
         """Stop, saying what is missing, unless each class has at least this many groups."""
         if self.questions and self.settings.split_by_group:
             raise MelanalysisError(str(self.questions[0]))
-        melanomas, others = self.group_counts()
-        if min(melanomas, others) >= least:
+        (cases, others), many = self.group_counts(), self.target.many
+        if min(cases, others) >= least:
             return
-        if melanomas and others:
+        if cases and others:
             unit = "patients or lesions" if self.settings.split_by_group else "photographs"
             problem = (
-                f"Too few lesions: this needs melanomas from at least {least} different {unit}, and as many others. "
-                f"There are melanomas from {melanomas}, and others from {others}."
+                f"Too few lesions: this needs {many} from at least {least} different {unit}, and as many others. "
+                f"There are {many} from {cases}, and others from {others}."
             )
-        elif melanomas or others:
-            has = "only melanomas" if melanomas else "no melanomas"
-            problem = (
-                f"One class only: there are {has}, and the method learns by comparing melanomas with other lesions."
-            )
+        elif cases or others:
+            has = f"{'only' if cases else 'no'} {many}"
+            problem = f"One class only: there are {has}, and the method learns by comparing {many} with other lesions."
         else:
-            problem = "No lesion has both a border and a diagnosis to learn from."
-        notes = (
-            [f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them."] if self.set_aside else []
-        )
+            problem = f"No lesion has {'both a border and ' if self.has_photographs else ''}a diagnosis to learn from."
+        notes = []
+        if self.target != MELANOMA and (unsure := sum(x.label == NOT_MELANOMA for x in self.set_aside)):
+            notes.append(
+                f"{unsure:,} are known only to be no melanoma, and may be other cancers. If they are benign, say so "
+                "in the dashboard or with --diagnosis WORD=benign."
+            )
+        elif self.set_aside:
+            notes.append(f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them.")
         notes += [f"{x.lesions:,} are left out unless {x.reason}." for x in self.exclusions if x.lesions]
         for reason, count in Counter(skip.reason for skip in self.skipped if not skip.clutter).most_common(2):
             notes.append(f"{count} skipped: {reason}")
         raise MelanalysisError(" ".join([problem, *notes]))
 
+    def require_melanoma(self, analysis: str) -> None:
+        """For what is about the photographs of melanomas alone."""
+        if not self.has_photographs:
+            raise NoPhotographsError
+        if self.target != MELANOMA:
+            raise MelanalysisError(f"{analysis} looks for melanoma alone. Leave the target out.")
+
 
 def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent) -> Cohort:
     """Measure a data set, and sort its lesions into those compared, those set aside and those skipped."""
-    compared = {"melanoma", *compared_with(settings.against)}
-    measured, unmeasured = measure(dataset.anonymous, settings, progress, dataset.synthetic)
+    target = target_named(settings.target)
+    compared = {*target.diagnoses, *compared_with(settings.against, target.diagnoses)}
+
+    words, by_hand = dataset.settled("word"), dataset.settled("diagnosis")
+
+    def is_compared(lesion: Lesion) -> bool:
+        """What is known only to be no melanoma may be another cancer, unless the user has said what it is."""
+        if target != MELANOMA and lesion.label == NOT_MELANOMA and lesion.id not in by_hand:
+            return lesion.diagnosis in compared and word_key(dataset.by_id[lesion.id].label) in words
+        return lesion.diagnosis in compared
+
+    if dataset.has_photographs:
+        measured, unmeasured = measure(dataset.anonymous, settings, progress, dataset.synthetic)
+    else:
+        measured, unmeasured = [MeasuredLesion.of(x, None, settings, x.id) for x in dataset.anonymous], []
     parted = {pair for pair, same in dataset.settled("pair").items() if not same}
-    found = [] if dataset.synthetic else second_photographs(measured, progress)
+    found = second_photographs(measured, progress) if dataset.has_photographs and not dataset.synthetic else []
     matches = [match for match in found if pair_key(match.first, match.second) not in parted]
     measured = _regrouped(measured, matches)
-    undiagnosed = [lesion for lesion in measured if lesion.lesion.diagnosis is None]
-    waiting = [Skipped(lesion.lesion.name, _why_undiagnosed(dataset.by_id[lesion.lesion.id])) for lesion in undiagnosed]
+    undiagnosed = [lesion for lesion in measured if lesion.diagnosis is None]
+    waiting = [Skipped(lesion.name, _why_undiagnosed(dataset.by_id[lesion.id])) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]
-    joined = {dataset.by_id[lesion.lesion.id].group: lesion.lesion.group for lesion in measured}
+    joined = {dataset.by_id[lesion.id].group: lesion.group for lesion in measured}
     whole = Cohort(
         replace(settings, where=()),
-        [lesion for lesion in measured if lesion.lesion.diagnosis in compared],
-        [lesion for lesion in measured if lesion.lesion.diagnosis not in {*compared, None}],
+        list(filter(is_compared, measured)),
+        [lesion for lesion in measured if lesion.diagnosis and not is_compared(lesion)],
         undiagnosed,
         [*unmeasured, *waiting, *excluded, *dataset.skipped],
         dataset.kind,
@@ -195,25 +232,25 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         group_of={key: joined.get(lesion.group, lesion.group) for key, lesion in dataset.of_either_kind.items()},
         typed_columns=dataset.cells.variables,
         questions=dataset.questions_on_patients,
+        has_photographs=dataset.has_photographs,
     )
     return whole.where(settings.where)
 
 
 def _regrouped(lesions: list[MeasuredLesion], matches: Sequence[Match]) -> list[MeasuredLesion]:
-    ties: dict[str, list[Hashable]] = {x.lesion.id: [x.lesion.group] for x in lesions}
+    if not matches:
+        return lesions
+    ties: dict[str, list[Hashable]] = {x.id: [x.group] for x in lesions}
     for match in matches:
         ties[match.first].append(match)
         ties[match.second].append(match)
-    groups = (lesions[first].lesion.group for first in join(list(ties.values())))
-    return [
-        x if x.lesion.group == group else replace(x, lesion=replace(x.lesion, group=group))
-        for x, group in zip(lesions, groups, strict=True)
-    ]
+    groups = (lesions[first].group for first in join(list(ties.values())))
+    return [x if x.group == group else replace(x, group=group) for x, group in zip(lesions, groups, strict=True)]
 
 
 def split_units(lesions: Sequence[MeasuredLesion], settings: Settings) -> list[str]:
     """What a split keeps whole: the group or, as published, just the photograph."""
-    return [lesion.lesion.group if settings.split_by_group else lesion.lesion.id for lesion in lesions]
+    return [lesion.group if settings.split_by_group else lesion.id for lesion in lesions]
 
 
 def _why_undiagnosed(lesion: Lesion) -> str:
@@ -231,5 +268,5 @@ def _why_undiagnosed(lesion: Lesion) -> str:
 
 
 def by_diagnosis(lesions: Sequence[MeasuredLesion]) -> str:
-    counts = Counter(lesion.lesion.diagnosis for lesion in lesions)
+    counts = Counter(lesion.diagnosis for lesion in lesions)
     return ", ".join(f"{counts[diagnosis]:,} {name.lower()}" for diagnosis, name in NAMES.items() if counts[diagnosis])

@@ -52,7 +52,7 @@ class FeatureSet:
             with cache.keeping() as keep:
                 for row, (key, lesion) in zip(rows, waiting.items(), strict=True):
                     known[key] = np.asarray(row, "<f4")
-                    keep(key, lesion.lesion.photograph, known[key].tobytes())
+                    keep(key, lesion.photograph, known[key].tobytes())
         for lesion in lesions:
             if self.key not in lesion.rows:
                 lesion.rows[self.key] = known[f"{lesion.key} {self.key}"]

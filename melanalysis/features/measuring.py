@@ -1,14 +1,15 @@
 """Measuring many lesions, each once: results are cached by photograph, border, settings and version."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 
 from melanalysis.colour.bins import Histogram
 from melanalysis.datasets.photograph import Skipped
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, NoPhotographsError
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measurement import VERSION, Measurement, View, measure_lesion
 from melanalysis.imaging.borders import AutomaticBorder, BorderRequest, automatic_borders
@@ -22,12 +23,15 @@ from melanalysis.storage.files import FileRef
 _VIEWS_AT_ONCE = 32
 
 
-@dataclass(frozen=True, eq=False, slots=True)
-class MeasuredLesion:
-    """What models are trained on and score."""
+_OF_A_LESION = tuple(own.name for own in fields(Lesion))
 
-    lesion: Lesion
-    measurement: Measurement
+
+@dataclass(frozen=True, eq=False, repr=False, slots=True, kw_only=True)
+class MeasuredLesion(Lesion):
+    """What models are trained on and score. No two are equal, as their settings may differ."""
+
+    measured: Measurement | None
+    """None for a row of a table that has no photographs."""
     settings: Settings
     key: str
     synthetic: bool = False
@@ -36,6 +40,21 @@ class MeasuredLesion:
     held_view: bytes | None = None
     """For a photograph that exists only in memory."""
 
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
+    @classmethod
+    def of(
+        cls, lesion: Lesion, measured: Measurement | None, settings: Settings, key: str, **more: Any
+    ) -> "MeasuredLesion":
+        own = (getattr(lesion, name) for name in _OF_A_LESION)
+        return cls(*own, measured=measured, settings=settings, key=key, **more)
+
+    @property
+    def measurement(self) -> Measurement:
+        if self.measured is None:
+            raise NoPhotographsError
+        return self.measured
+
     @property
     def histogram(self) -> Histogram:
         return self.measurement.histogram
@@ -43,15 +62,14 @@ class MeasuredLesion:
     def view(self) -> View:
         return next(views([self]))
 
-    def __repr__(self) -> str:
-        return f"Measured {self.lesion!r}"
-
 
 def measure(
     lesions: Iterable[Lesion], settings: Settings, progress: Progress = silent, synthetic: bool = False
 ) -> tuple[list[MeasuredLesion], list[Skipped]]:
     """The lesions that can be measured, in order, and the reason for each that cannot."""
     lesions = list(lesions)
+    if any(lesion.photograph.is_absent for lesion in lesions):
+        raise NoPhotographsError
     unoutlined = [lesion.border_request for lesion in lesions if lesion.needs_border and not lesion.mask_problem]
     found = dict(zip(unoutlined, automatic_borders(unoutlined, progress), strict=True))
     unusable = {lesion.id: problem for lesion in lesions if (problem := _border_problem(lesion, found))}
@@ -77,7 +95,7 @@ def measure(
     pairs = list(zip(lesions, keys, strict=True))
     return (
         [
-            MeasuredLesion(lesion, known[key], settings, key, synthetic, {}, held.get(key))
+            MeasuredLesion.of(lesion, known[key], settings, key, synthetic=synthetic, held_view=held.get(key))
             for lesion, key in pairs
             if key in known
         ],
@@ -92,7 +110,7 @@ def views(lesions: Sequence[MeasuredLesion]) -> Iterator[View]:
         cached = dict(cache.fetch(f"{lesion.key} view" for lesion in batch))
         for x in batch:
             content = x.held_view or cached.get(f"{x.key} view")
-            yield View.from_bytes(content) if content else measure_lesion(x.lesion, x.settings)[1]
+            yield View.from_bytes(content) if content else measure_lesion(x, x.settings)[1]
 
 
 def graded_histograms(lesions: Iterable[MeasuredLesion]) -> list[Histogram]:

@@ -41,18 +41,18 @@ class Match(NamedTuple):
 
 def second_photographs(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> list[Match]:
     """Pairs from different groups that look like one lesion."""
-    _, groups = np.unique([x.lesion.group for x in lesions], return_inverse=True)
+    _, groups = np.unique([x.group for x in lesions], return_inverse=True)
     if len(set(groups)) < 2:
         return []
-    named = [bool(x.lesion.patient) for x in lesions]
+    named = [bool(x.patient) for x in lesions]
     key = cache.cache_key("second photographs", _VERSION, [x.key for x in lesions], groups.tolist(), named)
     if saved := dict(cache.fetch([key])).get(key):
         pairs = json.loads(saved)
     else:
         pairs = _pairs(lesions, groups, progress)
         with cache.keeping() as keep:
-            keep(key, lesions[0].lesion.photograph, json.dumps(pairs).encode())
-    return [Match(lesions[first].lesion.id, lesions[second].lesion.id, certain) for first, second, certain in pairs]
+            keep(key, lesions[0].photograph, json.dumps(pairs).encode())
+    return [Match(lesions[first].id, lesions[second].id, certain) for first, second, certain in pairs]
 
 
 def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Progress) -> list[tuple[int, int, bool]]:
@@ -77,7 +77,7 @@ def _pairs(lesions: Sequence[MeasuredLesion], groups: np.ndarray, progress: Prog
     details = in_parallel(detail, list(candidates), "Comparing lesions", progress)
     for shared, ((first, second), ratio) in zip(details, candidates.items(), strict=True):
         stands_out = ratio < _STANDS_OUT and nearest[second] == first and len(lesions) >= _FEWEST_TO_STAND_OUT
-        two_patients = lesions[first].lesion.patient and lesions[second].lesion.patient
+        two_patients = lesions[first].patient and lesions[second].patient
         if shared >= _CERTAIN or ((shared >= _LIKELY or stands_out) and not two_patients):
             pairs.append((first, second, shared >= _CERTAIN))
     return pairs

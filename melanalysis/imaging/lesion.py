@@ -22,6 +22,7 @@ BORDER_KINDS = {
     "accepted": "Automatic, accepted",
     "automatic": "Automatic, not reviewed",
     "unusable": "Mask unusable",
+    "none": "No photograph",
 }
 
 
@@ -79,6 +80,8 @@ class Lesion:
     @property
     def border_kind(self) -> str:
         """One of ``BORDER_KINDS``."""
+        if self.photograph.is_absent:
+            return "none"
         if self.border.outline:
             return "drawn" if self.border.points else "accepted"
         if self.mask:
@@ -127,5 +130,5 @@ class Lesion:
         photograph.thumbnail((size, size))
         return outlined(photograph, np.asarray(self.read_mask().resize(photograph.size, Image.Resampling.BOX)) > 127)
 
-    def _repr_jpeg_(self) -> bytes:
-        return encode(self.picture())
+    def _repr_jpeg_(self) -> bytes | None:
+        return None if self.photograph.is_absent else encode(self.picture())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
@@ -48,7 +48,7 @@ class AbcdModel(Scorer):
         "deviations) and on principal components of the lesion's colour histograms, tuned within training folds, with "
         "a small fixed weight added for the commonly taught signs"
     )
-    feature_sets: ClassVar[tuple[FeatureSet, ...]] = (PAPER_FEATURES, CLINICAL_FEATURES)
+    feature_sets: tuple[FeatureSet, ...] = (PAPER_FEATURES, CLINICAL_FEATURES)
 
     @threadpool_limits.wrap(1)  # on tables this small, threads only wait for each other
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
@@ -124,7 +124,7 @@ class AbcdModel(Scorer):
         A ``column_scale`` below 1 shrinks that weight harder. ``taught`` gives each column 1, -1 or 0: the score
         leans that way whatever the rows say, since one clinic's quirks do not hold in the next, and these signs do.
         """
-        sources = [lesion.lesion.source for lesion in lesions]
+        sources = [lesion.source for lesion in lesions]
         sample_weight = balanced_weights(melanoma, sources)
         scaled = centred_by_source(values, melanoma, sources) * column_scale
 

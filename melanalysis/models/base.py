@@ -6,14 +6,14 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, NoPhotographsError
 from melanalysis.features.cohort import Cohort, split_units
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
@@ -37,12 +37,11 @@ class SavedScorer:
 
 
 class Scorer(ABC):
-    """Gives measured lesions a score, which is higher the more they are like melanomas.
+    """Gives measured lesions a score, which is higher the more they are like what is looked for.
 
     Subclass it with ``fit``, ``decision_function`` and a ``title``, and pass one to ``evaluate`` as the ``model``.
     ``fit`` is called on shallow copies, so it must set its attributes afresh, and change none in place. Each lesion has
-    a ``measurement``, with its skin's colour and its histograms, and a ``lesion``, which can ``read_photograph()`` and
-    ``read_mask()``.
+    a ``measurement``, with its skin's colour and its histograms, and can ``read_photograph()`` and ``read_mask()``.
 
     Parameters
     ----------
@@ -69,20 +68,22 @@ class Scorer(ABC):
     method = ""
     """How a paper's methods would describe it, after "The score was"."""
     score_range: tuple[float, float] | None = None
-    feature_sets: ClassVar[tuple[FeatureSet, ...]] = ()
+    feature_sets: tuple[FeatureSet, ...] = ()
     """Those that it reads. A model file records their versions."""
     learns = True
     """False if ``fit`` changes nothing, so that its scores do not vary with the training lesions."""
 
     saved_threshold: float | None = None
     """The one that it comes with, if any."""
+    column = ""
+    """The title of the column that it is, if it is one."""
 
     def __init__(self, settings: Settings = Settings()) -> None:
         self.settings = settings
 
     @abstractmethod
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
-        """Learn from the lesions ``X``, where ``y`` is true for each melanoma."""
+        """Learn from the lesions ``X``, where ``y`` is true for each that is looked for."""
 
     @abstractmethod
     def decision_function(self, X: Lesions) -> np.ndarray:
@@ -92,13 +93,15 @@ class Scorer(ABC):
     def identity(self) -> str:
         """What sets the scale of its scores. A threshold carries over only between scorers that share it."""
         ignored = (*SECTIONS["Testing"], "where", "against")
-        settings = {name: value for name, value in vars(self.settings).items() if name not in ignored}
+        settings = {name: value for name, value in self.settings.to_saved().items() if name not in ignored}
         plain = {name: value for name, value in vars(self).items() if isinstance(value, int | float | str)}
         parameters = {name: value for name, value in plain.items() if not name.endswith("_") and name != "title"}
         return repr((type(self).__name__, settings, parameters))
 
     def for_cohort(self, cohort: Cohort) -> tuple[Scorer, Cohort]:
         """The scorer as it applies to these lesions, and those of them that it can score."""
+        if not cohort.has_photographs:
+            raise NoPhotographsError
         return self, cohort
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
@@ -153,10 +156,10 @@ def places_of(columns: Sequence[str], saved: Sequence[str]) -> list[int]:
     return [list(saved).index(column) for column in columns]
 
 
-def inner_folds(lesions: Lesions, melanoma: np.ndarray, settings: Settings, by_diagnosis: bool = False) -> list[Split]:
+def inner_folds(lesions: Lesions, positive: np.ndarray, settings: Settings, by_diagnosis: bool = False) -> list[Split]:
     """Grouped folds within a training set, each of which leaves both classes to train on."""
-    strata = [lesion.lesion.diagnosis or "" for lesion in lesions] if by_diagnosis else None
-    folds = grouped_folds(melanoma, split_units(lesions, settings), settings.folds, settings.seed, strata)
-    if not all(0 < melanoma[train].sum() < len(train) for train, _ in folds):
+    strata = [lesion.diagnosis or "" for lesion in lesions] if by_diagnosis else None
+    folds = grouped_folds(positive, split_units(lesions, settings), settings.folds, settings.seed, strata)
+    if not all(0 < positive[train].sum() < len(train) for train, _ in folds):
         raise MelanalysisError("Too few lesions: every training set needs each class from two or more patients.")
     return [(train, test) for train, test in folds if len(test)]

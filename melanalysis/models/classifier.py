@@ -7,6 +7,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from melanalysis.datasets.targets import target_named
 from melanalysis.errors import MelanalysisError
 from melanalysis.models.base import Lesions
 from melanalysis.models.fitting import fit_scorer
@@ -56,7 +57,9 @@ class LesionClassifier(ClassifierMixin, BaseEstimator):
 
     def fit(self, X: Lesions, y: ArrayLike | None = None) -> Self:
         """Learn the score and its threshold. ``y`` is true or 1 for a melanoma; by default, as diagnosed."""
-        y = np.asarray([lesion.lesion.melanoma for lesion in X] if y is None else y)
+        y = np.asarray(
+            [lesion.diagnosis in target_named(self.settings.target).diagnoses for lesion in X] if y is None else y
+        )
         if np.unique(y).tolist() != [0, 1] or y.shape != (len(X),):
             raise MelanalysisError(
                 "Training needs a class for each lesion, with both melanomas (True or 1) and others (False or 0)."

@@ -43,7 +43,7 @@ def key_colours(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndarray) -
     name_of = name_of.reshape(2, BINS_A_PART)
     shares = _named_shares(graded_histograms(lesions), name_of, len(names))
     tested = (shares >= _COVERS[0]).sum(axis=0) >= _FEWEST_LESIONS
-    groups, sources = zip(*((x.lesion.group, x.lesion.source) for x in lesions), strict=True)
+    groups, sources = zip(*((x.group, x.source) for x in lesions), strict=True)
     z = np.zeros(tested.shape)
     z[tested] = association(shares[:, tested] ** POWER, melanoma, groups, sources)
     p = 2 * ndtr(-np.abs(z)) * tested.sum()  # Bonferroni's correction
@@ -92,7 +92,7 @@ def variegation_share(graded_map: GradedMap, lesions: Lesions, melanoma: np.ndar
     histograms = graded_histograms(lesions)
     # The sum of roots grows with the number of shades that a lesion has, and with how evenly they share it.
     spreads = np.array([[graded_bins.shares_of(x) ** POWER @ (graded_bins.part_of(x.bins) > CORE)] for x in histograms])
-    groups, sources = zip(*((x.lesion.group, x.lesion.source) for x in lesions), strict=True)
+    groups, sources = zip(*((x.group, x.source) for x in lesions), strict=True)
     points = graded_map.part_points(histograms)
     gaps = points[melanoma].mean(axis=0) - points[~melanoma].mean(axis=0)
     if (

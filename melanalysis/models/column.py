@@ -2,13 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from melanalysis.datasets import titles
 from melanalysis.datasets.columns.conditions import Exclusion
-from melanalysis.datasets.columns.variables import BUILT_IN, Variable
+from melanalysis.datasets.columns.variables import BUILT_IN, Variable, Variables
+from melanalysis.datasets.targets import target_named
+from melanalysis.datasets.vocabulary import words
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Lesions, Scorer
@@ -25,7 +29,7 @@ class ColumnScorer(Scorer):
     column
         Its title.
     sign
-        1 if higher values mean melanoma, and -1 if lower ones do.
+        1 if higher values mean what is looked for, and -1 if lower ones do.
     is_call
         Whether it holds yes and no, or diagnoses, and so comes with its own threshold.
     values
@@ -45,8 +49,9 @@ class ColumnScorer(Scorer):
         super().__init__(settings)
         self.column, self.sign, self.is_call, self.values = column, sign, is_call, values
         direction = ("yes" if sign > 0 else "no") if is_call else ("higher" if sign > 0 else "lower")
-        self.title = f"Column {column} ({direction} means melanoma)"
-        self.method = f"the column “{column}” as recorded, where {direction} was stated to mean melanoma"
+        one = target_named(settings.target).one
+        self.title = f"Column {column} ({direction} means {one})"
+        self.method = f"the column “{column}” as recorded, where {direction} was stated to mean {one}"
         self.saved_threshold = 0.5 * sign if is_call else None
 
     @property
@@ -79,8 +84,20 @@ class ColumnScorer(Scorer):
     def decision_function(self, X: Lesions) -> np.ndarray:
         if self.values is None:
             raise MelanalysisError("A column is a score only in evaluate and report.")
-        return self.sign * self.values.loc[[lesion.lesion.id for lesion in X]].to_numpy(float)
+        return self.sign * self.values.loc[[lesion.id for lesion in X]].to_numpy(float)
 
 
 def is_score(variable: Variable) -> bool:
     return variable.title not in BUILT_IN and (variable.numbers.count() > 0 or variable.holds_calls)
+
+
+def score_columns(variables: Variables) -> list[Variable]:
+    """Those that can be a score or a reader, less the diagnosis itself."""
+    return [x for x in map(variables.for_filter, variables.usable) if is_score(x) and not x.is_diagnosis]
+
+
+def likely_scores(variables: Variables) -> list[str]:
+    """As models' names: the columns that are titled as scores or, without any, all but the patient's age and sex."""
+    columns = [x for x in score_columns(variables) if not titles.says(x.title, "age", "sex", "site")]
+    titled = [x for x in columns if re.search(r"\b(score|prob|probability|risk|prediction)\b", words(x.title))]
+    return [f"{PREFIX}{x.title}" for x in titled or columns]

@@ -11,6 +11,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.copies import PhotographHashes, near_copies
 from melanalysis.datasets.dataset import KINDS
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import BROAD
 from melanalysis.features.clinical import CLINICAL_FEATURES
@@ -21,7 +22,7 @@ from melanalysis.models.typicality import Typicality
 from melanalysis.resources import resource
 from melanalysis.settings import Settings
 
-_PLAIN = ("kind", "synthetic", "threshold", "threshold_note", "card")
+_PLAIN = ("kind", "synthetic", "threshold", "threshold_note", "card", "target")
 _SEEN = ("trained_on", "threshold_from")
 
 
@@ -60,6 +61,8 @@ def fields_of(header: dict[str, Any], arrays: dict[str, np.ndarray]) -> dict[str
 
     if header["version"] == 1:
         _upgrade_version_1(header, arrays)
+    if header["version"] < 3:
+        header["target"] = "melanoma"
     scorer = MODELS[header["model"]](Settings.from_saved(header["settings"]))
     _check(header, arrays, scorer)
     colour_map = ColourMap.from_state(header["map"], part("map")) if "map" in header else None
@@ -104,7 +107,12 @@ def _check(header: dict[str, Any], arrays: dict[str, np.ndarray], scorer: Scorer
                 f"{version}. Use the release that made it, or train it again."
             )
     texts = all(isinstance(header[name], str) for name in ("threshold_note", "card"))
-    if not (texts and header["kind"] in ("", *KINDS) and isinstance(header["threshold"], int | float | None)):
+    if not (
+        texts
+        and header["kind"] in ("", *KINDS)
+        and header["target"] in TARGETS
+        and isinstance(header["threshold"], int | float | None)
+    ):
         raise ValueError("misshapen header")
     for name in _SEEN:
         near_copies(header[name][1])

@@ -24,20 +24,25 @@ class Fit:
     """The lesions that set the threshold: the training lesions, unless the rule keeps some apart."""
     scores: np.ndarray
     """Theirs, from scorers that never saw their group or, as published, from this one."""
-    melanoma: np.ndarray
-    """Which of them are melanomas."""
+    positive: np.ndarray
+    """Which of them are what is looked for."""
+
+    def rates(self, thresholds: np.ndarray) -> np.ndarray:
+        """(2, k) their sensitivity and specificity."""
+        above = self.scores[:, None] > thresholds
+        return np.array([above[self.positive].mean(axis=0), 1 - above[~self.positive].mean(axis=0)])
 
     def threshold(self, rule: Rule) -> float:
-        return threshold_from(rule, self.scores, self.melanoma, self.scorer.threshold_steps)
+        return threshold_from(rule, self.scores, self.positive, self.scorer.threshold_steps)
 
 
-def fit_scorer(scorer: Scorer, lesions: Lesions, melanoma: np.ndarray, available: np.ndarray, rule: Rule) -> Fit:
+def fit_scorer(scorer: Scorer, lesions: Lesions, positive: np.ndarray, available: np.ndarray, rule: Rule) -> Fit:
     """Fit a copy of ``scorer``.
 
     Parameters
     ----------
-    lesions, melanoma
-        Lesions, and whether each is a melanoma.
+    lesions, positive
+        Lesions, and whether each is what is looked for.
     available
         The indices of those that may be learned from.
     rule
@@ -46,15 +51,15 @@ def fit_scorer(scorer: Scorer, lesions: Lesions, melanoma: np.ndarray, available
     """
     train = calibration = available
     if rule.kind == "cautious":
-        train, calibration = _kept_apart(scorer, lesions, melanoma, available, rule)
-    X, y = pick(lesions, train), melanoma[train]
+        train, calibration = _kept_apart(scorer, lesions, positive, available, rule)
+    X, y = pick(lesions, train), positive[train]
     fitted = copy(scorer)
     fitted.fit(X, y)
     if rule.kind == "cautious":
         scores = fitted.decision_function(pick(lesions, calibration))
     else:
         scores = fitted.cross_fitted_scores(X, y) if scorer.settings.cross_fit else fitted.training_scores(X)
-    return Fit(fitted, train, calibration, as_scores(scores), melanoma[calibration])
+    return Fit(fitted, train, calibration, as_scores(scores), positive[calibration])
 
 
 def as_scores(values: ArrayLike) -> np.ndarray:
@@ -66,19 +71,19 @@ def as_scores(values: ArrayLike) -> np.ndarray:
 
 
 def _kept_apart(
-    scorer: Scorer, lesions: Lesions, melanoma: np.ndarray, available: np.ndarray, rule: Rule
+    scorer: Scorer, lesions: Lesions, positive: np.ndarray, available: np.ndarray, rule: Rule
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Lesions to train on; and one non-melanoma from each of a third of the groups, or as many as the rule needs.
+    """Lesions to train on; and one of the other class from each of a third of the groups, or as many as the rule needs.
 
     A scorer that learns nothing can spare every group.
     """
-    groups, seed = [lesion.lesion.group for lesion in lesions], scorer.settings.seed
+    groups, seed = [lesion.group for lesion in lesions], scorer.settings.seed
     if not scorer.learns:
-        kept = one_a_group(available[~melanoma[available]], groups, seed)
+        kept = one_a_group(available[~positive[available]], groups, seed)
         require_enough(rule, 0, len(kept))
         return available, kept
-    with_melanoma = {groups[index] for index in available[melanoma[available]]}
-    spare = one_a_group(np.array([i for i in available if groups[i] not in with_melanoma], int), groups, seed)
+    with_case = {groups[index] for index in available[positive[available]]}
+    spare = one_a_group(np.array([i for i in available if groups[i] not in with_case], int), groups, seed)
     require_enough(rule, 0, max(0, len(spare) - _LEAST_TO_TRAIN))
     kept = spare[: max(int(lesions_needed(rule)[1]), len(spare) // 3)]
     taken = {groups[index] for index in kept}

@@ -35,7 +35,7 @@ class GradedModel(Scorer):
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         histograms = graded_histograms(X)
-        sample_weight = balanced_weights(y, [lesion.lesion.source for lesion in X])
+        sample_weight = balanced_weights(y, [lesion.source for lesion in X])
         folds = inner_folds(X, y, self.settings)
         coefficients, intercept, self.left_out_scores_ = _fit(histograms, y, sample_weight, folds)
         self.map_ = GradedMap(
@@ -45,7 +45,7 @@ class GradedModel(Scorer):
             count_holders(histograms, y),
             (int(y.sum()), int((~y).sum())),
             mean_skin(X),
-            photographs=tuple(sorted({lesion.lesion.photograph.sha256 for lesion in X})),
+            photographs=tuple(sorted({lesion.photograph.sha256 for lesion in X})),
             synthetic=any(lesion.synthetic for lesion in X),
         )
         return self

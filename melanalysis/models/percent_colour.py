@@ -5,6 +5,7 @@ from typing import Self
 import numpy as np
 
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.datasets.targets import target_named
 from melanalysis.features.feature_set import PAPER_FEATURES
 from melanalysis.models.base import Lesions, SavedScorer, Scorer
 from melanalysis.models.thresholds import percent_steps
@@ -14,9 +15,13 @@ from melanalysis.settings import Settings
 class PercentColourModel(Scorer):
     name = "colour"
     title = "Percent melanoma colour"
-    method = "percent melanoma colour"
     score_range = (0, 100)
     feature_sets = (PAPER_FEATURES,)
+
+    def __init__(self, settings: Settings = Settings()) -> None:
+        super().__init__(settings)
+        self.method = f"percent {target_named(settings.target).one} colour"
+        self.title = self.method.capitalize()
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:
         self.map_ = train_map(X, y, self.settings)
@@ -41,7 +46,7 @@ class PercentColourModel(Scorer):
 
 def train_map(lesions: Lesions, melanoma: np.ndarray, settings: Settings) -> ColourMap:
     _check_measured_alike(lesions, settings)
-    photographs = (lesion.lesion.photograph.sha256 for lesion in lesions)
+    photographs = (lesion.photograph.sha256 for lesion in lesions)
     synthetic = any(lesion.synthetic for lesion in lesions)
     return ColourMap.fit([lesion.histogram for lesion in lesions], melanoma, settings, photographs, synthetic)
 

@@ -43,7 +43,7 @@ def assessed(
     scorable = [lesion for lesion in measured if not screened[lesion].problem]
     scorer.prepare(scorable, progress)
     scores = dict(zip(scorable, scorer.decision_function(scorable).tolist(), strict=True)) if scorable else {}
-    found = {x.lesion.id: Assessment(x.lesion, x, scores.get(x), *screened[x]) for x in measured}
+    found = {x.id: Assessment(x, x, scores.get(x), *screened[x]) for x in measured}
     reasons = {skip.file: skip.reason for skip in skipped}
     return [found.get(x.id) or Assessment(x, None, None, reasons[x.name]) for x in lesions]
 

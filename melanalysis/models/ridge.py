@@ -9,7 +9,7 @@ from scipy.special import expit
 from melanalysis.splits import Split
 
 
-def ridge_logistic(table: np.ndarray, melanoma: np.ndarray, sample_weight: np.ndarray, strength: float) -> np.ndarray:
+def ridge_logistic(table: np.ndarray, positive: np.ndarray, sample_weight: np.ndarray, strength: float) -> np.ndarray:
     """(d + 1,) a coefficient for each column, then the intercept.
 
     It is scikit-learn's ``LogisticRegression(C=strength)``, whose import and checks take longer than all the fits of
@@ -26,8 +26,8 @@ def ridge_logistic(table: np.ndarray, melanoma: np.ndarray, sample_weight: np.nd
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         scores, shrinkage = design @ weights, penalties * weights
-        value = shares @ (np.logaddexp(0, scores) - melanoma * scores) + shrinkage @ weights / 2
-        return value, (shares * (expit(scores) - melanoma)) @ design + shrinkage
+        value = shares @ (np.logaddexp(0, scores) - positive * scores) + shrinkage @ weights / 2
+        return value, (shares * (expit(scores) - positive)) @ design + shrinkage
 
     found = minimize(loss, np.zeros(len(penalties)), jac=True, method="L-BFGS-B", options={"gtol": 1e-5, "ftol": 0}).x
     return np.r_[found[:-1] * scale, found[-1] - centre @ (found[:-1] * scale)]
@@ -36,7 +36,7 @@ def ridge_logistic(table: np.ndarray, melanoma: np.ndarray, sample_weight: np.nd
 def best_fit(
     fit: Callable[[np.ndarray | slice, float], np.ndarray],
     table: np.ndarray,
-    melanoma: np.ndarray,
+    positive: np.ndarray,
     sample_weight: np.ndarray,
     folds: Sequence[Split],
     strengths: Sequence[float],
@@ -51,35 +51,33 @@ def best_fit(
         for train, test in folds:
             weights = fit(train, strength)
             scores[place, test] = table[test] @ weights[:-1] + weights[-1]
-    best = int(np.argmin(np.logaddexp(0, np.where(melanoma, -scores, scores)) @ sample_weight))
+    best = int(np.argmin(np.logaddexp(0, np.where(positive, -scores, scores)) @ sample_weight))
     return fit(slice(None), strengths[best]), scores[best]
 
 
-def balanced_weights(melanoma: np.ndarray, sources: Sequence[str]) -> np.ndarray:
+def balanced_weights(positive: np.ndarray, sources: Sequence[str]) -> np.ndarray:
     """Weights under which both classes count alike within each source, so that the source predicts nothing.
 
     A source with one class only cannot be balanced. If there is any such, the classes are balanced over all.
     """
-    classes = melanoma.tolist()
+    classes = positive.tolist()
     counts = Counter(zip(sources, classes, strict=True))
-    if any((source, not positive) not in counts for source, positive in counts):
-        return balanced_weights(melanoma, [""] * len(classes)) if any(sources) else np.ones(len(classes))
-    # A source counts by what its smaller class can support, so that a lone melanoma does not outweigh the rest.
+    if any((source, not side) not in counts for source, side in counts):
+        return balanced_weights(positive, [""] * len(classes)) if any(sources) else np.ones(len(classes))
+    # A source counts by what its smaller class can support, so that a lone case does not outweigh the rest.
     worth = {source: 1 / (1 / counts[source, True] + 1 / counts[source, False]) for source in set(sources)}
-    weights = np.array(
-        [worth[source] / counts[source, positive] for source, positive in zip(sources, classes, strict=True)]
-    )
+    weights = np.array([worth[source] / counts[source, side] for source, side in zip(sources, classes, strict=True)])
     return weights / weights.mean()
 
 
-def centred_by_source(table: np.ndarray, melanoma: np.ndarray, sources: Sequence[str]) -> np.ndarray:
+def centred_by_source(table: np.ndarray, positive: np.ndarray, sources: Sequence[str]) -> np.ndarray:
     """With every source moved to the same mean, so that a fit compares lesions only with those of their own source.
 
     Without this, a feature that differs between cameras is shrunk however much it tells within each.
     """
-    weights, names = balanced_weights(melanoma, sources), np.array(sources)
+    weights, names = balanced_weights(positive, sources), np.array(sources)
     members = [names == name for name in set(sources)]
-    if any(melanoma[own].all() or not melanoma[own].any() for own in members):
+    if any(positive[own].all() or not positive[own].any() for own in members):
         return table
     centred = table + np.average(table, axis=0, weights=weights)
     for own in members:

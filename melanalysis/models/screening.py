@@ -35,7 +35,7 @@ def screen(
     distances = typicality.distances(lesions) if typicality else [0.0] * len(lesions)
     rows = zip(lesions, _LIKELIHOODS.of(lesions, progress), distances, strict=True)
     return [
-        _screened(x.lesion.unreviewed, Likelihoods(*row), distance, bool(typicality and typicality.is_too_small(x)))
+        _screened(x.unreviewed, Likelihoods(*row), distance, bool(typicality and typicality.is_too_small(x)))
         for x, row, distance in rows
     ]
 
@@ -55,7 +55,7 @@ def _screened(unreviewed: bool, likely: Likelihoods, distance: float, too_small:
 
 def _rows(lesions: Sequence[MeasuredLesion], _: Iterator[View]) -> Iterator[tuple[float, ...]]:
     def row(measured: MeasuredLesion) -> tuple[float, ...]:
-        return astuple(segmentation.likelihoods(reduced(measured.lesion.photograph), measured.lesion.outline()))
+        return astuple(segmentation.likelihoods(reduced(measured.photograph), measured.outline()))
 
     return in_parallel(row, lesions, "", silent)
 

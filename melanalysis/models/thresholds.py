@@ -168,15 +168,15 @@ def cautious_thresholds(others: Tally, budgets: ArrayLike) -> np.ndarray:
     return others.smallest(binom.ppf(CONFIDENCE, others.total, 1 - np.asarray(budgets)).astype(int) + 1)
 
 
-def sensitivity_thresholds(melanomas: Tally, targets: ArrayLike) -> np.ndarray:
+def sensitivity_thresholds(cases: Tally, targets: ArrayLike) -> np.ndarray:
     """(b, k): just below the floor((m + 1)(1 - target))-th smallest of m scores. Before the first, all is flagged."""
-    ranks = np.floor((melanomas.total + 1) * (1 - np.asarray(targets)) + _ROUNDING).astype(int)
-    scores = melanomas.smallest(ranks)
+    ranks = np.floor((cases.total + 1) * (1 - np.asarray(targets)) + _ROUNDING).astype(int)
+    scores = cases.smallest(ranks)
     return np.where(np.isfinite(scores), np.nextafter(scores, -np.inf), scores)
 
 
 def lesions_needed(rule: Rule) -> tuple[float, float]:
-    """The fewest melanomas, and other lesions, from which a rule gets a threshold that is not infinite."""
+    """The fewest cases, and other lesions, from which a rule gets a threshold that is not infinite."""
     if rule.is_fixed or rule.kind == "equal-rate":
         return (0, 0) if rule.is_fixed else (1, 1)
     allowed = 1 - rule.value if rule.kind == "sensitivity" else rule.value
@@ -188,14 +188,14 @@ def lesions_needed(rule: Rule) -> tuple[float, float]:
     return (needed, 0) if rule.kind == "sensitivity" else (0, needed)
 
 
-def equal_rate_thresholds(melanomas: Tally, others: Tally, candidates: np.ndarray) -> np.ndarray:
+def equal_rate_thresholds(cases: Tally, others: Tally, candidates: np.ndarray) -> np.ndarray:
     """(b, 1): the middle of the ascending candidates at which sensitivity and specificity are closest."""
     last = len(candidates) - 1
 
     def gap(places: np.ndarray) -> np.ndarray:
         """Sensitivity less specificity, in whole numbers. It never rises with the threshold."""
         thresholds = candidates[places.clip(0, last)]
-        return melanomas.above(thresholds) * others.total - (others.total - others.above(thresholds)) * melanomas.total
+        return cases.above(thresholds) * others.total - (others.total - others.above(thresholds)) * cases.total
 
     def first_at_most(limit: np.ndarray | int) -> np.ndarray:
         low, high = np.zeros_like(others.total), np.full_like(others.total, last + 1)
@@ -216,13 +216,13 @@ def percent_steps(step: float) -> np.ndarray:
 
 
 def thresholds_for(
-    kind: RuleKind, values: ArrayLike, melanomas: Tally, others: Tally, candidates: np.ndarray
+    kind: RuleKind, values: ArrayLike, cases: Tally, others: Tally, candidates: np.ndarray
 ) -> np.ndarray:
     """(b, k) or (1, k): the threshold for each of the rule's values."""
     if kind == "equal-rate":
-        return equal_rate_thresholds(melanomas, others, candidates)
+        return equal_rate_thresholds(cases, others, candidates)
     if kind == "sensitivity":
-        return sensitivity_thresholds(melanomas, values)
+        return sensitivity_thresholds(cases, values)
     if kind in ("threshold", "saved"):
         return np.asarray(values, float)[None]
     return {"budget": budget_thresholds, "cautious": cautious_thresholds}[kind](others, values)
@@ -234,14 +234,14 @@ def candidates_among(scores: np.ndarray, steps: np.ndarray | None) -> np.ndarray
     return steps if steps is not None else (levels[:-1] + levels[1:]) / 2 if len(levels) > 1 else levels
 
 
-def threshold_from(rule: Rule, scores: np.ndarray, melanoma: np.ndarray, steps: np.ndarray | None = None) -> float:
-    tallies = Tally.of(scores[melanoma]), Tally.of(scores[~melanoma])
+def threshold_from(rule: Rule, scores: np.ndarray, positive: np.ndarray, steps: np.ndarray | None = None) -> float:
+    tallies = Tally.of(scores[positive]), Tally.of(scores[~positive])
     return thresholds_for(rule.kind, [rule.value], *tallies, candidates_among(scores, steps)).item()
 
 
-def require_enough(rule: Rule, melanomas: int, others: int) -> None:
+def require_enough(rule: Rule, cases: int, others: int, many: str = "melanomas") -> None:
     """Stop, saying how many more lesions it takes, where a rule could only flag nothing or everything."""
-    for have, need, what in zip((melanomas, others), lesions_needed(rule), ("melanomas", "other lesions"), strict=True):
+    for have, need, what in zip((cases, others), lesions_needed(rule), (many, "other lesions"), strict=True):
         if have < need:
             if np.isinf(need):
                 raise MelanalysisError(f"No number of lesions is enough to set {rule}.")

@@ -35,6 +35,8 @@ class TrainedModel(Archived, Displayed):
         A lesion is flagged if its score is above this. None in a starter, until one is set.
     rule
         The rule by which the threshold was set.
+    target
+        What it looks for, such as "melanoma" or "cancer".
     kind
         "clinical" or "dermoscopic", if it expects one kind of photograph.
     card
@@ -42,7 +44,8 @@ class TrainedModel(Archived, Displayed):
     graded_map
         The graded colour map of its training lesions. A model of the paper's colour score has none.
     known_scores
-        Ascending scores of known melanomas and of other lesions, none from a model that had seen them. They are those
+        Ascending scores of known lesions of its target and of others, none from a model that had seen them. They are
+        those
         on which its threshold was set.
     trained_on, threshold_from
         Hashes of the photographs that it was trained on, and of any others that set its threshold.
@@ -54,7 +57,7 @@ class TrainedModel(Archived, Displayed):
     ['image', 'score', 'above_threshold']
     """
 
-    FORMAT = ("melanalysis model", 2)
+    FORMAT = ("melanalysis model", 3)
 
     scorer: Scorer
     typicality: Typicality
@@ -68,6 +71,7 @@ class TrainedModel(Archived, Displayed):
     threshold_from: PhotographHashes = field(default_factory=PhotographHashes)
     graded_map: GradedMap | None = None
     rule: Rule | None = None
+    target: str = "melanoma"
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "rule", self.rule and self.rule.on(self.scorer.identity))
@@ -77,7 +81,7 @@ class TrainedModel(Archived, Displayed):
         return self.scorer.settings
 
     def ranks(self, scores: np.ndarray) -> np.ndarray:
-        """(n, 2): the share of known melanomas, and of other lesions, that score lower. A tie counts half."""
+        """(n, 2): the share of known lesions of its target, and of others, that score lower. A tie counts half."""
         below = [
             (np.searchsorted(known, scores) + np.searchsorted(known, scores, "right")) / (2 * len(known))
             for known in self.known_scores
@@ -126,9 +130,13 @@ class FrozenScorer(Scorer):
     learns = False
 
     def __init__(self, trained: TrainedModel, settings: Settings = Settings()) -> None:
-        super().__init__(replace(settings, **{"region": trained.settings.region, **trained.settings.measuring()}))
+        own = {"region": trained.settings.region, **trained.settings.measuring()}
+        if not settings.target and trained.target != "melanoma":
+            own["target"] = trained.target
+        super().__init__(replace(settings, **own))
         self.trained = trained
         self.title, self.score_range = f"{trained.scorer.title}, as trained", trained.scorer.score_range
+        self.feature_sets = trained.scorer.feature_sets
         self.method, self.saved_threshold = trained.scorer.method, trained.threshold
 
     @property

@@ -63,7 +63,7 @@ class TreeModel(TableModel, Plotted):
 
     name = "tree"
     title = "C4.5 tree"
-    method = "the Laplace-smoothed share of melanomas in the leaf of a C4.5 tree"
+    method = "the Laplace-smoothed share of cases in the leaf of a C4.5 tree"
     score_range = (0, 1)
 
     def learn_rows(self, table: np.ndarray, melanoma: np.ndarray) -> Self:

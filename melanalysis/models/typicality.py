@@ -38,11 +38,11 @@ class Typicality:
         whitening = directions / np.sqrt(spreads) / spread[:, None]
         usual = np.percentile(np.linalg.norm((table - centre) @ whitening, axis=1), 99)
         limit = _LENIENCE * max(usual, np.sqrt(len(centre))) * (1 + len(centre) / len(table))
-        return cls(centre, whitening / limit, np.array(0.8 * np.percentile([max(x.lesion.size) for x in lesions], 5)))
+        return cls(centre, whitening / limit, np.array(0.8 * np.percentile([max(x.size) for x in lesions], 5)))
 
     def is_too_small(self, lesion: MeasuredLesion) -> bool:
         """Fine texture raises the score, and is lost with the pixels."""
-        side, pixels = max(lesion.lesion.size), lesion.measurement.cover * math.prod(lesion.lesion.size)
+        side, pixels = max(lesion.size), lesion.measurement.cover * math.prod(lesion.size)
         return pixels < (STANDARD_AREA if side < self.least_side else _FEWEST_PIXELS)
 
     def distances(self, lesions: Lesions) -> np.ndarray:

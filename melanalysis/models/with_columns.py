@@ -84,7 +84,7 @@ class WithColumns(Scorer):
         return table @ self.weights_[:-1] + self.weights_[-1]
 
     def _variables(self, X: Lesions) -> list[Variable]:
-        return [covariate.of([lesion.lesion.id for lesion in X]) for covariate in self.covariates]
+        return [covariate.of([lesion.id for lesion in X]) for covariate in self.covariates]
 
     def _table(self, X: Lesions, scores: np.ndarray | None) -> np.ndarray:
         columns = [np.zeros(len(X)) if scores is None else scores]

@@ -7,6 +7,7 @@ import numpy as np
 from melanalysis.colour.graded_bins import CORE, RIM
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.key_colours import KeyColour
+from melanalysis.datasets.targets import MELANOMA, Target, target_named
 from melanalysis.evaluation.intervals import Estimate
 
 NAMING_NOTE = (
@@ -30,9 +31,9 @@ def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
     """Which colours mark melanoma. Each colour's name is set between two of ``emphasis``, such as Markdown's stars."""
     leading = leading_colours(graded_map)
     raising, lowering = (_by_place([key for key in leading if key.raises == side], emphasis) for side in (True, False))
-    sentences = [
-        f"Melanoma is marked by {raising}." if raising else "No single colour marks melanoma here by more than noise."
-    ]
+    one = target_named(graded_map.settings.target).one
+    unmarked = f"No single colour marks {one} here by more than noise."
+    sentences = [f"{one.capitalize()} is marked by {raising}." if raising else unmarked]
     if (share := graded_map.variegation_share) is not None:
         start = "It is also marked by" if raising else "It is marked by"
         sentences.append(
@@ -60,31 +61,40 @@ def place_of(key: KeyColour) -> str:
 
 def evidence_sentence(key: KeyColour, graded_map: GradedMap, others: str) -> str:
     """How many lesions of each class show a key colour."""
-    start = f"It covers {key.cover:.0%} or more of {place_of(key)} in"
+    start, target = f"It covers {key.cover:.0%} or more of {place_of(key)} in", target_named(graded_map.settings.target)
     if np.allclose(key.rates, np.divide(key.holders, graded_map.lesions)):
-        return f"{start} {holders_phrase(key.holders, graded_map.lesions, others)}."
-    (melanomas, rest), totals = key.holders, graded_map.lesions
+        return f"{start} {holders_phrase(key.holders, graded_map.lesions, others, target=target)}."
+    (cases, rest), totals = key.holders, graded_map.lesions
     return (
-        f"{start} {melanomas:,} of {totals[0]:,} melanomas and {rest:,} of {totals[1]:,} {others} lesions: "
+        f"{start} {cases:,} of {totals[0]:,} {target.many} and {rest:,} of {totals[1]:,} {others} lesions: "
         f"{key.rates[0]:.0%} and {key.rates[1]:.0%}, standardised to the same mix of sources."
     )
 
 
-def holders_phrase(counts: Sequence[int], totals: Sequence[int], others: str, emphasis: str = "") -> str:
+def holders_phrase(
+    counts: Sequence[int], totals: Sequence[int], others: str, emphasis: str = "", target: Target = MELANOMA
+) -> str:
     """Such as "9 of 20 melanomas (45%) and 3 of 60 benign lesions (5%)"."""
     return " and ".join(
         f"{emphasis}{count:,} of {total:,} {name} ({count / total:.0%}){emphasis}"
-        for count, total, name in zip(counts, totals, ("melanomas", f"{others} lesions"), strict=True)
+        for count, total, name in zip(counts, totals, (target.many, f"{others} lesions"), strict=True)
     )
 
 
-def trust_sentence(auc: Estimate, others: str, emphasis: str = "", subject: str = "colour alone") -> str:
+def trust_sentence(
+    auc: Estimate, others: str, emphasis: str = "", subject: str = "colour alone", target: Target = MELANOMA
+) -> str:
     """What a held-out AUC means."""
     return (
-        f"On lesions that it has not seen, {subject} ranks a melanoma above a {others} lesion "
+        f"On lesions that it has not seen, {subject} ranks {with_article(target.one)} above "
+        f"{with_article(others)} lesion "
         f"{emphasis}{100 * auc.value:.0f} times in 100{emphasis}, where 50 is chance "
         f"{auc_phrase(auc)}."
     )
+
+
+def with_article(words: str) -> str:
+    return "another" if words == "other" else f"{'an' if words[0] in 'aeiou' else 'a'} {words}"
 
 
 def auc_phrase(auc: Estimate) -> str:

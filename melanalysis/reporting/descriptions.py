@@ -1,6 +1,7 @@
 """Cohorts, maps and models in a sentence, and as a notebook shows them."""
 
 from dataclasses import replace
+from itertools import compress
 
 import pandas as pd
 from markupsafe import Markup
@@ -8,6 +9,7 @@ from markupsafe import Markup
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.anonymous import patients_phrase
+from melanalysis.datasets.targets import target_named
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.final_model import Finished
@@ -18,13 +20,14 @@ from melanalysis.teaching.course import Course
 
 @as_text.register
 def _cohort(cohort: Cohort) -> str:
-    others = [lesion for lesion in cohort.lesions if not lesion.lesion.melanoma]
-    kinds = "" if {lesion.lesion.diagnosis for lesion in others} == {"other"} else f" ({by_diagnosis(others)})"
+    cases, others = (list(compress(cohort.lesions, own)) for own in (cohort.positive, ~cohort.positive))
+    cancers = f" ({by_diagnosis(cases)})" if len(cohort.target.diagnoses) > 1 and cases else ""
+    kinds = "" if {lesion.diagnosis for lesion in others} == {"other"} else f" ({by_diagnosis(others)})"
     aside = f" Set aside: {by_diagnosis(cohort.set_aside)}." if cohort.set_aside else ""
     borders = f" Automatic borders: {cohort.automatic:,}." if cohort.automatic else ""
     return (
-        f"{cohort.melanoma.sum():,} melanomas against {len(others):,} {cohort.others} lesions{kinds}"
-        f"{patients_phrase([x.lesion for x in cohort.lesions])}.{aside}{borders}{exclusions_sentence(cohort)}"
+        f"{len(cases):,} {cohort.target.many}{cancers} against {len(others):,} {cohort.others} lesions{kinds}"
+        f"{patients_phrase(cohort.lesions)}.{aside}{borders}{exclusions_sentence(cohort)}"
     )
 
 
@@ -46,8 +49,8 @@ def _study(study: FeatureStudy) -> str:
 
 @as_text.register
 def _map(colour_map: ColourMap | GradedMap) -> str:
-    (melanomas, others), mark = colour_map.lesions, " (synthetic)" if colour_map.synthetic else ""
-    source = f"from {melanomas:,} melanomas and {others:,} other lesions{mark}"
+    (cases, others), mark = colour_map.lesions, " (synthetic)" if colour_map.synthetic else ""
+    source = f"from {cases:,} {target_named(colour_map.settings.target).many} and {others:,} other lesions{mark}"
     if isinstance(colour_map, GradedMap):
         return f"Graded colour map {source}"
     return f"Colour map {source}, {colour_map.settings.protocol} protocol"
@@ -64,6 +67,7 @@ def _with_summary(result: ColourMap | GradedMap | FeatureStudy) -> str:
 def _model(model: TrainedModel) -> str:
     threshold = "No threshold is set." if model.threshold is None else f"Threshold {model.threshold:.3g}."
     kind = f", for {model.kind} photographs" if model.kind else ""
+    kind += f", looking for {target_named(model.target).many}" if model.target != "melanoma" else ""
     return f"{model.scorer.title}{kind}. {model.card} {threshold} {model.threshold_note}".strip()
 
 
@@ -79,8 +83,8 @@ def with_card(finished: Finished) -> TrainedModel:
         f"{finished.unseen:,} {synthetic}lesions that it had not seen" if finished.unseen else "its training lesions"
     )
     note = f"Set for {model.rule}, on {where}."
-    if finished.melanomas:
-        note += f" There it misses {finished.missed:,} of {finished.melanomas:,} melanomas."
+    if finished.cases:
+        note += f" There it misses {finished.missed:,} of {finished.cases:,} {target_named(model.target).many}."
     if finished.trained_on:
         model = replace(model, card=f"{'Synthetic data. ' if synthetic else ''}Trained on {finished.trained_on}")
     return replace(model, threshold_note=note)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from melanalysis.datasets.anonymous import Facts
-from melanalysis.evaluation.analyses import Analyses
+from melanalysis.evaluation.plan import Plan
 from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.borders import Border
 from melanalysis.models.thresholds import Rule
@@ -48,17 +48,19 @@ def _map_cells(paper: bool) -> list[Cell]:
     ]
 
 
-def threshold_cells(
-    models: Sequence[tuple[str, tuple[str, ...] | None]], rule: Rule, prevalence: float, trials: bool
-) -> list[Cell]:
-    """``models`` gives each score's name or key, and the tree's features. The first is the chosen one."""
+def _evaluating(plan: Plan) -> str:
+    return f"ma.evaluate(data, settings, {_scoring(plan)}, rule=ma.Rule({plan.rule.kind!r}, {plan.rule.value!r}))"
 
-    def call(name: str, features: tuple[str, ...] | None, rule: Rule) -> str:
-        chosen = f", features={list(features)!r}" if features else ""
-        return f"ma.evaluate(data, settings, model={name!r}{chosen}, rule=ma.Rule({rule.kind!r}, {rule.value!r}))"
 
+def _scoring(plan: Plan) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in plan.scoring.items() if value)
+
+
+def threshold_cells(plan: Plan, others: Sequence[str], trials: bool) -> list[Cell]:
+    """``others`` are the models that it is compared with."""
+    prevalence = plan.prevalence
     cells = [
-        (f"Held-out rates at {rule}.", f"result = {call(*models[0], rule)}\nresult"),
+        (f"Held-out rates at {plan.rule}.", f"result = {_evaluating(plan)}\nresult"),
         ("The confusion matrix.", 'result.table()["outcome"].value_counts()'),
         ('What every budget gives. Try `"roc"`, `"rates"` and `"scores"` too.', 'ma.plot(result, "budget")'),
         ("Of 1,000 lesions in a clinic.", f"ma.plot(ma.in_a_clinic(result, result.rule, prevalence={prevalence:g}))"),
@@ -67,29 +69,29 @@ def threshold_cells(
             'ma.by_subgroup(result, "diagnosis")',
         ),
     ]
-    if rivals := "".join(f"    {call(*model, Rule())},\n" for model in models[1:]):
+    if rivals := "".join(f"    {_evaluating(replace(plan, model=model, rule=Rule()))},\n" for model in others):
         cells.append(("Against other scores.", f"rivals = [\n{rivals}]\nma.compare([result, *rivals], result.rule)"))
     if trials:
-        cells.append(("The colour paper's trials, whose splits differ from the folds above.", "ma.trials(lesions)"))
+        cells.append(
+            (
+                "The colour paper's trials, whose splits differ from the folds above.",
+                'ma.trials(data, settings, target="melanoma")',
+            )
+        )
     return cells
 
 
-def study_cells(model: str, features: tuple[str, ...] | None, analyses: Analyses) -> list[Cell]:
-    rule, options = (
-        analyses.evaluation.rule,
-        f"model={model!r}" + (f", features={list(features)!r}" if features else ""),
-    )
-    call = f"ma.evaluate(data, settings, {options}, rule=ma.Rule({rule.kind!r}, {rule.value!r}))"
-    cells = [("Held out.", f"result = {call}\nresult")]
-    if analyses.kinds:
-        cells.append(("Both kinds of photograph, in pairs.", f"ma.compare_kinds(data, settings, {options})"))
-    if analyses.added:
-        cells.append(("Added value.", f"ma.added_value(result, {[x.title for x in analyses.added.covariates]!r})"))
-    cells += [("Subgroups. `ma.plot` draws them.", f"ma.by_subgroup(result, {x.by!r})") for x in analyses.subgroups]
-    if analyses.reader:
-        cells.append(("Against a reader.", f"ma.compare_reader(result, {analyses.reader.column!r})"))
-    if analyses.risk:
-        cells.append(("As a risk.", f"risk = ma.risk(result, prevalence={analyses.risk.prevalence:g})\nrisk"))
+def study_cells(plan: Plan) -> list[Cell]:
+    cells = [("Held out.", f"result = {_evaluating(plan)}\nresult")]
+    if plan.both_kinds:
+        cells.append(("Both kinds of photograph, in pairs.", f"ma.compare_kinds(data, settings, {_scoring(plan)})"))
+    if plan.with_:
+        cells.append(("Added value.", f"ma.added_value(result, {list(plan.with_)!r})"))
+    cells += [("Subgroups. `ma.plot` draws them.", f"ma.by_subgroup(result, {by!r})") for by in plan.by or ()]
+    if plan.readers:
+        cells.append(("Against the readers.", f"ma.compare_reader(result, {list(plan.readers)!r})"))
+    if plan.prevalence:
+        cells.append(("As a risk.", f"risk = ma.risk(result, prevalence={plan.prevalence:g})\nrisk"))
         cells.append(('The decision curve. Try `"calibration"` too.', 'ma.plot(risk, "decision")'))
     return cells
 

@@ -44,8 +44,8 @@ def column_notes(cohort: Cohort, used: Sequence[str]) -> list[str]:
 
 
 def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFrame:
-    """Melanomas beside the other lesions, by diagnosis, border, the usual columns and any ``further`` ones."""
-    variables, classes = cohort.variables, (cohort.melanoma, ~cohort.melanoma)
+    """What is looked for beside the other lesions, by diagnosis, border, the usual columns and any ``further`` ones."""
+    variables, classes = cohort.variables, (cohort.positive, ~cohort.positive)
     groups = np.array([lesion.group for lesion in variables.lesions])
 
     def counted(heading: str, levels: pd.Series, order: Sequence[str] = ()) -> Iterator[tuple[str, ...]]:
@@ -74,8 +74,11 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
             rows += counted(title, pd.Series(NOT_RECORDED, numbers.index).where(numbers.isna()))
         else:
             rows += counted(title, variable.subgroups, variable.order)
-    rows += counted("Border", pd.Series([BORDER_KINDS[lesion.border_kind].lower() for lesion in variables.lesions]))
-    return pd.DataFrame(rows, columns=["Characteristic", "Melanomas", f"{cohort.others.capitalize()} lesions"])
+    if cohort.has_photographs:
+        rows += counted("Border", pd.Series([BORDER_KINDS[lesion.border_kind].lower() for lesion in variables.lesions]))
+    return pd.DataFrame(
+        rows, columns=["Characteristic", cohort.target.many.capitalize(), f"{cohort.others.capitalize()} lesions"]
+    )
 
 
 def flow(dataset: Facts, measured: int, cohort: Cohort) -> list[tuple[str, int, int]]:
@@ -91,7 +94,7 @@ def flow(dataset: Facts, measured: int, cohort: Cohort) -> list[tuple[str, int, 
         steps += [(f"Not meeting: {step.reason}", step.lesions - step.missing)]
         steps += [(f"No value for: {step.reason}", step.missing)]
     steps.append(("No diagnosis, or conflicting ones", len(cohort.undiagnosed)))
-    aside = Counter(lesion.lesion.diagnosis or "" for lesion in cohort.set_aside)
+    aside = Counter(lesion.diagnosis or "" for lesion in cohort.set_aside)
     steps += [(f"Set aside: {NAMES[diagnosis].lower()}", count) for diagnosis, count in aside.most_common()]
     remaining = dataset.lesions - np.cumsum([count for _, count in steps])
     rows = [(reason, count, int(left)) for (reason, count), left in zip(steps, remaining, strict=True)]

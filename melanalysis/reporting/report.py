@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
-from itertools import count
+from itertools import compress, count
 from pathlib import Path
 from typing import Any
 
@@ -18,8 +18,8 @@ from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.datasets.anonymous import Facts
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.targets import MELANOMA
 from melanalysis.evaluation import feature_paper
-from melanalysis.evaluation.analyses import Analyses
 from melanalysis.evaluation.clinic import in_a_clinic
 from melanalysis.evaluation.comparison import auc_gain
 from melanalysis.evaluation.cross_validation import cross_validate
@@ -27,6 +27,7 @@ from melanalysis.evaluation.designs import CrossValidation, ExternalTest
 from melanalysis.evaluation.feature_study import study_features
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import resamples_for
+from melanalysis.evaluation.plan import Analyses
 from melanalysis.evaluation.selection import select_features
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER_BUDGET, PAPER_NOTE, run_trials
@@ -85,8 +86,13 @@ def build_report(
     evaluation, figures = analyses.evaluation, list[go.Figure | None]()
     measured = len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions)
     cohort = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
-    graded = _cross_validated(GradedModel, cohort, evaluation, progress)
-    evidence = weigh_colours(cohort, colour_shares(cohort.lesions, progress))
+    of_melanomas = cohort.has_photographs and cohort.target == MELANOMA
+    graded = graded_map = six_colours = None
+    if cohort.has_photographs:
+        graded = _cross_validated(GradedModel, cohort, evaluation, progress)
+        graded_map = train_graded_map(cohort.lesions, cohort.positive, cohort.settings)
+    if of_melanomas:
+        six_colours = evidence_in_words(weigh_colours(cohort, colour_shares(cohort.lesions, progress)), cohort.others)
     numbers: dict[str, Iterator[int]] = defaultdict(lambda: count(1))
     libraries = ", ".join(f"{name} {version(name)}" for name in _LIBRARIES)
     html = render(
@@ -101,13 +107,13 @@ def build_report(
         column_notes=column_notes(evaluation.tested, analyses.columns),
         flow=flow(dataset, measured, cohort),
         graded=graded,
-        six_colours=evidence_in_words(evidence, cohort.others),
-        graded_map=train_graded_map(cohort.lesions, cohort.melanoma, cohort.settings),
-        papers=_papers(cohort, graded, evaluation, progress) if appendix else None,
+        six_colours=six_colours,
+        graded_map=graded_map,
+        papers=_papers(cohort, graded, evaluation, progress) if graded and appendix and of_melanomas else None,
         photographs=photographs,
         number=lambda kind: f"{kind} {next(numbers[kind])}",
         figures=figures,
-        resamples=resamples_for(len(evaluation.cohort.lesions)),
+        resamples=resamples_for(len(evaluation.tested.lesions)),
         versions=f"{libraries}, Python {platform.python_version()}",
         plotly_js=get_plotlyjs(),
         **_SHARED,
@@ -139,7 +145,7 @@ def _papers(cohort: Cohort, graded: Evaluation, chosen: Evaluation, progress: Pr
 
 
 def _cross_validated(kind: type[Scorer], cohort: Cohort, chosen: Evaluation, progress: Progress) -> Evaluation:
-    same = type(chosen.splits[0].scorer) is kind and chosen.design == CrossValidation()
+    same = type(chosen.scorer) is kind and chosen.design == CrossValidation()
     if same and chosen.rule.kind != "cautious":
         return chosen
     return cross_validate(kind(cohort.settings), cohort, progress=progress)
@@ -148,7 +154,7 @@ def _cross_validated(kind: type[Scorer], cohort: Cohort, chosen: Evaluation, pro
 def _cohort_table(cohort: Cohort) -> pd.DataFrame:
     rows = {}
     for diagnosis, name in (*NAMES.items(), (None, "All")):
-        if lesions := [x.lesion for x in cohort.lesions if diagnosis in (None, x.lesion.diagnosis)]:
+        if lesions := [x for x in cohort.lesions if diagnosis in (None, x.diagnosis)]:
             kinds = Counter(lesion.border_kind for lesion in lesions)
             rows[name] = {
                 "patients": len({lesion.group for lesion in lesions}),
@@ -167,15 +173,9 @@ def _cohort_table(cohort: Cohort) -> pd.DataFrame:
 def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
     """Of each class, the lesions at the lower and the upper quartile of the score."""
     items = []
-    for melanoma in (True, False):
-        ranked = sorted(
-            (
-                (score, x)
-                for score, x in zip(evaluation.scores, evaluation.cohort.lesions, strict=True)
-                if x.lesion.melanoma == melanoma
-            ),
-            key=lambda pair: pair[0],
-        )
+    for own in (evaluation.cohort.positive, ~evaluation.cohort.positive):
+        scored = compress(zip(evaluation.scores, evaluation.cohort.lesions, strict=True), own)
+        ranked = sorted(scored, key=lambda pair: pair[0])
         for score, lesion in (ranked[len(ranked) // 4], ranked[3 * len(ranked) // 4]):
             view, colour_map = lesion.view(), evaluation.scorer_for(lesion).map_
             plain = overlays.tile(view)
@@ -184,7 +184,7 @@ def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
             else:
                 marked = overlays.with_melanoma_colour(plain, lesion, view, colour_map)
                 caption = f"{score:.0f}% melanoma colour"
-            items += [(data_url(plain), NAMES[lesion.lesion.diagnosis or ""]), (data_url(marked), caption)]
+            items += [(data_url(plain), NAMES[lesion.diagnosis or ""]), (data_url(marked), caption)]
     return items
 
 

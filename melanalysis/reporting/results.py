@@ -4,16 +4,16 @@ import html
 import math
 
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.display import as_comparison, as_html, as_text
 from melanalysis.evaluation.designs import ExternalTest, RandomTrials
 from melanalysis.evaluation.held_out import FEW_GROUPS, Evaluation, Gallery, OperatingPoint
-from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.selection import Selection
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import PAPER_NOTE, Trials
 from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.drawing import data_url
-from melanalysis.models.thresholds import Rule, lesions_needed
+from melanalysis.models.thresholds import lesions_needed
 
 CAVEAT = (
     "95% intervals come from resampling patients or lesions, choosing the threshold again each time, and are widened "
@@ -27,8 +27,8 @@ def summary(evaluation: Evaluation) -> str:
     point = evaluation.point
     sentences = [
         synthetic_mark(evaluation.cohort, evaluation.tested),
-        f"{evaluation.title}, held out, at {evaluation.rule}: {rates_phrase(point, evaluation.tested.others)}.",
-        cancers_sentence(point.other_cancers_missed, point.other_cancers),
+        f"{evaluation.title}, held out, at {evaluation.rule}: {rates_phrase(point, evaluation.tested)}.",
+        cancers_sentence(point),
         f"AUC {evaluation.auc}.",
         warning(evaluation),
         threshold_note(evaluation, point),
@@ -36,17 +36,23 @@ def summary(evaluation: Evaluation) -> str:
     return " ".join(filter(None, sentences))
 
 
-def rates_phrase(point: OperatingPoint, others: str) -> str:
+def rates_phrase(point: OperatingPoint, cohort: Cohort) -> str:
     missed, flagged = (100 - math.floor(100 * rate.value + 0.5) for rate in (point.sensitivity, point.specificity))
     return (
-        f"sensitivity {point.sensitivity.percent()}, or {missed} of 100 melanomas missed; "
-        f"specificity {point.specificity.percent()}, or {flagged} of 100 {others} lesions flagged"
+        f"sensitivity {point.sensitivity.percent()}, or {missed} of 100 {cohort.target.many} missed; "
+        f"specificity {point.specificity.percent()}, or {flagged} of 100 {cohort.others} lesions flagged"
     )
 
 
-def cancers_sentence(missed: int, cancers: int) -> str:
-    """It stands beside every headline: a search for melanoma alone can leave most carcinomas unflagged."""
-    return f"Other cancers not flagged: {missed:,} of {cancers:,}." if cancers else ""
+def cancers_sentence(point: OperatingPoint) -> str:
+    """It stands beside every headline: one figure can hide that most cancers of some kind go unflagged."""
+    rates, sentences = point.sensitivity_by_diagnosis, []
+    if point.other_cancers:
+        sentences.append(f"Other cancers not flagged: {point.other_cancers_missed:,} of {point.other_cancers:,}.")
+    if len(rates) > 1:
+        listed = "; ".join(f"{TARGETS[name].one} {rate.percent()}" for name, rate in rates.items())
+        sentences.append(f"Sensitivity by kind: {listed}.")
+    return " ".join(sentences)
 
 
 def synthetic_mark(*cohorts: Cohort) -> str:
@@ -57,7 +63,9 @@ def warning(evaluation: Evaluation) -> str:
     """What a reader should know before trusting the rates."""
     fewest, auc, warnings = min(evaluation.tested.group_counts()), evaluation.auc, []
     if auc.high < 0.5:
-        warnings.append("On these lesions this score is worse than chance: melanomas tend to score lower.")
+        warnings.append(
+            f"On these lesions this score is worse than chance: {evaluation.cohort.target.many} score lower."
+        )
     elif auc.low <= 0.5:
         warnings.append("On these lesions this score cannot be told from chance.")
     if fewest < FEW_GROUPS:
@@ -68,25 +76,22 @@ def warning(evaluation: Evaluation) -> str:
 
 def threshold_note(evaluation: Evaluation, point: OperatingPoint) -> str:
     """That a budget did not hold, or why a rule flags nothing or everything; or else nothing."""
-    return rule_note(evaluation, point.rule, point.specificity)
-
-
-def rule_note(evaluation: Evaluation, rule: Rule, specificity: Estimate) -> str:
+    rule, specificity = point.rule, point.specificity
     budget = evaluation.budget_of(rule)
     if budget is not None and 1 - specificity.high > budget:
         return (
             f"The {100 * budget:g}% false-positive budget did not hold: {1 - specificity.value:.0%} of these "
             f"{evaluation.tested.others} lesions are flagged. Set the threshold again on lesions like these."
         )
-    by_melanomas = rule.kind == "sensitivity"
-    fewest = min(int((split.fit.melanoma == by_melanomas).sum()) for split in evaluation.splits)
-    needed = lesions_needed(rule)[0 if by_melanomas else 1]
+    by_cases = rule.kind == "sensitivity"
+    fewest = min(int((split.fit.positive == by_cases).sum()) for split in evaluation.splits)
+    needed = lesions_needed(rule)[0 if by_cases else 1]
     if fewest >= needed:
         return ""
-    result, mistake = ("everything", "miss") if by_melanomas else ("nothing", "false positive")
+    result, mistake = ("everything", "miss") if by_cases else ("nothing", "false positive")
     if math.isinf(needed):
         return f"No threshold can rule out every {mistake}, so {result} is flagged."
-    what = "training melanomas" if by_melanomas else f"{evaluation.cohort.others} training lesions"
+    what = f"training {evaluation.cohort.target.many}" if by_cases else f"{evaluation.cohort.others} training lesions"
     return (
         f"Keeping {rule} takes at least {needed} {what}. A split with fewer (the smallest has {fewest}) flags {result}."
     )
@@ -94,11 +99,12 @@ def rule_note(evaluation: Evaluation, rule: Rule, specificity: Estimate) -> str:
 
 def design_sentences(evaluation: Evaluation) -> str:
     """How the lesions were split, and which were tested."""
-    settings, learns = evaluation.cohort.settings, evaluation.splits[0].scorer.learns
+    settings, learns = evaluation.cohort.settings, evaluation.scorer.learns
     unit = "patient, or else lesion" if settings.split_by_group else "photograph"
     if isinstance(evaluation.design, ExternalTest):
         fit = evaluation.splits[0].fit
-        source = f"{fit.melanoma.sum():,} melanomas and {(~fit.melanoma).sum():,} other lesions of one data set"
+        many = evaluation.cohort.target.many
+        source = f"{fit.positive.sum():,} {many} and {(~fit.positive).sum():,} other lesions of one data set"
         how = f"Trained on {source}, and tested on another" if learns else "Tested on another data set"
         how += "" if learns or evaluation.rule.is_fixed else f", with the threshold set on {source}"
     elif isinstance(evaluation.design, RandomTrials):
@@ -125,8 +131,8 @@ def _gallery_text(gallery: Gallery) -> str:
 @as_html.register
 def _gallery_html(gallery: Gallery) -> str:
     tiles = (
-        f'<figure style="margin:4px"><img src="{data_url(x.lesion.picture(160))}" alt="">'
-        f"<figcaption><small>{NAMES[x.lesion.diagnosis or '']}, {score:.3g}</small></figcaption></figure>"
+        f'<figure style="margin:4px"><img src="{data_url(x.picture(160))}" alt="">'
+        f"<figcaption><small>{NAMES[x.diagnosis or '']}, {score:.3g}</small></figcaption></figure>"
         for x, score in zip(gallery.lesions[:_MOST_TILES], gallery.scores, strict=False)
     )
     more = f" The first {_MOST_TILES} are shown." if len(gallery.lesions) > _MOST_TILES else ""

@@ -1,6 +1,7 @@
 """A study's own analyses in words and tables: added value, risk, subgroups, readers and paired results."""
 
 import math
+from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
@@ -18,6 +19,9 @@ from melanalysis.evaluation.subgroups import MEASURES, Subgroups
 from melanalysis.reporting.results import summary, synthetic_mark
 
 MEASURE_NAMES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
+CAUGHT_NOTE = (
+    "Of several readers, half must flag a lesion. A rating is cut where it flags no more others than the score."
+)
 
 
 def p_text(p: float) -> str:
@@ -33,9 +37,9 @@ def risk_text(risk: float) -> str:
 
 
 def separation_sentence(evaluation: Evaluation) -> str:
-    auc, others = evaluation.auc, evaluation.tested.others
+    auc, many, others = evaluation.auc, evaluation.tested.target.many, evaluation.tested.others
     verb = "separates" if auc.low > 0.5 else "wrongly orders" if auc.high < 0.5 else "is not shown to separate"
-    return f"{evaluation.title} {verb} melanomas and {others} lesions: held-out AUC {auc}."
+    return f"{evaluation.title} {verb} {many} and {others} lesions: held-out AUC {auc}."
 
 
 def added_sentence(added: AddedValue) -> str:
@@ -107,7 +111,9 @@ def subgroups_table(subgroups: Subgroups) -> pd.DataFrame:
         (level, int(row["melanomas"]), int(row["others"]), *(_figure(row, measure) for measure in MEASURES))
         for level, row in subgroups.table.iterrows()
     ]
-    return pd.DataFrame(rows, columns=[subgroups.by, "Melanomas", "Others", *MEASURE_NAMES.values()])
+    return pd.DataFrame(
+        rows, columns=[subgroups.by, subgroups.target.many.capitalize(), "Others", *MEASURE_NAMES.values()]
+    )
 
 
 @as_html.register
@@ -118,37 +124,89 @@ def _subgroups_html(subgroups: Subgroups) -> str:
 @as_text.register
 def paired_sentence(paired: Paired) -> str:
     (first, second), change = paired.titles, paired.difference
-    verdict = "clearly higher" if change.low > 0 else "clearly lower" if change.high < 0 else "not shown to differ"
     unpaired = f" Left out, as only one of the two has them: {paired.unpaired:,}." if paired.unpaired else ""
     return (
         f"{'Synthetic data. ' if paired.synthetic else ''}{first}: AUC {paired.aucs[0]}. {second}: {paired.aucs[1]}. "
-        f"On the same {paired.lesions:,} lesions the second is {verdict}: {change_text(change)}.{unpaired}"
+        f"On the same {paired.lesions:,} lesions the second is {_verdict(change)}: {change_text(change)}.{unpaired}"
     )
 
 
 @as_text.register
 def reader_sentence(reader: Reader) -> str:
-    change = reader.difference
-    verdict = "clearly higher" if change.low > 0 else "clearly lower" if change.high < 0 else "not shown to differ"
-    missing = f" Left out, for want of a call: {reader.missing:,}." if reader.missing else ""
-    return (
-        f"{synthetic_mark(reader.evaluation.tested)} The reader ({reader.column}) has a sensitivity of "
-        f"{reader.sensitivity.percent()} at a specificity of {reader.specificity.percent()}. At that specificity the "
-        f"score's sensitivity is {reader.score_sensitivity.percent()}, which is {verdict}: {100 * change.value:+.0f} "
-        f"points ({100 * change.low:+.0f} to {100 * change.high:+.0f}; {p_text(reader.p)}).{missing}"
-    ).strip()
+    def who(figure: str) -> str:
+        labels = [reading.label for reading in reader.each if figure in reading.figures]
+        return f"The reader ({labels[0]}) has a" if len(labels) == 1 else f"The {len(labels)} readers have a mean"
+
+    sentences = [synthetic_mark(reader.evaluation.tested)]
+    if reader.sensitivity and reader.specificity and reader.score_sensitivity and (change := reader.difference):
+        sentences.append(
+            f"{who('sensitivity')} sensitivity of {reader.sensitivity.percent()} at a specificity of "
+            f"{reader.specificity.percent()}. At that specificity the score's sensitivity is "
+            f"{reader.score_sensitivity.percent()}, which is {_verdict(change)}: {_points(change)}."
+        )
+    if change := reader.auc_difference:
+        sentences.append(
+            f"{who('auc').replace('has a', 'has an')} AUC of {reader.auc}. The score's is {reader.score_auc}, which "
+            f"is {_verdict(change)}: {change_text(change)}."
+        )
+    sentences += [f"Lesions that lack an answer: {reader.missing:,}."] if reader.missing else []
+    return " ".join(filter(None, sentences))
+
+
+def readers_table(reader: Reader) -> pd.DataFrame:
+    """A row a reader, with the figures that their kind of answer has."""
+    forms: dict[str, tuple[str, Callable[[Estimate], str]]] = {
+        "sensitivity": ("Sensitivity", Estimate.percent),
+        "specificity": ("Specificity", Estimate.percent),
+        "difference": ("The score's sensitivity, less theirs", _points),
+        "auc": ("AUC", str),
+        "auc_difference": ("The score's AUC, less theirs", change_text),
+    }
+    rows = [
+        {"Reader": one.label}
+        | {title: form(one.figures[x].estimate) for x, (title, form) in forms.items() if x in one.figures}
+        for one in reader.each
+    ]
+    return pd.DataFrame(rows).fillna("")
+
+
+def caught_table(reader: Reader) -> pd.DataFrame:
+    """For each class, a two-by-two table of who flags it."""
+    table, tested, rows = reader.table(), reader.evaluation.tested, []
+    for positive, name in ((True, tested.target.many), (False, f"{tested.others} lesions")):
+        for flagged, words in ((True, "flagged"), (False, "not flagged")):
+            own = table[(table["positive"] == positive) & (table["above_threshold"] == flagged)]["reader_flags"]
+            rows.append((f"{name.capitalize()}, {words} by the score", int(own.sum()), int((~own).sum())))
+    who = "readers" if len(reader.each) > 1 else "reader"
+    return pd.DataFrame(rows, columns=["Lesions", f"Flagged by the {who}", f"Not flagged by the {who}"])
+
+
+@as_html.register
+def _reader_html(reader: Reader) -> str:
+    tables = "".join(table.to_html(index=False) for table in (readers_table(reader), caught_table(reader)))
+    return f"{_bold(reader)}{tables}<p><small>{CAUGHT_NOTE}</small></p>"
+
+
+def _verdict(change: Estimate) -> str:
+    return "clearly higher" if change.low > 0 else "clearly lower" if change.high < 0 else "not shown to differ"
+
+
+def _points(change: Estimate) -> str:
+    value, low, high = (f"{100 * share:+z.0f}" for share in (change.value, change.low, change.high))
+    return f"{value} points ({low} to {high}; {p_text(p_value(change))})"
 
 
 @as_text.register
 def risk_sentence(risk: Risk) -> str:
     point = risk.evaluation.point
     decision = risk.decision(point.threshold, point.sensitivity, point.specificity)
-    return f"{synthetic_mark(risk.evaluation.tested)} {decision_sentence(decision, risk.prevalence)}".strip()
+    return f"{synthetic_mark(risk.evaluation.tested)} {decision_sentence(decision, risk)}".strip()
 
 
-def decision_sentence(decision: Decision, prevalence: float) -> str:
+def decision_sentence(decision: Decision, risk: Risk) -> str:
     if math.isnan(decision.risk):
         return "This threshold is so high that it stands for no risk at which one would biopsy, and has no net benefit."
+    prevalence, many = risk.prevalence, risk.evaluation.cohort.target.many
     benefit, best_without = decision.net_benefit, max(decision.biopsy_all, 0)
     simple = "biopsying everything" if decision.biopsy_all >= 0 else "biopsying nothing"
     verdict = (
@@ -159,9 +217,9 @@ def decision_sentence(decision: Decision, prevalence: float) -> str:
         else "no better"
     )
     return (
-        f"Where {100 * prevalence:g}% of lesions are melanomas, this threshold means: biopsy above a "
+        f"Where {100 * prevalence:g}% of lesions are {many}, this threshold means: biopsy above a "
         f"{risk_text(decision.risk)} risk. That is {verdict} than {simple}, with a net benefit of "
-        f"{1000 * benefit.value:z.1f} melanomas for 1,000 lesions ({1000 * benefit.low:z.1f} to "
+        f"{1000 * benefit.value:z.1f} {many} for 1,000 lesions ({1000 * benefit.low:z.1f} to "
         f"{1000 * benefit.high:z.1f}) against {1000 * best_without:.1f}."
     )
 
@@ -176,10 +234,11 @@ def clinic_lines(clinic: Clinic) -> list[tuple[str, str]]:
     def share(value: Estimate, digits: int) -> str:
         return f"{value.value:.{digits}%} ({100 * value.low:.{digits}f} to {100 * value.high:.{digits}f})"
 
+    one, many = clinic.target.one, clinic.target.many
     figures = (
-        ("Biopsies per melanoma found", clinic.biopsies_per_melanoma, plain, 0),
-        ("Positive predictive value (flagged lesions that are melanomas)", clinic.melanoma_if_flagged, share, 2),
-        ("Negative predictive value (unflagged lesions that are no melanomas)", clinic.clear_if_not_flagged, share, 2),
+        (f"Biopsies per {one} found", clinic.biopsies_per_melanoma, plain, 0),
+        (f"Positive predictive value (flagged lesions that are {many})", clinic.melanoma_if_flagged, share, 2),
+        (f"Negative predictive value (unflagged lesions that are no {many})", clinic.clear_if_not_flagged, share, 2),
         ("Positive likelihood ratio (a flag multiplies the odds by)", clinic.positive_likelihood_ratio, plain, 1),
         ("Negative likelihood ratio (no flag multiplies them by)", clinic.negative_likelihood_ratio, plain, 2),
     )

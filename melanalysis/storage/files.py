@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from melanalysis.errors import MelanalysisError
+from melanalysis.errors import MelanalysisError, NoPhotographsError
 
 _ZIPS = threading.RLock()
 
@@ -35,10 +35,17 @@ class FileRef:
     def in_memory(self) -> bool:
         return self.content is not None
 
+    @property
+    def is_absent(self) -> bool:
+        """Whether it stands for the photograph that a row of a table does not have."""
+        return not self.path and self.content is None
+
     def read(self) -> bytes:
         """The file's content, checked against its hash."""
         if self.content is not None:
             return self.content
+        if self.is_absent:
+            raise NoPhotographsError
         with _explained():
             if self.members:
                 with _ZIPS:

@@ -30,15 +30,15 @@ class Case:
 
     @property
     def melanoma(self) -> bool:
-        return self.lesion.lesion.melanoma
+        return self.lesion.melanoma
 
     @property
     def group(self) -> str:
-        return self.lesion.lesion.group
+        return self.lesion.group
 
     @property
     def id(self) -> str:
-        return self.lesion.lesion.id
+        return self.lesion.id
 
 
 def graded(evaluation: Evaluation) -> list[Case]:

@@ -146,11 +146,11 @@ class Course(Displayed):
         return digest(repr([(case.id, case.part, case.melanoma) for case in self.cases]).encode())[:5].upper()
 
     def pick(self, lesion: MeasuredLesion) -> Pick:
-        return self.picks.get(lesion.lesion.id, Pick())
+        return self.picks.get(lesion.id, Pick())
 
     def example(self, lesion: MeasuredLesion) -> Example:
         """Of any measured lesion, compared or not."""
-        case = self._cases.get(lesion.lesion.id) or Case(lesion, np.nan, "")
+        case = self._cases.get(lesion.id) or Case(lesion, np.nan, "")
         sharpness, bleached = sharpness_and_bleaching([lesion])[0]
         return Example(case, colour_shares([lesion])[0], sharpness, bleached, self.pick(lesion))
 
@@ -167,10 +167,10 @@ class Course(Displayed):
         return {titles.get(kind, "Photograph"): found[kind] for kind in sorted(found)}
 
     def history(self, lesion: MeasuredLesion) -> str:
-        return self.findings.histories.history(lesion.lesion, self.details)
+        return self.findings.histories.history(lesion, self.details)
 
     def diagnosis(self, lesion: MeasuredLesion) -> str:
-        return self.findings.histories.diagnosis(lesion.lesion, self.details)
+        return self.findings.histories.diagnosis(lesion, self.details)
 
     def sentences(self, case: Case) -> list[str]:
         where = {"clinical": "In the clinical photograph: ", "dermoscopic": "On dermoscopy: "}.get(self.cohort.kind)
@@ -185,7 +185,7 @@ class Course(Displayed):
             {
                 "part": case.part,
                 "melanoma": case.melanoma,
-                "kind": broad_diagnosis(case.lesion.lesion),
+                "kind": broad_diagnosis(case.lesion),
                 "diagnosis": self.diagnosis(case.lesion),
                 "history": self.history(case.lesion),
                 "level": case.level,
@@ -216,13 +216,13 @@ class Course(Displayed):
         )
 
     def allows(self, lesion: MeasuredLesion) -> bool:
-        return lesion.lesion.group not in self._vetoed and lesion.lesion.id not in self._disputed
+        return lesion.group not in self._vetoed and lesion.id not in self._disputed
 
     @cached_property
     def _vetoed(self) -> set[str]:
         """Groups, so that no copy, second photograph or neighbouring lesion brings a vetoed patient back."""
         vetoed = [key for key, pick in self.picks.items() if pick.use == "never"]
-        groups = {**self.cohort.group_of, **{key: x.lesion.group for key, x in self.cohort.by_id.items()}}
+        groups = {**self.cohort.group_of, **{key: x.group for key, x in self.cohort.by_id.items()}}
         return {groups[key] for key in vetoed if key in groups}
 
     @cached_property
@@ -230,7 +230,7 @@ class Course(Displayed):
         """Photographs that look like one lesion, and have two diagnoses."""
         known = self.cohort.by_id
         pairs = [match[:2] for match in self.cohort.matches if match.first in known and match.second in known]
-        return {key for pair in pairs if len({known[key].lesion.diagnosis for key in pair}) > 1 for key in pair}
+        return {key for pair in pairs if len({known[key].diagnosis for key in pair}) > 1 for key in pair}
 
     @cached_property
     def _cases(self) -> dict[str, Case]:
@@ -246,8 +246,8 @@ class Course(Displayed):
     @cached_property
     def _other_photographs(self) -> dict[str, MeasuredLesion]:
         """By case id. They are measured so that they can be cropped: a whole photograph may show a face."""
-        paired = [case for case in self.cases if case.lesion.lesion.other_kind and "both-kinds" in self.details]
-        cases = {case.lesion.lesion.other_kind[0].id: case for case in paired}
-        others = [x for case in paired if not (x := case.lesion.lesion.other_kind[0]).excluded]
+        paired = [case for case in self.cases if case.lesion.other_kind and "both-kinds" in self.details]
+        cases = {case.lesion.other_kind[0].id: case for case in paired}
+        others = [x for case in paired if not (x := case.lesion.other_kind[0]).excluded]
         measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
-        return {cases[lesion.lesion.id].id: lesion for lesion in measured}
+        return {cases[lesion.id].id: lesion for lesion in measured}

@@ -77,7 +77,7 @@ class Example:
     @cached_property
     def has_uncertain_border(self) -> bool:
         """Its colours may then be those of a lip or a shadow. Reviewing the border settles it."""
-        lesion = self.case.lesion.lesion
+        lesion = self.case.lesion
         return lesion.needs_border and automatic_borders([lesion.border_request])[0].certainty < _LEAST_CERTAINTY
 
     @property
@@ -89,7 +89,7 @@ class Example:
     @property
     def clear(self) -> bool:
         """Whether it is fit to teach from: large, sharp, mostly named, in one piece and with skin around it."""
-        lesion, measured = self.case.lesion.lesion, self.case.lesion.measurement
+        lesion, measured = self.case.lesion, self.case.lesion.measurement
         width = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size))
         crisp = self.case.lesion.synthetic or (width >= _LEAST_WIDTH and self.sharpness >= _LEAST_SHARPNESS)
         named = self.unclear < _MOST_UNCLEAR and bool(self.colours)

@@ -56,7 +56,7 @@ class Illustration:
         """The whole view, from the photograph, at the scale at which the crop has ``size``."""
         left, top, right, bottom = self._window
         side = min(self.size / max(right - left, bottom - top), 3 * self.size)
-        return overlays.close_up(self.lesion.lesion.read_photograph(), self.view, round(side))
+        return overlays.close_up(self.lesion.read_photograph(), self.view, round(side))
 
     def picture(self, overlay: str = "") -> Image.Image:
         """The photograph, or one of ``OVERLAYS``."""

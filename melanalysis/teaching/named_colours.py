@@ -154,6 +154,6 @@ def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent
     table[titles] = np.floor(1e4 * shares[:, :UNNAMED]) / 1e4
     table[[f"shows_{title}" for title in titles]] = shares[:, :UNNAMED] >= PRESENT
     table[["unnamed", "left_out"]] = shares[:, UNNAMED:].round(4)
-    table["lesion"] = [lesion.lesion.number for lesion in lesions]
-    table["diagnosis"] = [lesion.lesion.diagnosis or "" for lesion in lesions]
+    table["lesion"] = [lesion.number for lesion in lesions]
+    table["diagnosis"] = [lesion.diagnosis or "" for lesion in lesions]
     return table.assign(synthetic=True) if any(lesion.synthetic for lesion in lesions) else table

@@ -62,7 +62,7 @@ def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice
     rows = [branch for branch in ma.tree(cohort, thirteen).branches() if len(branch.path) <= 4]
     click_on(page, "tree", len(rows[-1].path), len(rows) - 1)
     expect(page.get_by_text(f"{rows[-1].rule()}:")).to_be_visible()
-    names = [cohort.lesions[index].lesion.image.rpartition("/")[2] for index in rows[-1].members]
+    names = [cohort.lesions[index].image.rpartition("/")[2] for index in rows[-1].members]
     expect(page.locator(".ma-tile small")).to_have_text(names[:6])
 
     switch_to(page, "Thresholds")

@@ -4,18 +4,21 @@ import json
 import re
 from dataclasses import asdict, replace
 
+import docx
 import pytest
 from playwright.sync_api import expect
 from typer.testing import CliRunner
 
 import melanalysis as ma
 from melanalysis.cli import app
-from melanalysis.dashboard.choices import Choices
+from melanalysis.dashboard.choices import Choices, saved_choices
 from melanalysis.datasets import store
+from melanalysis.evaluation.plan import Plan
 from melanalysis.models import kept
 from melanalysis.reporting.figures.curves import BUDGETS
-from tests.browser.driving import pick_option, press, select, settle, switch_to, visit
+from tests.browser.driving import pick_option, press, select, settle, switch_to, upload, visit
 from tests.notebooks import cell_values
+from tests.samples import score_sheet
 
 RULES = {
     "False-positive budget": (ma.Rule("budget", 0.2), ["--budget", "0.2"]),
@@ -73,7 +76,7 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         if button in RULES:
             rule, options = RULES[button]
         else:
-            _, picked, _ = json.loads((server.home / "choices.json").read_text())["controls"]["threshold"]
+            picked = saved_choices().plan.rule.value
             rule, options = ma.Rule("threshold", picked), ["--threshold", repr(picked)]
         result = ma.evaluate("here", model=model, rule=rule)
         figures = [result.auc.value, result.sensitivity.value, result.specificity.value]
@@ -95,6 +98,45 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         select(page, "Test on", "there")
         cells = page.get_by_role("row", name="On there").get_by_role("cell")
         expect(cells).to_have_text(["On there", str(away.auc), away.sensitivity.percent(), away.specificity.percent()])
+
+
+def test_every_way_in_agrees_on_a_table_alone_and_on_both_targets(page, server, home, tmp_path, monkeypatch):
+    monkeypatch.setenv("MELANALYSIS_HOME", str(home))
+    score_sheet(400).to_csv(tmp_path / "audit.csv", index=False)
+    visit(page, f"{server.url}/data")
+    upload(page, tmp_path / "audit.csv", "audit")
+    switch_to(page, "Thresholds")
+    for data, title, target in (
+        ("audit", "Melanoma", "melanoma"),
+        ("audit", "Any skin cancer", "cancer"),
+        ("practice", "Any skin cancer", "cancer"),
+    ):
+        select(page, "Data set", data)
+        select(page, "Looking for", title)
+        result = ma.evaluate(data, target=target, budget=0.2)
+        printed = command(data, "--target", target, "--budget", "0.2")
+        assert printed["sensitivity_by_diagnosis"] == {k: x.value for k, x in result.sensitivity_by_diagnosis.items()}
+        assert counts(page) == counts_of(result)
+        expect(page.locator(".ma-words").first).to_contain_text(f"Of 100 {result.cohort.target.many}")
+        with page.expect_download() as saved:
+            page.get_by_role("button", name="Download as notebook").click()
+        assert str(cell_values(saved.value.path().read_bytes())[1]) == str(result)
+
+    select(page, "Data set", "audit")
+    switch_to(page, "Study")
+    select(page, "Against readers", "reader a")
+    page.keyboard.press("Escape")
+    reader = ma.compare_reader(ma.evaluate("audit", target="cancer", budget=0.2), "reader a")
+    expect(page.get_by_text(str(reader))).to_be_visible()
+    press(page, f"Neither: {len(reader.table().query('positive and not (above_threshold or reader_flags)'))}")
+    expect(page.get_by_text("Each score against its threshold")).to_be_visible()
+    press(page, "Report", "tab")
+    press(page, "Write the report")
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="For Word").click()
+    assert str(reader) in [paragraph.text for paragraph in docx.Document(saved.value.path()).paragraphs]
+    switch_to(page, "Features")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("needs photographs")
 
 
 def test_every_way_in_gives_the_same_cautious_figures(page, server, practice):
@@ -171,9 +213,10 @@ def test_chosen_diagnoses_are_those_of_the_data_set(page, server, home, monkeypa
     without_nevi = [p for p, x in zip(practice.photographs, practice, strict=True) if "nevus" not in x.diagnosis]
     store.store(replace(practice, photographs=tuple(without_nevi)), "no nevi")
     visit(page, f"{server.url}/thresholds?data=no nevi")
-    select(page, "Compare melanoma with", "Chosen diagnoses")
+    select(page, "Compared with", "Seborrheic keratosis")
     expect(page.get_by_text("48 melanomas against 20 benign lesions (20 seborrheic keratosis)")).to_be_visible()
-    page.get_by_role("combobox", name="Diagnoses").click()
+    page.keyboard.press("Escape")
+    page.get_by_role("combobox", name="Compared with").click()
     expect(page.get_by_role("option", name="Vascular")).to_be_visible()
     expect(page.get_by_role("option", name="Nevus")).to_have_count(0)
 
@@ -194,6 +237,8 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
     expect(page.locator(".ma-control output")).to_have_text("30%")
     assert counts(page) == counts_of(ma.evaluate("there", budget=0.3))
     select(other, "Score", "ABCD score")  # that tab still shows 20%
+    other.reload()
+    expect(other.locator(".ma-control output")).to_have_text("20%")
     other.close()
     visit(page, f"{server.url}/thresholds?data=here")
     expect(page.locator(".ma-control output")).to_have_text("30%")
@@ -203,7 +248,7 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
 
 
 def test_a_filter_reaches_the_chart_but_not_another_data_set(page, clinics, server):
-    narrow = Choices(data="here", settings=ma.Settings(where=("diagnosis!=nevus",)))
+    narrow = Choices("here", {"here": Plan(ma.Settings(where=("diagnosis!=nevus",)))})
     (server.home / "choices.json").write_text(json.dumps(asdict(narrow)))
     visit(page, f"{server.url}/data?view=Lesions")
     expect(page.locator(".ytick, .xtick").filter(has_text="Melanoma")).to_have_count(1)

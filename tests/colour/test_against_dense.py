@@ -61,7 +61,7 @@ def test_waterloo_from_the_pixels_up(waterloo):
     assert len(cohort.lesions) == 206
     bins = []
     for measured in cohort.lesions:
-        pixels, inside = np.asarray(measured.lesion.read_photograph()), np.asarray(measured.lesion.read_mask()) > 0
+        pixels, inside = np.asarray(measured.read_photograph()), np.asarray(measured.read_mask()) > 0
         skin = dense.skin_colour(pixels, inside)
         assert measured.measurement.skin == pytest.approx(skin, abs=1e-9), measured
         bins.append(dense.pixel_bins(pixels[inside], skin).astype(np.uint8))

@@ -61,9 +61,7 @@ def test_a_colour_that_only_tells_sources_apart_is_not_named(nevi):
     cohort = ma.measure(planted(nevi, (0.42, 0.55, 0.78)))
     patched, melanoma = cohort.melanoma, cohort.melanoma ^ (np.arange(60) % 10 < 2)
     assert train_graded_map(cohort.lesions, melanoma, cohort.settings).key_colours
-    sourced = [
-        replace(x, lesion=replace(x.lesion, source=str(blue))) for x, blue in zip(cohort.lesions, patched, strict=True)
-    ]
+    sourced = [replace(x, source=str(blue)) for x, blue in zip(cohort.lesions, patched, strict=True)]
     assert not train_graded_map(sourced, melanoma, cohort.settings).key_colours
 
 

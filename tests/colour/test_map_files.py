@@ -18,7 +18,7 @@ def test_a_saved_map_comes_back_whole(practice, practice_cohort, tmp_path):
     loaded = ColourMap.load(tmp_path / "new folder" / "map.zip")
     assert np.array_equal(loaded.labels, fitted.labels)
     assert (loaded.settings, loaded.synthetic) == (Settings(melanoma_margin=5), True)
-    hashes = {hashlib.sha256(x.lesion.photograph.read()).hexdigest() for x in practice_cohort.lesions}
+    hashes = {hashlib.sha256(x.photograph.read()).hexdigest() for x in practice_cohort.lesions}
     assert set(loaded.photographs) == hashes
     assert loaded.to_bytes() == fitted.to_bytes()
 

@@ -83,7 +83,7 @@ def test_copies_and_a_patients_photographs_form_groups(tmp_path):
 def test_a_bad_file_gets_its_reason_and_the_rest_load(tmp_path, file, spoil, reason):
     spoil(write_class_folders(tmp_path, 2, 2) / "melanoma" / file)
     cohort = ma.measure(tmp_path)
-    assert [x.lesion.image for x in cohort.lesions] == ["melanoma/m1.png", "nevus/n0.png", "nevus/n1.png"]
+    assert [x.image for x in cohort.lesions] == ["melanoma/m1.png", "nevus/n0.png", "nevus/n1.png"]
     assert any(skip.file.startswith("melanoma/m0") and reason in skip.reason for skip in cohort.skipped)
 
 

@@ -5,7 +5,6 @@ import pytest
 from sklearn.metrics import roc_auc_score
 
 import melanalysis as ma
-from melanalysis.evaluation.comparison import partial_auc
 from melanalysis.evaluation.cross_validation import cross_validate, evaluate_scorer
 from melanalysis.evaluation.designs import ExternalTest
 from melanalysis.models.base import Scorer
@@ -16,7 +15,7 @@ class Carried(Scorer):
     """Scores a lesion by the number that it carries."""
 
     def fit(self, lesions, melanoma):
-        self.seen_ = {x.lesion.group for x in lesions}
+        self.seen_ = {x.group for x in lesions}
         return self
 
     def decision_function(self, lesions):
@@ -40,7 +39,7 @@ def test_partial_auc_agrees_with_scikit_learn_on_tied_scores(budget):
     result = cross_validate(Carried(), noisy(3))
     standardised = roc_auc_score(result.cohort.melanoma, result.scores, max_fpr=budget)
     area = budget**2 / 2 + (2 * standardised - 1) * (budget - budget**2 / 2)
-    assert partial_auc(result, budget).value == pytest.approx(area / budget)
+    assert result.by_lesion.partial_auc(budget).value == pytest.approx(area / budget)
 
 
 def test_a_comparison_is_paired():

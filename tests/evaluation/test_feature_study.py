@@ -15,7 +15,7 @@ from tests.samples import disc, painted, write_class_folders, write_lesions
 def test_no_row_comes_from_a_map_that_saw_its_group(practice_cohort, monkeypatch, published):
     def paired(lesions):
         """Neighbours share a group, as do some compared lesions and some that are set aside."""
-        return [replace(x, lesion=replace(x.lesion, group=str(place // 2))) for place, x in enumerate(lesions)]
+        return [replace(x, group=str(place // 2)) for place, x in enumerate(lesions)]
 
     settings = ma.Settings().with_protocol(published)
     cohort = replace(
@@ -25,11 +25,11 @@ def test_no_row_comes_from_a_map_that_saw_its_group(practice_cohort, monkeypatch
         set_aside=paired(practice_cohort.set_aside),
     )
     # A stand-in map is the groups that it saw. F4 tells if it saw this one, F5 how many, and F6 which was scored.
-    monkeypatch.setattr(feature_study, "train_map", lambda lesions, *_: {x.lesion.group for x in lesions})
+    monkeypatch.setattr(feature_study, "train_map", lambda lesions, *_: {x.group for x in lesions})
     monkeypatch.setattr(
         feature_study,
         "map_features",
-        lambda seen, lesions: [(x.lesion.group in seen, len(seen), int(x.lesion.group)) for x in lesions],
+        lambda seen, lesions: [(x.group in seen, len(seen), int(x.group)) for x in lesions],
     )
     table = ma.study(cohort).table
     assert len(table) > len(cohort.lesions)

@@ -18,11 +18,11 @@ class GivenScore(Scorer):
     """Scores a lesion by the number that it carries, and a group that it was trained on absurdly high."""
 
     def fit(self, lesions, melanoma):
-        self.seen_ = {x.lesion.group for x in lesions}
+        self.seen_ = {x.group for x in lesions}
         return self
 
     def decision_function(self, lesions):
-        return np.array([x.measurement.skin[0] + 1000 * (x.lesion.group in self.seen_) for x in lesions])
+        return np.array([x.measurement.skin[0] + 1000 * (x.group in self.seen_) for x in lesions])
 
 
 def random_evaluation(seed, copies=1):
@@ -52,10 +52,10 @@ def test_the_threshold_comes_from_training_lesions_alone():
 @pytest.mark.parametrize("seed", range(3))
 def test_auc_agrees_with_scikit_learn_under_ties_and_weights(seed):
     evaluation = random_evaluation(seed)
-    weights, melanoma = np.random.default_rng(seed).integers(0, 4, (1, 120)), evaluation.cohort.melanoma
-    for split in evaluation.splits:
-        expected = roc_auc_score(melanoma[split.test], split.test_scores, sample_weight=weights[0, split.test])
-        assert evaluation.split_auc(split, weights).item() == pytest.approx(expected)
+    table, melanoma = evaluation.by_lesion, evaluation.cohort.melanoma
+    for own in (table.folds == fold for fold in range(len(evaluation.splits))):
+        expected = roc_auc_score(table.positive[own], table.scores[own], sample_weight=table.weights[1, own])
+        assert table.auc_within(own).values[1] == pytest.approx(expected)
     plain = [roc_auc_score(melanoma[split.test], split.test_scores) for split in evaluation.splits]
     assert evaluation.auc.value == pytest.approx(np.mean(plain))
 

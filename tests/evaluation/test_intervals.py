@@ -5,7 +5,6 @@ import pytest
 from scipy.stats import norm
 
 import melanalysis as ma
-from melanalysis.evaluation.comparison import partial_auc
 from melanalysis.evaluation.cross_validation import cross_validate, evaluate_scorer
 from melanalysis.evaluation.designs import ExternalTest
 from melanalysis.evaluation.intervals import auc_estimate, difference, independent_units, p_value
@@ -64,7 +63,7 @@ def test_partial_auc_is_not_flattered_by_tiny_folds():
     melanoma, found = np.arange(35) < 5, []
     for seed in range(150):
         scores = np.random.default_rng(seed).normal(size=35) + melanoma
-        found.append(partial_auc(cross_validate(*fixed_score(scores, melanoma)), 0.2).value)
+        found.append(cross_validate(*fixed_score(scores, melanoma)).by_lesion.partial_auc(0.2).value)
     truth = norm.sf(norm.isf(np.linspace(0.0005, 0.1995, 200)) - 1).mean()
     assert np.mean(found) == pytest.approx(truth, abs=0.04)
 

@@ -38,7 +38,7 @@ def test_a_finished_model_is_never_tested_on_its_training_lesions(practice, clin
     with pytest.raises(ma.MelanalysisError, match="trained on all these photographs"):
         ma.evaluate(other, model=model, test_on=trained_on)
     result = ma.evaluate(other, model=model, test_on=practice)
-    assert [x.lesion.id for x in result.tested.lesions] == [x.lesion.id for x in ma.measure(third).lesions]
+    assert [x.id for x in result.tested.lesions] == [x.id for x in ma.measure(third).lesions]
     assert result.already_seen == len(ma.measure(practice).lesions) - len(result.tested.lesions)
     assert isinstance(result.design, ExternalTest)
 
@@ -99,9 +99,9 @@ def test_both_ways_of_asking_for_the_papers_protocol_compare_the_same_lesions(pr
 
 @pytest.mark.parametrize("seed", range(3))
 def test_trials_run_when_one_patient_holds_most_benign_lesions(practice_cohort, seed):
-    melanomas = [x for x in practice_cohort.lesions if x.lesion.melanoma][:20]
-    others = [x for x in practice_cohort.lesions if not x.lesion.melanoma][:60]
-    others[:50] = [replace(x, lesion=replace(x.lesion, group="one patient")) for x in others[:50]]
+    melanomas = [x for x in practice_cohort.lesions if x.melanoma][:20]
+    others = [x for x in practice_cohort.lesions if not x.melanoma][:60]
+    others[:50] = [replace(x, group="one patient") for x in others[:50]]
     trials = ma.trials(ma.Cohort(ma.Settings(seed=seed, trials=6, bin_width=4), [*melanomas, *others]))
     assert np.isfinite(trials.trials().loc["1":"6", "specificity"]).all()
     assert trials.specificity.high - trials.specificity.low > 0.5, "one patient is most of the evidence"
@@ -161,7 +161,7 @@ def test_a_new_scorer_takes_one_class_and_one_line(clinics, monkeypatch, tmp_pat
     ma.train_model(clinics[0], "area").save(tmp_path / "area.model")
     scores = ma.predict(clinics[1], tmp_path / "area.model").set_index("image")["score"]
     lesion = ma.measure(clinics[1]).lesions[0]
-    assert scores[lesion.lesion.image] == lesion.histogram.area
+    assert scores[lesion.image] == lesion.histogram.area
 
 
 def test_a_scikit_learn_classifier_is_fitted_inside_the_folds(practice_cohort):
@@ -169,7 +169,7 @@ def test_a_scikit_learn_classifier_is_fitted_inside_the_folds(practice_cohort):
     assert one.title == "LogisticRegression"
     assert one.auc.value == pytest.approx(ma.evaluate(practice_cohort, model="F1").auc.value)  # it only rescales F1
     lesions = [
-        replace(x, lesion=replace(x.lesion, diagnosis=diagnosis))
+        replace(x, diagnosis=diagnosis)
         for x, diagnosis in zip(
             practice_cohort.lesions, np.random.default_rng(0).permutation(practice_cohort.diagnoses), strict=True
         )

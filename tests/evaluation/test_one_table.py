@@ -8,7 +8,6 @@ import pytest
 import melanalysis as ma
 from melanalysis.api.studies import analyses
 from melanalysis.evaluation.score_table import ScoreTable
-from melanalysis.evaluation.subgroups import sensitivity_by_diagnosis
 from melanalysis.reporting.report import build_report
 from melanalysis.reporting.study_results import clinic_lines
 from tests.samples import cohort_with, with_columns
@@ -16,7 +15,9 @@ from tests.samples import cohort_with, with_columns
 
 def test_a_part_weighs_each_fold_by_its_share_of_the_pairs():
     ids, melanoma = np.array(list("abcdefg")), np.array([1, 0, 0, 1, 1, 0, 0], bool)
-    table = ScoreTable(ids, ids, ids, melanoma, np.array([2, 1, 3, 90, 80, 10, 20]), np.array([0, 0, 0, 1, 1, 1, 1]))
+    table = ScoreTable(
+        ids, ids, ids, melanoma, ~melanoma, np.array([2, 1, 3, 90, 80, 10, 20]), np.repeat([0, 1], [3, 4]), True
+    )
     assert table.auc.estimate.value == (0.5 + 1) / 2
     # One of the first fold's two pairs, which is wrong, and one of the second's four, which is right.
     assert table.auc_within(np.isin(ids, list("acdf"))).estimate.value == pytest.approx(0.25 / (0.5 + 0.25))
@@ -124,6 +125,6 @@ def test_a_colour_map_predicts_as_its_model_does(practice):
 
 
 def test_each_kind_of_cancer_has_its_sensitivity(practice_evaluation):
-    point, rates = practice_evaluation.point, sensitivity_by_diagnosis(practice_evaluation)
+    point, rates = practice_evaluation.point, practice_evaluation.sensitivity_by_diagnosis
     assert list(rates) == ["melanoma", "bcc"] and rates["melanoma"] == point.sensitivity
     assert rates["bcc"].value == pytest.approx(1 - point.other_cancers_missed / point.other_cancers)

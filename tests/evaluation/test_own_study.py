@@ -97,7 +97,7 @@ def test_added_value_and_calibration_do_not_leak(waterloo):
         added = ma.evaluate(cohort, model=GradedModel.name, with_="age")
         return added.auc.value, roc_auc_score(added.by_lesion.melanoma, ma.risk(added.alone, 0.02).risks)
 
-    lesions = [x.lesion for x in ma.measure(waterloo).lesions]
+    lesions = list(ma.measure(waterloo).lesions)
     assert np.mean([skill(seed) for seed in range(8)], axis=0) == pytest.approx(0.5, abs=0.06)
     assert min(skill(0, split_by_group=False)) > 0.62
 
@@ -106,7 +106,7 @@ def test_neither_sees_the_diagnoses_that_it_is_tested_on():
     result = ma.evaluate(simulated(4), model="column:score")
     test = result.splits[0].test
     flipped = [
-        replace(x, lesion=replace(x.lesion, diagnosis="nevus" if x.lesion.melanoma else "melanoma")) if n in test else x
+        replace(x, diagnosis="nevus" if x.melanoma else "melanoma") if n in test else x
         for n, x in enumerate(result.cohort.lesions)
     ]
     other = replace(result, cohort=replace(result.cohort, lesions=flipped))
@@ -149,10 +149,7 @@ def test_a_subgroup_that_fares_worse_is_named_and_one_that_does_not_seldom_is():
 def test_each_stage_is_compared_with_the_same_benign_lesions():
     cohort = simulated(7, 60)
     stages = ("in situ", "invasive")
-    staged = [
-        replace(x, lesion=replace(x.lesion, stage=stages[n % 2] if x.lesion.melanoma else ""))
-        for n, x in enumerate(cohort.lesions)
-    ]
+    staged = [replace(x, stage=stages[n % 2] if x.melanoma else "") for n, x in enumerate(cohort.lesions)]
     cohort, others = replace(cohort, lesions=staged), (~cohort.melanoma).sum()
     table = ma.by_subgroup(ma.evaluate(cohort, model="column:score"), "stage").table
     assert table["others"].to_dict() == dict.fromkeys(stages, others)
@@ -181,7 +178,7 @@ COLUMNS = {
 )
 def test_conditions(where, kept, missing):
     cohort = ma.measure(cohort_with([1, 0, 1, 0], **COLUMNS), where=where)
-    assert ([int(x.lesion.id[-1]) for x in cohort.lesions], cohort.exclusions[0].missing) == (kept, missing)
+    assert ([int(x.id[-1]) for x in cohort.lesions], cohort.exclusions[0].missing) == (kept, missing)
 
 
 @pytest.mark.parametrize(

@@ -45,7 +45,7 @@ def test_a_comparison_is_paired(errors):
 
 def test_equal_errors_are_not_called_the_same_answers():
     cohort = cohort_from_features(MELANOMA, F1=misleading(0, 50), F2=misleading(1, 51))
-    pairs = [replace(x, lesion=replace(x.lesion, group=str(n // 2))) for n, x in enumerate(cohort.lesions)]
+    pairs = [replace(x, group=str(n // 2)) for n, x in enumerate(cohort.lesions)]
     first, second = (ma.tree_errors(replace(cohort, lesions=pairs), code) for code in ("F1", "F2"))
     assert error_change(first, second, "F2").endswith("within noise.")
 
@@ -75,13 +75,13 @@ def test_no_map_within_the_selection_scores_a_group_that_it_saw(part, monkeypatc
     overlaps, rng = [], np.random.default_rng(0)
 
     def map_features(seen, lesions):
-        overlaps.extend(lesion.lesion.group in seen for lesion in lesions)
+        overlaps.extend(lesion.group in seen for lesion in lesions)
         return rng.random((len(lesions), len(FROM_MAP)))
 
-    monkeypatch.setattr(feature_rows, "train_map", lambda lesions, *_: {lesion.lesion.group for lesion in lesions})
+    monkeypatch.setattr(feature_rows, "train_map", lambda lesions, *_: {lesion.group for lesion in lesions})
     monkeypatch.setattr(feature_rows, "map_features", map_features)
     # New lesions, so that no remembered map stands in, and no stand-in is remembered for another test.
-    pairs = [replace(x, lesion=replace(x.lesion, group=str(n // 2))) for n, x in enumerate(part.lesions)]
+    pairs = [replace(x, group=str(n // 2)) for n, x in enumerate(part.lesions)]
     ma.select(replace(part, lesions=pairs))
     assert len(overlaps) > 5 * len(pairs)
     assert not any(overlaps)

@@ -37,7 +37,7 @@ def test_only_what_changed_is_measured_again(folder, monkeypatch, change, settin
 def test_the_cache_gives_what_was_measured_and_can_be_deleted(folder, fresh_home):
     ma.measure(folder)
     cached = ma.measure(folder).lesions[0]
-    measurement, view = measuring.measure_lesion(cached.lesion, cached.settings)
+    measurement, view = measuring.measure_lesion(cached, cached.settings)
     assert cached.measurement.to_bytes() == measurement.to_bytes()
     assert cached.histogram.area == view.inside.sum() == disc(64, 10).sum()
     assert np.array_equal(cached.view().layers, view.layers)

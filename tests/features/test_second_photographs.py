@@ -6,7 +6,7 @@ from melanalysis.datasets import edits
 
 def pairs_in(cohort):
     def name(lesion_id):
-        return PurePosixPath(cohort.by_id[lesion_id].lesion.image).stem.removesuffix("_orig")
+        return PurePosixPath(cohort.by_id[lesion_id].image).stem.removesuffix("_orig")
 
     return {frozenset(map(name, match[:2])): match for match in cohort.matches}
 
@@ -15,14 +15,14 @@ def test_waterloos_second_photographs_are_kept_together_until_the_user_parts_the
     cohort = ma.measure(waterloo)
     pairs = pairs_in(cohort)
     assert set(map(frozenset, [("NM4", "NM5"), ("39", "42"), ("SSM74", "D53_2")])) <= pairs.keys() and len(pairs) <= 5
-    assert all(cohort.by_id[a].lesion.group == cohort.by_id[b].lesion.group for a, b, _ in cohort.matches)
+    assert all(cohort.by_id[a].group == cohort.by_id[b].group for a, b, _ in cohort.matches)
     assert ma.check(waterloo).query("finding == 'Conflicting diagnoses'")["image"].str.contains("SSM74").any()
 
     first, second, _ = pairs[frozenset(("39", "42"))]
     for same in (True, False):
         answered = ma.measure(waterloo.edited(edits.set_same_lesion(first, second, same)))
         assert frozenset(("39", "42")) not in pairs_in(answered)
-        assert (answered.by_id[first].lesion.group == answered.by_id[second].lesion.group) == same
+        assert (answered.by_id[first].group == answered.by_id[second].group) == same
 
 
 def test_a_slanted_darker_view_of_a_drawn_lesion_is_certain(practice):

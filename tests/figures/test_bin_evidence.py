@@ -16,9 +16,9 @@ def test_a_bin_is_found_from_its_middle_and_from_the_whole_level_below(width):
 @pytest.mark.parametrize("least", [0, 0.125])
 def test_a_bins_lesions_come_with_their_shares_the_highest_first(practice_cohort, practice_map, least):
     index = int(practice_map.bins[practice_map.votes.sum(axis=1).argmax()])
-    shares = {x.lesion.id: x.histogram.percent(x.histogram.bins == index) for x in practice_cohort.lesions}
+    shares = {x.id: x.histogram.percent(x.histogram.bins == index) for x in practice_cohort.lesions}
     found = lesions_in_bin(practice_cohort.lesions, index, least)
-    assert {x.lesion.id: 100 * share for x, share in found} == pytest.approx(
+    assert {x.id: 100 * share for x, share in found} == pytest.approx(
         {key: share for key, share in shares.items() if share > least}
     )
     assert found[0][1] == max(share for _, share in found) > found[-1][1]

@@ -90,7 +90,7 @@ def test_the_overlay_lights_the_pixels_that_the_score_counts(practice_cohort, pr
 def test_marks_change_a_copy_of_the_picture(practice_cohort, practice_map):
     lesion = practice_cohort.lesions[0]
     view, commonest = lesion.view(), lesion.histogram.bins[lesion.histogram.counts.argmax()]
-    picture = overlays.close_up(lesion.lesion.read_photograph(), view, overlays.TILE)
+    picture = overlays.close_up(lesion.read_photograph(), view, overlays.TILE)
     before = picture.tobytes()
     marked = [
         overlays.with_border(picture, view),

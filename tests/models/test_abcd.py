@@ -69,7 +69,7 @@ def test_sources_are_moved_to_one_mean_unless_one_has_a_single_class():
 
 def test_named_points_add_up_to_the_score_of_predict(practice, practice_cohort):
     model, lesion = ma.load_model("clinical"), practice_cohort.lesions[0]
-    first = replace(practice, photographs=(next(p for p in practice.photographs if p.id == lesion.lesion.id),))
+    first = replace(practice, photographs=(next(p for p in practice.photographs if p.id == lesion.id),))
     explanation = model.scorer.explain(lesion)
     assert explanation["points"].sum() == pytest.approx(ma.predict(first, model)["score"].item())
     assert {"Border", "Darkness", "Learned melanoma colours"} < set(explanation["heading"])

@@ -37,7 +37,7 @@ def test_a_saved_model_scores_identically(half, some, tmp_path, name, options):
     table = ma.predict(some, path)
     pd.testing.assert_frame_equal(table, ma.predict(some, trained), check_exact=True)
     assert set(table["above_threshold"].dropna()) == {True, False}
-    seen = {x.lesion.id for x in ma.measure(half).lesions}
+    seen = {x.id for x in ma.measure(half).lesions}
     assert table["trained_on"].tolist() == [x.id in seen for x in some]
     assert half[0].image not in zipfile.ZipFile(path).read("header.json").decode()
 
@@ -89,7 +89,7 @@ def test_a_starter_flags_nothing_until_its_threshold_is_set(practice, practice_c
     assert before.sort_values("score")["rank"].is_monotonic_increasing
     after = ma.predict(practice, tuned := ma.train_model(practice, starter, budget=0.2))
     assert after["score"].tolist() == before["score"].tolist()
-    others = {x.lesion.id for x in practice_cohort.lesions if not x.lesion.melanoma}
+    others = {x.id for x in practice_cohort.lesions if not x.melanoma}
     benign = after["above_threshold"][[x.id in others for x in practice]]
     assert 0.15 < benign.mean() <= 0.2
     assert "synthetic" in tuned.threshold_note
@@ -98,8 +98,8 @@ def test_a_starter_flags_nothing_until_its_threshold_is_set(practice, practice_c
 
 def test_photographs_that_it_was_trained_on_are_kept_out(half, practice, practice_cohort):
     trained = ma.train_model(half, "colour")
-    tested = {x.lesion.id for x in ma.evaluate(practice, model=trained).cohort.lesions}
-    assert tested == {x.lesion.id for x in practice_cohort.lesions} - {x.id for x in half}
+    tested = {x.id for x in ma.evaluate(practice, model=trained).cohort.lesions}
+    assert tested == {x.id for x in practice_cohort.lesions} - {x.id for x in half}
     with pytest.raises(ma.MelanalysisError, match="trained on all"):
         ma.train_model(half, trained, budget=0.2)
     with pytest.raises(ma.MelanalysisError, match="trained on"):

@@ -41,7 +41,7 @@ def test_training_rows_are_cross_fitted_unless_as_published(practice_cohort):
     in_sample = map_features(train_map(lesions, melanoma, settings), lesions)
     rows, table = FeatureRows.learn(lesions, melanoma, settings, FROM_MAP)
     for train, test in inner_folds(lesions, melanoma, settings):
-        assert {lesions[i].lesion.group for i in train}.isdisjoint(lesions[i].lesion.group for i in test)
+        assert {lesions[i].group for i in train}.isdisjoint(lesions[i].group for i in test)
         colour_map = train_map(pick(lesions, train), melanoma[train], settings)
         assert (table[test] == map_features(colour_map, pick(lesions, test))).all()
     assert (table != in_sample).any()

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -71,7 +72,7 @@ def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):
     assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.", ("colours", "map"))}
     assert read_text() == read_text(own_copy())
     choices = saved_choices()
-    assert (choices.data, choices.settings, choices.rule) == (
+    assert (choices.data, replace(choices.plan.settings, target=""), choices.plan.rule) == (
         "drawn",
         ma.Settings(seed=3, against="benign"),
         ma.Rule("budget", 0.3),

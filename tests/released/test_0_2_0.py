@@ -61,7 +61,7 @@ def test_the_class_results_the_teachers_notes_and_the_choices_are_kept(expected)
     (quiz,) = recorded_quizzes()
     assert (quiz.key, len(ClassResults(quiz).answers)) == (expected["quiz"], 10)
     assert saved_picks()[ma.load("clinic")[2].id] == Pick("always", "See the veil.", colours=("black",))
-    assert len(ma.measure("clinic", saved_choices().settings).lesions) == 19
+    assert len(ma.measure("clinic", saved_choices().plan.settings).lesions) == 19
 
 
 @pytest.mark.parametrize("name", ["graded", "colour", "tree", "abcd"])

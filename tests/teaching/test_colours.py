@@ -96,13 +96,11 @@ def test_only_a_difference_that_survives_every_naming_is_claimed():
 
 
 def shuffled(cohort, seed):
-    diagnoses = {x.lesion.group: x.lesion.diagnosis for x in cohort.lesions}
+    diagnoses = {x.group: x.diagnosis for x in cohort.lesions}
     dealt = dict(
         zip(diagnoses, np.random.default_rng(seed).permutation(list(diagnoses.values())).tolist(), strict=True)
     )
-    return replace(
-        cohort, lesions=[replace(x, lesion=replace(x.lesion, diagnosis=dealt[x.lesion.group])) for x in cohort.lesions]
-    )
+    return replace(cohort, lesions=[replace(x, diagnosis=dealt[x.group]) for x in cohort.lesions])
 
 
 def test_shuffled_diagnoses_leave_the_palette_empty_though_every_lesion_comes_twice(practice_cohort, practice_map):

@@ -53,7 +53,7 @@ def test_the_feedback_is_the_held_out_models_and_owns_its_errors(course):
 
 def test_a_veto_hides_the_rest_of_its_group(course):
     vetoed, other = course.cases[0], course.cases[1].lesion
-    same_patient = replace(other, lesion=replace(other.lesion, group=vetoed.group))
+    same_patient = replace(other, group=vetoed.group)
     vetoing = replace(course, picks={vetoed.id: Pick("never")})
     assert [vetoing.allows(lesion) for lesion in (vetoed.lesion, same_patient, other)] == [False, False, True]
 
@@ -72,7 +72,7 @@ def test_the_pack_heeds_the_teacher_and_names_nobody(course):
     assert len(page) < 10_000_000
 
     words = re.sub(r"base64,[^\"]+", "", page) + json.dumps(pack.course.bundle)
-    for lesion in (x.lesion for x in course.cohort.lesions):
+    for lesion in course.cohort.lesions:
         assert not any(name in words for name in (lesion.id, lesion.group, lesion.image, lesion.photograph.sha256))
     for picture in re.findall(r"base64,([^\"]+)", page):
         assert all(key.startswith("jfif") for key in Image.open(io.BytesIO(base64.b64decode(picture))).info)
@@ -169,9 +169,9 @@ def test_a_veto_holds_for_the_other_kind_and_a_disputed_lesion_is_not_shown(real
     clinical, dermoscopic = (ma.load(real_data / "milk10k", kind=kind) for kind in ("clinical", "dermoscopic"))
     vetoed = dermoscopic.of_either_kind[clinical[0].other_kind[0].id]
     cohort = ma.measure(clinical)
-    assert cohort.group_of[vetoed.id] == cohort.by_id[clinical[0].id].lesion.group
+    assert cohort.group_of[vetoed.id] == cohort.by_id[clinical[0].id].group
     taught = ma.teach(real_data / "waterloo")
-    hidden = [x.lesion.image for x in taught.cohort.lesions if not taught.allows(x)]
+    hidden = [x.image for x in taught.cohort.lesions if not taught.allows(x)]
     assert {"SSM74_orig.jpg", "D53_2_orig.jpg"} <= {image.rpartition("/")[2] for image in hidden}
 
 

@@ -82,7 +82,9 @@ def trust_line(source: MapSource, model: str) -> None:
     )
     if not source.study.settings.split_by_group:
         caution += " :orange[Other photographs of the same lesions were trained on, which flatters this.]"
-    st.markdown(f"{words.trust_sentence(evaluation.auc, source.others, '**', subject)} {caution}")
+    st.markdown(
+        f"{words.trust_sentence(evaluation.auc, source.others, '**', subject, evaluation.cohort.target)} {caution}"
+    )
 
 
 def origin(source: MapSource) -> str:
@@ -128,16 +130,16 @@ def _card(source: MapSource, name: str, key: KeyColour, skin: tuple[float, ...])
         "shown": f"Covers {key.cover:.0%} or more of {words.place_of(key)} in",
         "bars": [
             {"label": f"{share:.0%} of {kind}", "share": share}
-            for share, kind in zip(key.rates, ("melanomas", "other lesions"), strict=True)
+            for share, kind in zip(key.rates, (source.target.many, "other lesions"), strict=True)
         ],
         "contrary": words.contrary_note(key, source.graded_map),
         "evidence": words.evidence_sentence(key, source.graded_map, source.others),
     }
     if source.starter:
         return card | {"examples": [], "more": ""}
-    showing, named_on = _showing(source.study, key), source.graded_map.skin
+    showing, named_on, target = _showing(source.study, key), source.graded_map.skin, source.target
     examples = source.study.analysis(
-        ("examples", key), lambda _: [_example(lesion, key) for lesion in examples_of(key, showing, named_on)]
+        ("examples", key), lambda _: [_example(lesion, key) for lesion in examples_of(key, showing, named_on, target)]
     )
     return card | {"examples": examples, "more": f"All {len(showing):,} lesions with it"}
 
@@ -150,5 +152,5 @@ def _showing(study: Study, key: KeyColour) -> list[tuple[MeasuredLesion, float]]
 def _example(lesion: MeasuredLesion, key: KeyColour) -> dict[str, str]:
     view = lesion.view()
     picture = overlays.cropped_to_lesion(with_colour_ringed(overlays.tile(view, 320), lesion, view, key.bins), view)
-    title = f"{NAMES[lesion.lesion.diagnosis or '']}, with {key.name} ringed in yellow"
-    return {"id": lesion.lesion.id, "picture": data_url(picture), "title": title}
+    title = f"{NAMES[lesion.diagnosis or '']}, with {key.name} ringed in yellow"
+    return {"id": lesion.id, "picture": data_url(picture), "title": title}

@@ -81,7 +81,9 @@ def _bin_text(source: MapSource, index: int) -> str:
     ]
     reference = "the skin" if part <= CORE else "the lesion's mean"
     place = f"{', '.join(steps)} than {reference}, in CIELAB units" if steps else f"the same as {reference}"
-    holders = holders_phrase(graded_map.holders[:, index].tolist(), graded_map.lesions, source.others, "**")
+    holders = holders_phrase(
+        graded_map.holders[:, index].tolist(), graded_map.lesions, source.others, "**", source.target
+    )
     return (
         f"**{names_of([index], graded_map.skin).item().capitalize()} "
         f"{'at the rim' if part % 2 == RIM else 'in the core'}: {graded_map.weights[index]:+.2f} points.** "

@@ -33,10 +33,10 @@ def lesions_with(
                 st.caption("There are too few lesions to score each by a map that never saw it.")
         elif overlay == "These pixels":
             st.caption("Marked in yellow.")
-    shares = {lesion.lesion.id: share for lesion, share in covers}
+    shares = {lesion.id: share for lesion, share in covers}
     gallery(
         source.study,
-        [lesion.lesion for lesion, _ in covers],
+        [lesion for lesion, _ in covers],
         key,
         caption=lambda lesion: f"{100 * shares[lesion.id]:.3g}% of {of}",
         draw=draws.get(overlay, plain_photograph),

@@ -10,6 +10,7 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.choices import bound, kept, remember, remembered
 from melanalysis.dashboard.study import Study
+from melanalysis.datasets.targets import Target, target_named
 from melanalysis.imaging.skin import SKIN_TONES
 from melanalysis.models.starters import STARTERS, starter_for
 
@@ -28,7 +29,15 @@ class MapSource:
 
     @property
     def paper_map(self) -> ColourMap:
-        return cast(ColourMap, load_model(self.starter).scorer.colour_map) if self.starter else self.study.colour_map
+        return (
+            cast(ColourMap, load_model(self.starter).scorer.colour_map)
+            if self.starter
+            else self.study.for_melanoma.colour_map
+        )
+
+    @property
+    def target(self) -> Target:
+        return target_named(self.graded_map.settings.target)
 
     @property
     def others(self) -> str:
@@ -43,14 +52,15 @@ class MapSource:
 
 
 def first_source(study: Study) -> MapSource:
-    """Synthetic lesions say nothing about melanoma, so a starter stands in for them."""
-    return MapSource(study, starter_for(study.dataset.kind) if study.dataset.synthetic else "")
+    """Synthetic lesions say nothing about melanoma, so a starter stands in for them, as it does for a table."""
+    real = study.dataset.has_photographs and not study.dataset.synthetic
+    return MapSource(study, "" if real else starter_for(study.dataset.kind))
 
 
 def source_picker(study: Study) -> MapSource:
     """The choice holds until another data set is chosen."""
     titles = {
-        "": f"“{study.name}”",
+        **({"": f"“{study.name}”"} if study.dataset.has_photographs else {}),
         **{name: f"Starter: real {kind} photographs" for name, kind in STARTERS.items()},
     }
     dataset, starter = remembered("map-of", ("", ""))

@@ -30,8 +30,9 @@ def adding_form(study: Study) -> None:
         return
     st.caption(
         "Masks, such as `12_mask.png` for `12.jpg`, or outlines are optional. Diagnoses come from class folders "
-        "(`melanoma/`, `nevus/`) or from a CSV or Excel table among the files. You see how they "
-        "are read before anything is stored. Your files are copied, never changed."
+        "(`melanoma/`, `nevus/`) or from a CSV or Excel table among the files. A table with scores "
+        "needs no photographs. You see how they are read before anything is stored. Your files are copied, never "
+        "changed."
     )
     if way == _PATH:
         left, right = st.columns(2)
@@ -40,7 +41,9 @@ def adding_form(study: Study) -> None:
     elif way == _FOLDER:
         st.file_uploader("A folder", accept_multiple_files="directory", key=f"folder-{done}")
     else:
-        st.file_uploader("A zip, or photographs, masks and a table", accept_multiple_files=True, key=f"files-{done}")
+        st.file_uploader(
+            "A zip, a table, or photographs, masks and a table", accept_multiple_files=True, key=f"files-{done}"
+        )
     adding = not study.dataset.synthetic and st.toggle(
         f"Add to “{plain(study.name)}”",
         key=f"adding-{done}",

@@ -34,7 +34,9 @@ def words_table(target: Editable) -> None:
         return
     shown = words.assign(diagnosis=words["diagnosis"].map(NAMES).fillna("No diagnosis"))
     st.dataframe(
-        shown.set_axis(["In the files", "Read as", "Photographs"], axis=1),
+        shown.set_axis(
+            ["In the files", "Read as", "Photographs" if target.dataset.has_photographs else "Lesions"], axis=1
+        ),
         hide_index=True,
         height=min(250, 38 + 35 * len(words)),
     )
@@ -49,11 +51,12 @@ def table_columns(target: Editable, name: str, choose_images: Callable[[str], Wr
         chosen: dict[str, Any] = {role: tuple(new) if role == "diagnosis" else new or None}
         return target.editing(edits.set_columns(name, replace(columns, **chosen)))
 
-    st.markdown(f"**{plain(name)}**: {counted(len(table.rows), 'row')}, for {counted(len(table.links), 'photograph')}")
+    unit = "photograph" if target.dataset.has_photographs else "lesion"
+    st.markdown(f"**{plain(name)}**: {counted(len(table.rows), 'row')}, for {counted(len(table.links), unit)}")
     images, diagnosis, patient, lesion = st.columns([3, 4, 3, 3])
     named = " and ".join(columns.images) or "None: joined by its ids"
     with images:
-        if choose_images:
+        if choose_images and target.dataset.has_photographs:
             writing.select(
                 "Photograph column",
                 dict.fromkeys([named, *table.titles]),

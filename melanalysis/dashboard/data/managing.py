@@ -29,7 +29,8 @@ def editable(study: Study) -> Editable:
 def managing(study: Study) -> None:
     left, right = st.columns(2, gap="large")
     with left:
-        kind_control(replace(editable(study), dataset=study.stored), "Kind of photograph", "kind")
+        if study.dataset.has_photographs:
+            kind_control(replace(editable(study), dataset=study.stored), "Kind of photograph", "kind")
         key = f"new-name-{study.name}"
         with st.form(f"{key}-form", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
             st.text_input("New name", study.name, key=key)

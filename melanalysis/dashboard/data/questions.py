@@ -36,10 +36,11 @@ def questions(target: Editable) -> None:
         dataset.unsettled_words(),
         {sources: n for sources, n in dataset.disputes().items() if sources[1:]},
     )
-    if not (words or disputes or dataset.questions or not dataset.kind):
+    lacks_kind = dataset.has_photographs and not dataset.kind
+    if not (words or disputes or dataset.questions or lacks_kind):
         return
     with st.container(border=True, key="questions"):
-        if not dataset.kind:
+        if lacks_kind:
             both = "The files hold both kinds of photograph. Which is to be analysed? Each lesion keeps the other."
             kind_control(
                 target, f"**{both if dataset.has_both_kinds else 'Which kind of photograph are these?'}**", "ask-kind"

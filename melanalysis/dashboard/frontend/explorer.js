@@ -70,14 +70,14 @@ function showCard(card, lead, row, rate, ending) {
 }
 
 function describe(root, row) {
-  const { others } = root.data;
+  const { others, target } = root.data;
   const splits = `the folds chose ${short(row.threshold_min ?? 0)} to ${short(row.threshold_max ?? 0)}, and a saved model gets its own`;
   const [name, negated] = root.data.score.split(/(, negated)$/);
   const flagged = negated ? `${name} below about ${short(-row.threshold)}` : `A score above about ${short(row.threshold ?? 0)}`;
   const threshold = row.threshold === null ? "" : `${flagged} is flagged; ${splits}.`;
   return {
     budget: `Set to flag ${percent(row.value)}% of the ${others} training lesions; on unseen ones it can land on either side. ${threshold}`,
-    sensitivity: `Set to find ${percent(row.value)}% of the training melanomas; on unseen ones it can land on either side. ${threshold}`,
+    sensitivity: `Set to find ${percent(row.value)}% of the training ${target.many}; on unseen ones it can land on either side. ${threshold}`,
     saved: `A score above ${short(row.value)} is flagged: the threshold that it came with, on lesions that had no part in it.`,
     threshold: "Exploratory: a threshold picked while looking at these lesions will do worse on new ones.",
     "equal-rate": `The paper's rule: set where both classes do equally well in training. ${threshold}`,
@@ -85,7 +85,7 @@ function describe(root, row) {
 }
 
 function showMatrix(root, row) {
-  const { others } = root.data;
+  const { others, target } = root.data;
   const cell = (outcome, label, other, kind) => {
     const share = percent(row[outcome] / (row[outcome] + row[other]));
     const properties = { className: `ma-cell ma-card-${kind}`, value: outcome, onclick: () => change(root, { selection: { outcome } }) };
@@ -97,7 +97,7 @@ function showMatrix(root, row) {
   const head = (text) => element("span", {}, text);
   const focused = root.parts.matrix.contains(document.activeElement) && document.activeElement.value;
   root.parts.matrix.replaceChildren(
-    ...["", "Flagged", "Not flagged", "Melanoma"].map(head),
+    ...["", "Flagged", "Not flagged", capital(target.one)].map(head),
     cell("found", "found", "missed", "melanoma"),
     cell("missed", "missed", "found", "melanoma"),
     head(capital(others)),
@@ -134,7 +134,7 @@ function moveMarkers(root) {
 function show(root) {
   const { parts, data, kind } = root;
   const row = rowOf(root);
-  showCard(parts.cards[0], "Of 100 melanomas", row, "sensitivity", "missed");
+  showCard(parts.cards[0], `Of 100 ${data.target.many}`, row, "sensitivity", "missed");
   showCard(parts.cards[1], `Of 100 ${data.others} lesions`, row, "specificity", "flagged");
   for (const button of parts.kinds) Object.assign(button, { ariaPressed: button.value === kind, hidden: !data.rules[button.value] });
   parts.value.textContent = { threshold: short(row.value), saved: short(row.value), "equal-rate": "" }[kind] ?? `${percent(row.value)}%`;
@@ -158,7 +158,7 @@ async function drawCharts(root) {
   if ((await Promise.all(Object.entries(root.data.figures).map(drawOne))).includes(false) || !scores.resizing) return;
   scores.removeAllListeners("plotly_click");
   scores.on("plotly_click", ({ points: [{ curveNumber, customdata }] }) =>
-    change(root, { selection: { melanoma: curveNumber === 0, low: customdata[0], high: customdata[1] } }),
+    change(root, { selection: { positive: curveNumber === 0, low: customdata[0], high: customdata[1] } }),
   );
   root.drawn = true;
   moveMarkers(root);
@@ -182,7 +182,7 @@ export default function ({ data, parentElement, setTriggerValue }) {
   }
   if (fresh) {
     root.parts.rocPanel.firstChild.textContent = `ROC curve: AUC ${data.auc}`;
-    root.parts.rocPanel.firstChild.title = "The chance that a melanoma outscores another lesion. 0.5 is guessing.";
+    root.parts.rocPanel.firstChild.title = `The chance that a ${data.target.one} outscores another lesion. 0.5 is guessing.`;
     drawCharts(root);
   }
   return () => {

@@ -91,7 +91,7 @@ def side_by_side(study: Study) -> None:
 
 def _opening(course: Course, melanoma: bool) -> MeasuredLesion:
     clearest = [x.case.lesion for x in sorted(course.pool, key=lambda x: (not x.clear, -x.variety))]
-    return next(x for x in chain(clearest, (case.lesion for case in course.cases)) if x.lesion.melanoma == melanoma)
+    return next(x for x in chain(clearest, (case.lesion for case in course.cases)) if x.melanoma == melanoma)
 
 
 def _on_offer(study: Study, course: Course) -> dict[str, str]:
@@ -100,9 +100,9 @@ def _on_offer(study: Study, course: Course) -> dict[str, str]:
     asked, taught = {case.lesion for case in course.cases}, (example.case.lesion for example in course.pool)
     names, counts = {}, Counter[str]()
     for lesion in filter(course.allows, dict.fromkeys(chain(first, taught, study.cohort.by_id.values()))):
-        counts[diagnosis := broad_diagnosis(lesion.lesion)] += 1
+        counts[diagnosis := broad_diagnosis(lesion)] += 1
         if counts[diagnosis] <= _MOST_OFFERED:
-            names[lesion.lesion.id] = f"{diagnosis} {counts[diagnosis]}{(' (in the quiz)' if lesion in asked else '')}"
+            names[lesion.id] = f"{diagnosis} {counts[diagnosis]}{(' (in the quiz)' if lesion in asked else '')}"
     return names
 
 
@@ -123,12 +123,12 @@ def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
     shown = list(captions)[(number - 1) * _PAGE : number * _PAGE]
     cards = [
         {
-            "id": x.lesion.id,
+            "id": x.id,
             "picture": data_url(tile(view)),
-            "title": broad_diagnosis(x.lesion),
-            "kind": "melanoma" if x.lesion.melanoma else "other",
+            "title": broad_diagnosis(x),
+            "kind": "melanoma" if x.melanoma else "other",
             "caption": captions[x],
-            "name": x.lesion.name,
+            "name": x.name,
         }
         for x, view in zip(shown, views(shown), strict=True)
     ]
@@ -139,7 +139,7 @@ def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
 
 
 def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
-    pick, key = course.pick(lesion), lesion.lesion.id
+    pick, key = course.pick(lesion), lesion.id
 
     def changing(name: str, new: Any) -> writing.Write:
         value = tuple(new) if isinstance(new, list) else new
@@ -153,7 +153,7 @@ def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
         half.image(illustration.picture(name), width="stretch")
     example = course.example(lesion)
     st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)}")
-    st.caption(plain(f"{course.history(lesion)} {lesion.lesion.name}"))
+    st.caption(plain(f"{course.history(lesion)} {lesion.name}"))
     if pick.use != "swapped":
         swap = writing.picking(study.name, key, "use", pick.use, "swapped", partial(_open_replacement, course))
         writing.button("Swap for another", swap, icon=":material/swap_horiz:")

@@ -170,6 +170,12 @@ class Variables:
             return own_words(title, ids, list(map(OF_THE_LESION.get(title, lambda _: ""), self.lesions)))
         return self._typed[title].of(ids)
 
+    def listed(self, names: str | Sequence[str]) -> tuple[str, ...]:
+        """Names that a user has given as a list, or joined by commas."""
+        if isinstance(names, str):
+            names = [names] if names in self.titles else names.split(",")
+        return tuple(name.strip() for name in names if name.strip())
+
     def title_for(self, name: str) -> str:
         return title_for(name, self.titles)
 

@@ -1,4 +1,4 @@
-"""Reading a folder, a zip or one photograph as a data set. The user's files are only ever read."""
+"""Reading a folder, a zip, one photograph or a table as a data set. The user's files are only ever read."""
 
 import re
 from collections import Counter
@@ -21,6 +21,7 @@ from melanalysis.datasets.reading.linking import linked
 from melanalysis.datasets.reading.name_index import NameIndex
 from melanalysis.datasets.reading.named_masks import NamedMask, named_masks
 from melanalysis.datasets.reading.outline_files import find_outline_files, read_outlines
+from melanalysis.datasets.reading.rows import lesions_in_rows
 from melanalysis.datasets.reading.several_masks import pair_every_mask
 from melanalysis.datasets.reading.sheets import TABLE_EXTENSIONS, as_text, read_sheets
 from melanalysis.datasets.reading.sources import SourceFile, Uploads, file_at, list_source
@@ -69,6 +70,9 @@ def read_source(
     pictures += masks
     photographs, left_over = _photographs(pictures, waiting, name, {})
     skipped += unreadable + passed_over
+    only_tables = not (labels or any(names.has_picture_extension(entry.name) for entry in files) or pictures)
+    if only_tables and (not adding_to.has_photographs if adding_to is not None else sheets):
+        return _table_alone(name, sheets, known, image_column, skipped, _credit(credits))
     if not photographs and not (known and (sheets or labels)):
         raise MelanalysisError(_nothing_found(source.name, skipped + left_over))
 
@@ -108,9 +112,33 @@ def read_source(
         tuple(photographs),
         tables,
         tuple(sorted(skipped + unread + problems, key=lambda skip: (skip.clutter, skip.file))),
-        credit="\n\n".join(dict.fromkeys(as_text(entry.file.read()).strip()[:_LONGEST_CREDIT] for entry in credits)),
+        credit=_credit(credits),
     )
     return _with_kinds(dataset)
+
+
+def _credit(files: Sequence[SourceFile]) -> str:
+    return "\n\n".join(dict.fromkeys(as_text(entry.file.read()).strip()[:_LONGEST_CREDIT] for entry in files))
+
+
+def _table_alone(
+    name: str,
+    sheets: Sequence[SourceFile],
+    known: Sequence[Photograph],
+    image_column: str | None,
+    skipped: Sequence[Skipped],
+    credit: str,
+) -> Dataset:
+    tables, unread = _read_tables(sheets, NameIndex([]), image_column, alone=True)
+    if not tables:
+        raise MelanalysisError(_nothing_found(name, [*skipped, *unread]))
+    lesions, tables = lesions_in_rows(tables, known)
+    unread += [
+        Skipped(key, "None of its columns names these lesions or their patients.")
+        for key, table in tables.items()
+        if not (table.links or known)
+    ]
+    return Dataset(name, tuple(lesions), tables, (*skipped, *unread), credit=credit)
 
 
 def _awaiting_masks(known: Sequence[Photograph], pictures: Sequence[Picture]) -> list[Picture]:
@@ -171,8 +199,15 @@ def _read_exported(manifests: Sequence[SourceFile], files: Sequence[SourceFile],
 
 
 def _read_tables(
-    files: Sequence[SourceFile], index: NameIndex, image_column: str | None
+    files: Sequence[SourceFile], index: NameIndex, image_column: str | None, alone: bool = False
 ) -> tuple[dict[str, Table], list[Skipped]]:
+    """A table must name photographs, lesions or patients. One that comes ``alone`` need only give diagnoses."""
+
+    def is_of_use(table: Table, notes: bool) -> bool:
+        columns = table.columns
+        listing = alone and len(table.titles) > 1 and (columns.diagnosis or not notes)
+        return bool(columns.images or columns.patient or columns.lesion or listing)
+
     tables, skipped, grids = {}, [], {}
     for entry in files:
         try:
@@ -194,10 +229,11 @@ def _read_tables(
         except MelanalysisError as error:
             skipped.append(Skipped(entry.name, str(error), notes))
             continue
-        for number, table in enumerate(filter(None, sheets), start=1):
+        useful = [table for table in sheets if table and is_of_use(table, notes)]
+        for number, table in enumerate(useful, start=1):
             name = entry.name if number == 1 else f"{entry.name}, sheet {number}"
             tables[name] = replace(table, file=name)
-        if not any(sheets):
+        if not useful:
             skipped.append(Skipped(entry.name, "None of its columns names a photograph, a lesion or a patient.", notes))
     return without_opinions(tables), skipped
 

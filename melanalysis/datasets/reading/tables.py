@@ -21,7 +21,7 @@ Found = dict[str, frozenset[str]]
 def read_table(
     grid: Grid, index: NameIndex, name: str, image_column: str | None = None, dictionary: Dictionary = NO_DICTIONARY
 ) -> Table | None:
-    """None if no column names photographs, patients or lesions. Its rows are not linked to photographs yet."""
+    """None if it has no rows. They are not linked to photographs yet."""
     beside = name[: name.rfind("/") + 1]
 
     def photographs_in(cell: str) -> frozenset[str]:
@@ -51,8 +51,6 @@ def read_table(
     rows: list[Row] = [dict(zip(header, cells, strict=True)) for cells in body]
     images = _image_columns(rows, dict(zip(header, found, strict=True)), name, image_column)
     columns = choose_columns(images, rows)
-    if not (columns.images or columns.patient or columns.lesion):
-        return None
     return Table(name, tuple(_with_their_records(rows, columns.images, columns.diagnosis)), columns, declared=declared)
 
 
@@ -80,7 +78,7 @@ def _split_header(grid: Grid, first_match: int | None) -> tuple[list[str], Grid]
 
     def is_data(row: list[str]) -> bool:
         if first_match is None:
-            return not any(map(titles.is_title, row))
+            return _is_like_the_rest(row, grid)
         pairs = list(zip(row, grid[first_match], strict=True))
         alike = any(re.search(r"\d", a) and re.sub(r"\d+", "0", a) == re.sub(r"\d+", "0", b) for a, b in pairs)
         named = [diagnosis_of(b) for a, b in pairs if diagnosis_of(a)]
@@ -93,6 +91,17 @@ def _split_header(grid: Grid, first_match: int | None) -> tuple[list[str], Grid]
     for place, cell in enumerate(grid[number] if above else [""] * len(grid[0]), start=1):
         header.append(cell if cell and cell not in header else f"{cell or 'column'} {place}")
     return header, [row for row in grid[number + 1 :] if row != grid[number] or not above]
+
+
+def _is_like_the_rest(row: list[str], grid: Grid) -> bool:
+    """Whether its cells recur in their columns, or differ only in their digits, as titles do not."""
+
+    def shape(cell: str) -> str:
+        return "file" if names.has_picture_extension(cell) else re.sub(r"[\d.,]+", "0", cell)
+
+    others = [other for other in grid[:100] if other != row]
+    usual = [any(shape(other[place]) == shape(cell) for other in others) for place, cell in enumerate(row) if cell]
+    return 2 * sum(usual) > len(usual) if any(map(titles.is_title, row)) else any(usual) or len(others) < 5
 
 
 def _aligned(header: list[str], body: Grid, found: list[Found]) -> list[str]:

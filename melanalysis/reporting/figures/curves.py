@@ -13,16 +13,14 @@ from melanalysis.reporting.figures.style import ACCENT, MELANOMA, NEUTRAL, OTHER
 BUDGETS = np.arange(101) / 100
 
 _PERCENT = {"range": [-2, 102], "ticksuffix": "%", "dtick": 20}
-_RIVALS = (("#e69f00", "dash"), ("#7e57c2", "dot"), ("#8d6e63", "dashdot"), (NEUTRAL, "longdash"))
+RIVALS = (("#e69f00", "dash"), ("#7e57c2", "dot"), ("#8d6e63", "dashdot"), (NEUTRAL, "longdash"))
 
 
 def roc_figure(evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> go.Figure:
     """The held-out rates that each budget reaches, with the chosen rule marked."""
-    point, others = evaluation.point, evaluation.tested.others
+    point, many, others = evaluation.point, evaluation.tested.target.many, evaluation.tested.others
     found, cleared = point.sensitivity, point.specificity
-    hover = (
-        f"%{{y:.0f}}% of melanomas found<br>%{{x:.0f}}% of {others} lesions flagged<extra>%{{fullData.name}}</extra>"
-    )
+    hover = f"%{{y:.0f}}% of {many} found<br>%{{x:.0f}}% of {others} lesions flagged<extra>%{{fullData.name}}</extra>"
 
     def curve(scored: Evaluation, colour: str, dash: str) -> go.Scatter:
         rates = 100 * scored.rates("budget", BUDGETS)
@@ -51,12 +49,12 @@ def roc_figure(evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> go.
     chance = go.Scatter(
         x=[0, 100], y=[0, 100], mode="lines", line=line, name="Chance", hoverinfo="skip", showlegend=False
     )
-    overlaid = [curve(rival, *_RIVALS[number % len(_RIVALS)]) for number, rival in enumerate(rivals)]
+    overlaid = [curve(rival, *RIVALS[number % len(RIVALS)]) for number, rival in enumerate(rivals)]
     return figure(
         [curve(evaluation, ACCENT, "solid"), marker, *overlaid, chance],
         evaluation.cohort.synthetic,
         xaxis={"title": "1 − specificity (false positives)", **_PERCENT},
-        yaxis={"title": "Sensitivity (melanomas found)", **_PERCENT},
+        yaxis={"title": f"Sensitivity ({many} found)", **_PERCENT},
         height=360 + 20 * len(rivals),
     )
 
@@ -64,7 +62,8 @@ def roc_figure(evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> go.
 def rates_figure(evaluation: Evaluation) -> go.Figure:
     """The paper's Figures 4 and 5: each class's rate against the threshold, in training and held out."""
     thresholds = evaluation.score_steps(200)
-    panels = (evaluation.training_rates(thresholds), evaluation.rates("threshold", thresholds))
+    in_training = np.mean([split.fit.rates(thresholds) for split in evaluation.splits], axis=0)
+    panels = (in_training, evaluation.rates("threshold", thresholds))
     classes = (
         ("Sensitivity", MELANOMA, "solid"),
         ("Specificity", OTHERS, "dash"),
@@ -101,11 +100,13 @@ def rates_figure(evaluation: Evaluation) -> go.Figure:
 
 
 def scores_figure(evaluation: Evaluation) -> go.Figure:
-    """Held-out scores: melanomas above the line, the others below it."""
+    """Held-out scores: what is looked for above the line, the others below it."""
     edges = evaluation.score_steps(20)
-    scores = np.concatenate([split.test_scores for split in evaluation.splits])
-    melanoma = evaluation.cohort.melanoma[np.concatenate([split.test for split in evaluation.splits])]
-    classes = (("Melanomas", MELANOMA, melanoma, 1), (evaluation.tested.others.capitalize(), OTHERS, ~melanoma, -1))
+    scores, positive, tested = evaluation.by_lesion.scores, evaluation.by_lesion.positive, evaluation.tested
+    classes = (
+        (tested.target.many.capitalize(), MELANOMA, positive, 1),
+        (tested.others.capitalize(), OTHERS, ~positive, -1),
+    )
     traces, tallest = [], 0.0
     for name, colour, chosen, sign in classes:
         counts = np.histogram(scores[chosen], edges)[0]
@@ -162,7 +163,7 @@ def budget_figure(evaluation: Evaluation) -> go.Figure:
                 (row.specificity, row.specificity_low, row.specificity_high),
             )
         )
-        text = f"Sensitivity (melanomas found) <b>{found}</b>; specificity (others not flagged) <b>{cleared}</b>"
+        text = f"Sensitivity <b>{found}</b>; specificity <b>{cleared}</b>"
         steps.append(
             {"label": f"{row.budget:.0%}", "method": "update", "args": [marker, {"annotations[0].text": text}, [1]]}
         )

@@ -6,6 +6,7 @@ import plotly.graph_objects as go
 
 from melanalysis.colour.bins import bin_coordinates, relative_colour
 from melanalysis.colour.colour_map import ColourMap
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.evaluation.clinic import Clinic
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.base import BASELINE
@@ -19,8 +20,8 @@ _HIDDEN = {"visible": False, "fixedrange": True}
 def clinic_figure(clinic: Clinic) -> go.Figure:
     """A mark for each of 1,000 lesions."""
     kinds = (
-        (clinic.found, "melanomas found", MELANOMA, "diamond"),
-        (clinic.missed, "melanomas missed", MELANOMA, "x-thin-open"),
+        (clinic.found, f"{clinic.target.many} found", MELANOMA, "diamond"),
+        (clinic.missed, f"{clinic.target.many} missed", MELANOMA, "x-thin-open"),
         (clinic.biopsied, "others biopsied", OTHERS, "circle"),
         (clinic.spared, "others left alone", FAINT, "circle"),
     )
@@ -38,7 +39,10 @@ def clinic_figure(clinic: Clinic) -> go.Figure:
 def placing_figure(model: TrainedModel, score: float) -> go.Figure:
     """A score among those of the known lesions, and against the threshold if there is one."""
     edges = np.histogram_bin_edges(np.r_[(*model.known_scores, score)], 24)
-    classes = (("Known melanomas (upwards)", MELANOMA, 1), ("Other lesions (downwards)", OTHERS, -1))
+    classes = (
+        (f"Known {TARGETS[model.target].many} (upwards)", MELANOMA, 1),
+        ("Other lesions (downwards)", OTHERS, -1),
+    )
     bars = [
         go.Bar(
             x=(edges[:-1] + edges[1:]) / 2,
@@ -96,7 +100,7 @@ def contributions_figure(explanation: pd.DataFrame, synthetic: bool = False) -> 
     )
     reach = 1.35 * points.abs().max()
     xaxis = {
-        "title": "← less like melanoma · more like →",
+        "title": "← lowers the score · raises it →",
         "range": [-reach, reach],
         "zeroline": True,
         "zerolinecolor": NEUTRAL,

@@ -12,6 +12,7 @@ from melanalysis.colour.graded_bins import CORE, PARTS, WIDTHS
 from melanalysis.colour.graded_map import POPULATED, GradedMap
 from melanalysis.colour.key_colours import DIRECTIONS, names_of
 from melanalysis.colour.standard_skin import seen_on
+from melanalysis.datasets.targets import target_named
 from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.figures.style import DIVERGING, NEUTRAL, diverging, figure
 from melanalysis.reporting.figures.voxels import cubes, mesh_trace
@@ -58,7 +59,8 @@ def graded_figure(
         text=np.strings.capitalize(names_of(bins, graded_map.skin)).repeat(8).tolist(),
         customdata=np.c_[graded_map.weights[corners], graded_map.holders[:, corners].T].astype(np.float32),
         hovertemplate="<b>%{text}</b>: %{customdata[0]:+.2f} points<br>"
-        "in %{customdata[1]:,} melanomas and %{customdata[2]:,} others<extra></extra>",
+        f"in %{{customdata[1]:,}} {target_named(graded_map.settings.target).many} and "
+        "%{customdata[2]:,} others<extra></extra>",
         hoverlabel={"bgcolor": "#30343a", "font": {"color": "white"}},
     )
     reference = "skin" if number <= CORE else "lesion's mean"

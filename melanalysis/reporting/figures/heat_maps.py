@@ -67,7 +67,7 @@ class HeatMap:
 
     def picture(self, size: int = 560) -> Image.Image:
         """The heat map on the photograph, so many pixels on its longer side."""
-        return self.over(overlays.close_up(self.lesion.lesion.read_photograph(), self.view, size))
+        return self.over(overlays.close_up(self.lesion.read_photograph(), self.view, size))
 
     def __repr__(self) -> str:
         return f"Heat map of a graded colour score of {self.score:+.2f} points"

@@ -1,17 +1,20 @@
 """A study's own figures: forest plots, added value, calibration and the decision curve."""
 
 import html
-from typing import Any
+from dataclasses import replace
+from itertools import cycle
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
 from melanalysis.evaluation.added_value import AddedValue
+from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Decision, Risk
 from melanalysis.evaluation.subgroups import MEASURES, Subgroups
-from melanalysis.reporting.figures.curves import roc_figure
+from melanalysis.reporting.figures.curves import RIVALS, roc_figure
 from melanalysis.reporting.figures.style import ACCENT, FAINT, MELANOMA, NEUTRAL, OTHERS, figure, whiskers
 
 _PANELS = (("AUC", ACCENT), ("Sensitivity", MELANOMA), ("Specificity", OTHERS))
@@ -66,20 +69,34 @@ def added_figure(added: AddedValue) -> go.Figure:
 
 
 def reader_figure(reader: Reader) -> go.Figure:
-    """The reader as a point beside the score's ROC curve."""
-    found, cleared = reader.sensitivity, reader.specificity
-    point = go.Scatter(
+    """Beside the score's ROC curve: a point for each reader's calls, a curve for each rating, and their mean."""
+    plot, scored = roc_figure(reader.evaluation), reader.evaluation.by_lesion
+    plot.data[1].visible, callers = False, [one for one in reader.readers() if one.sensitivity]
+    for one in callers if len(callers) > 1 else ():
+        plot.add_trace(_reader_point(one, one.column, 8)).data[-1].update(error_x=None, error_y=None, showlegend=False)
+    if callers:
+        plot.add_trace(
+            _reader_point(reader, "Readers' mean" if len(callers) > 1 else f"Reader: {callers[0].column}", 13)
+        )
+    for reading, (colour, dash) in zip((x for x in reader.each if "auc" in x.figures), cycle(RIVALS)):
+        flagged, found = replace(scored, scores=np.nan_to_num(reading.values)).roc(~np.isnan(reading.values))
+        name = f"{html.escape(reading.label)}: {reading.figures['auc'].estimate.value:.2f}"
+        line = {"color": colour, "dash": dash, "width": 1.5}
+        plot.add_scatter(x=100 * flagged[0], y=100 * found[0], mode="lines", line=line, name=name)
+    return plot.update_layout(height=400)
+
+
+def _reader_point(reader: Reader, name: str, size: int) -> go.Scatter:
+    found, cleared = cast(Estimate, reader.sensitivity), cast(Estimate, reader.specificity)
+    return go.Scatter(
         x=[100 - 100 * cleared.value],
         y=[100 * found.value],
         error_x=whiskers([100 * (cleared.value - cleared.low)], [100 * (cleared.high - cleared.value)], MELANOMA),
         error_y=whiskers([100 * (found.high - found.value)], [100 * (found.value - found.low)], MELANOMA),
         mode="markers",
-        marker={"size": 12, "color": MELANOMA, "symbol": "diamond"},
-        name=f"Reader: {html.escape(reader.column)}",
+        marker={"size": size, "color": MELANOMA, "symbol": "diamond" if size > 10 else "diamond-open"},
+        name=html.escape(name),
     )
-    plot = roc_figure(reader.evaluation).add_trace(point)
-    plot.data[1].visible = False
-    return plot
 
 
 def calibration_figure(risk: Risk) -> go.Figure:

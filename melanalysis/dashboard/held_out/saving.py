@@ -6,35 +6,36 @@ from melanalysis import api
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.choices import chosen, kept
 from melanalysis.dashboard.frame import link
+from melanalysis.dashboard.held_out.scores import evaluation_of, score_titles
 from melanalysis.dashboard.models import finished_models, title_to_keep
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.scores import score_titles, tree_features
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.plan import Plan
 from melanalysis.models.thresholds import Rule
 
 
-def saving(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:
-    cohort, features = study.cohort_for(name), tree_features(name)
+def saving(study: Study, plan: Plan, evaluation: Evaluation, rule: Rule) -> None:
+    cohort = study.cohort_for(plan.model)
     about = "It is set on separate lesions, one from each patient, once the model is frozen."
     label = "Cautious: keep the budget with 95% confidence"
     cautious = st.toggle(label, disabled=rule.kind != "budget", help=about, **kept("cautious", False))
     if cautious and rule.kind == "budget":
         rule = Rule("cautious", rule.value)
         try:
-            st.markdown(plain(study.evaluation_of(name, features, rule)))
+            st.markdown(plain(evaluation_of(study, plan, rule)))
         except MelanalysisError:
             st.caption("There are too few lesions to show what it costs on held-out ones.")
     try:
         trained = study.analysis(
-            ("model", name, features, rule),
-            lambda report: api.train_model(cohort, name, features=features, rule=rule, progress=report),
+            ("model", *plan.scoring.values(), rule),
+            lambda report: api.train_model(cohort, **plan.scoring, rule=rule, progress=report),
         )
     except MelanalysisError as error:
         st.info(plain(error))
         return
-    title = plain(score_titles(study)[name])
+    title = plain(score_titles(study)[plan.model])
     st.markdown(f"**{title}, with a threshold of {trained.threshold:.3g}.** {plain(trained.threshold_note)}")
     if not rule.is_fixed:
         st.markdown(

@@ -7,20 +7,21 @@ import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard import components
+from melanalysis.dashboard.choices import change_plan, chosen
+from melanalysis.dashboard.held_out.in_a_clinic import risk_of
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.thresholds.in_a_clinic import risk_of
-from melanalysis.dashboard.thresholds.scores import choose_rule, scale_of
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.models.thresholds import Rule, RuleKind
 from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
-from melanalysis.reporting.results import cancers_sentence, rule_note, warning
+from melanalysis.reporting.results import cancers_sentence, threshold_note, warning
 from melanalysis.reporting.study_results import decision_sentence
+from melanalysis.storage.files import digest
 from melanalysis.storage.tables import finite, records
 
 
 def explorer(
-    study: Study, name: str, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
+    study: Study, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
 ) -> Rule:
     """Draw it, and return the rule on show. A click on a cell or a bar is left in the session under ``looking-at``.
 
@@ -30,14 +31,14 @@ def explorer(
     prepared = study.analysis(("explorer", shown), lambda _: _prepare(evaluation, rivals, saved))
     values = [row["value"] for row in prepared["rules"][rule.kind]]
     rule = Rule(rule.kind, min(values, key=lambda value: abs(value - rule.value)))
-    score = scale_of(study, name, Rule("threshold"))
+    score = digest(repr((study.name, chosen().plan.scale)).encode())[:12]
 
     def changed(sent: dict[str, Any]) -> None:
         """A change may arrive late, from a score that has since been replaced. Its thresholds mean nothing here."""
         new, current = Rule(sent["kind"], sent["value"]), sent["score"] == score
         st.session_state["explorer-stamp"] = sent["stamp"]
         if new != rule and (current or not new.is_fixed):
-            choose_rule(study, name, new)
+            change_plan(rule=new)
         if current and sent["selection"] != looking_at():
             st.session_state.update({"looking-at": sent["selection"], "view-of-thresholds": "Lesions"})
 
@@ -64,18 +65,14 @@ def _risks(study: Study, evaluation: Evaluation, rules: dict[str, list[dict[str,
         rates = (
             Estimate(row[name], row[f"{name}_low"], row[f"{name}_high"]) for name in ("sensitivity", "specificity")
         )
-        return (
-            ""
-            if row["threshold"] is None
-            else decision_sentence(risk.decision(row["threshold"], *rates), risk.prevalence)
-        )
+        return "" if row["threshold"] is None else decision_sentence(risk.decision(row["threshold"], *rates), risk)
 
     key = "risks", evaluation, risk.prevalence, *rules
     return study.analysis(key, lambda _: {kind: list(map(sentence, rows)) for kind, rows in rules.items()})
 
 
 def looking_at() -> dict[str, Any]:
-    """Either ``{"outcome": ...}`` or ``{"melanoma": ..., "low": ..., "high": ...}``."""
+    """Either ``{"outcome": ...}`` or ``{"positive": ..., "low": ..., "high": ...}``."""
     return st.session_state.get("looking-at", {"outcome": "missed"})
 
 
@@ -90,15 +87,12 @@ def sweeps(evaluation: Evaluation) -> dict[RuleKind, pd.DataFrame]:
 
 
 def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[dict[str, Any]]:
-    def note(row: dict[str, Any]) -> str:
-        specificity = Estimate(row["specificity"], row["specificity_low"], row["specificity_high"])
-        return rule_note(evaluation, Rule(kind, row["value"]), specificity)
+    def described(row: dict[str, Any]) -> dict[str, Any]:
+        point = evaluation.point_in(Rule(kind, row["value"]), row)
+        words = {"note": threshold_note(evaluation, point), "cancers": cancers_sentence(point)}
+        return finite({name: value for name, value in row.items() if name.count("_") < 2}) | words
 
-    return [
-        finite(row)
-        | {"note": note(row), "cancers": cancers_sentence(row["other_cancers_missed"], row["other_cancers"])}
-        for row in records(table)
-    ]
+    return list(map(described, records(table)))
 
 
 def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evaluation | None) -> dict[str, Any]:
@@ -113,6 +107,7 @@ def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evalua
     return {
         "rules": rules,
         "figures": {name: figure.to_json() for name, figure in figures.items()},
+        "target": evaluation.cohort.target._asdict(),
         "others": evaluation.cohort.others,
         "score": evaluation.title,
         "auc": str(evaluation.auc),

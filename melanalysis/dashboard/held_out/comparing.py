@@ -7,21 +7,23 @@ import streamlit as st
 
 from melanalysis import api
 from melanalysis.dashboard.frame import download
-from melanalysis.dashboard.models import finished_models
+from melanalysis.dashboard.held_out.scores import evaluation_of, score_titles
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.scores import evaluation_of, score_titles, tree_features
 from melanalysis.datasets import store
 from melanalysis.evaluation.comparison import are_paired
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
+from melanalysis.evaluation.plan import Plan
 from melanalysis.models.thresholds import Rule
+from melanalysis.models.trained import FrozenScorer
 from melanalysis.reporting.results import design_sentences, synthetic_mark, threshold_note
 
 
-def comparison(study: Study, name: str, evaluation: Evaluation, others: list[str], rule: Rule) -> None:
-    names = [other for other in dict.fromkeys([*others, "graded", "colour", "tree", "abcd"]) if other != name]
-    evaluations = [evaluation, *(evaluation_of(study, other) for other in names)]
+def comparison(study: Study, plan: Plan, evaluation: Evaluation, others: list[str], rule: Rule) -> None:
+    usual = [name for name in ("graded", "colour", "tree", "abcd") if name in score_titles(study)]
+    names = [other for other in dict.fromkeys([*others, *usual]) if other != plan.model]
+    evaluations = [evaluation, *(evaluation_of(study, replace(plan, model=other)) for other in names)]
     # A finished model leaves out the lesions that it has seen, and so may be tested on others.
     alike = [other for other in evaluations if are_paired(evaluation, other)]
     table = study.analysis(("comparison", *alike, rule), lambda _: api.compare(alike, rule))
@@ -56,19 +58,19 @@ def comparison(study: Study, name: str, evaluation: Evaluation, others: list[str
         st.info(f"That threshold is on the first score's scale alone. The others are shown at {table['rule'].iloc[1]}.")
     left_out = " Scores that are tested on other lesions are left out." if len(alike) < len(evaluations) else ""
     st.caption(
-        f"On the same folds and resamples. Sensitivity is the share of melanomas found, and specificity that of other "
-        f"lesions not flagged. Partial AUC is the mean sensitivity up to {budget:.0%} false positives, where chance "
+        f"On the same folds and resamples. Partial AUC is the mean sensitivity up to {budget:.0%} false positives, "
+        f"where chance "
         f"gives {budget / 2:.0%}. Overlay a score to add it here.{left_out}"
     )
     download("This comparison", lambda: table, "comparison", study.dataset.synthetic)
 
 
-def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> None:
+def elsewhere(study: Study, plan: Plan, evaluation: Evaluation, rule: Rule) -> None:
     st.markdown(
         "A threshold that holds here may not hold in another clinic. Train on all of this data set, and test there."
     )
     others = [other for other in store.stored_names() if other != study.name]
-    if name in finished_models():
+    if isinstance(evaluation.scorer, FrozenScorer):
         st.info(
             "A finished model is being tested on this data set already. Choose another in the sidebar to test it there."
         )
@@ -85,10 +87,10 @@ def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> No
     ):
         return
     other = Study(away, store.revision(away), replace(study.settings, where=()))
-    cohort, features, target = study.cohort, tree_features(name), other.cohort
+    cohort, target = study.cohort, other.cohort
     result = study.analysis(
-        (name, features, other),
-        lambda report: api.evaluate(cohort, model=name, features=features, test_on=target, progress=report),
+        (*plan.scoring.values(), other),
+        lambda report: api.evaluate(cohort, **plan.scoring, test_on=target, progress=report),
     )
     rows = [
         (where, str(scored.auc), scored.at(rule).sensitivity.percent(), scored.at(rule).specificity.percent())
@@ -104,6 +106,6 @@ def elsewhere(study: Study, name: str, evaluation: Evaluation, rule: Rule) -> No
     kind = f"Those are {other.dataset.kind} photographs." if other.dataset.kind not in ("", study.dataset.kind) else ""
     whole = "The filter applies to the training lesions alone." if study.settings.where else ""
     st.caption(
-        f"{plain(score_titles(study)[name])}, at {rule}. {plain(design_sentences(result))} "
+        f"{plain(score_titles(study)[plan.model])}, at {rule}. {plain(design_sentences(result))} "
         f"{synthetic_mark(target)} {kind} {whole}"
     )

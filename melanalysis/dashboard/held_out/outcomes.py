@@ -12,13 +12,14 @@ from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.filtering import arranged
 from melanalysis.dashboard.frame import download
 from melanalysis.dashboard.gallery import Drawing, bordered, gallery, held_out_heat_map, plain_photograph
+from melanalysis.dashboard.held_out.explorer import looking_at, sweeps
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.dashboard.thresholds.explorer import looking_at, sweeps
 from melanalysis.datasets.diagnoses import NAMES
-from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.held_out import Evaluation, with_outcome
 from melanalysis.evaluation.subgroups import scores_by_part
 from melanalysis.features import overlays
+from melanalysis.features.cohort import Cohort
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.lesion import Lesion
@@ -27,7 +28,7 @@ from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND
 from melanalysis.reporting.figures.studies import forest_figure
 from melanalysis.reporting.study_results import subgroups_table
 
-_OVERLAYS = {"graded": "Heat map", "colour": "Melanoma colour, in yellow"}
+_OVERLAYS = {"graded": "Heat map", "colour": "Its suspicious colours, in yellow"}
 
 
 def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
@@ -66,7 +67,7 @@ def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str)
     table = subgroups.table
     st.markdown(plain(subgroups))
     plot(forest_figure(subgroups), f"forest-{by}")
-    st.caption("In brackets, melanomas / other lesions. Held out, with 95% intervals that take the threshold as fixed.")
+    st.caption(f"In brackets, {subgroups.target.many} / other lesions. Held out, with 95% intervals.")
     with st.expander("The figures. Tick a row for its lesions"):
         picked = st.dataframe(
             subgroups_table(subgroups),
@@ -93,31 +94,40 @@ def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str)
 
 def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.DataFrame]:
     """The lesions behind the chosen cell or bar, those furthest on the wrong side first."""
-    selection, others = looking_at(), f"{evaluation.cohort.others.capitalize()} lesions"
+    selection, cohort = looking_at(), evaluation.cohort
     if outcome := selection.get("outcome"):
-        titles = {"found": "Melanomas found", "missed": "Melanomas missed"}
-        titles |= {"flagged": f"{others} flagged", "cleared": f"{others} not flagged"}
-        rows = scores[scores["outcome"] == outcome]
-        return titles[outcome], rows.sort_values("score", ascending=outcome in ("missed", "cleared"))
-    low, high, melanoma = selection["low"], selection["high"], selection["melanoma"]
-    compared = scores[scores["outcome"] != "set aside"]
-    within = compared["score"].between(low, high, inclusive="both" if high >= compared["score"].max() else "left")
-    rows = compared[within & ((compared["diagnosis"] == "melanoma") == melanoma)]
-    return f"{'Melanomas' if melanoma else others} scoring {low:.3g} to {high:.3g}", rows.sort_values("score")
+        return outcome_titles(cohort)[outcome], with_outcome(scores, outcome)
+    low, high, positive = selection["low"], selection["high"], selection["positive"]
+    within = scores["score"].between(low, high, inclusive="both" if high >= evaluation.score_steps(1)[-1] else "left")
+    rows = scores[within & (evaluation.scored.positive if positive else evaluation.scored.negative)]
+    whose = cohort.target.many if positive else f"{cohort.others} lesions"
+    return f"{whose.capitalize()} scoring {low:.3g} to {high:.3g}", rows.sort_values("score")
+
+
+def outcome_titles(cohort: Cohort) -> dict[str, str]:
+    many, others = cohort.target.many.capitalize(), f"{cohort.others.capitalize()} lesions"
+    return {
+        "missed": f"{many} missed",
+        "flagged": f"{others} flagged",
+        "found": f"{many} found",
+        "cleared": f"{others} not flagged",
+    }
 
 
 def scored_gallery(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
     if rows.empty:
         st.caption("None, at this threshold.")
         return
-    name, rows = evaluation.splits[0].scorer.name, rows.set_index("id")
+    name, rows = evaluation.scorer.name, rows.set_index("id")
     drawings: dict[str, Drawing] = {"graded": held_out_heat_map(evaluation), "colour": partial(_in_yellow, evaluation)}
     with st.container(horizontal=True, vertical_alignment="center"):
         lesions = arranged(
             study, [study.dataset.by_id[own] for own in rows.index.tolist()], key, rows["score"].to_dict()
         )
         about = "By a map that never saw the lesion." if name in drawings else None
-        marked = st.toggle(_OVERLAYS.get(name, "Border"), help=about, **kept(f"{key}-marked", False))
+        marked = study.dataset.has_photographs and st.toggle(
+            _OVERLAYS.get(name, "Border"), help=about, **kept(f"{key}-marked", False)
+        )
         if marked and name == "graded":
             st.html(HEAT_LEGEND)
     st.caption(

@@ -1,0 +1,1 @@
+"""The parts of Thresholds and Study. Both show what the same plan finds."""
