@@ -81,9 +81,7 @@ def training(count=100_000):
         counts = rng.poisson(original.histogram.counts).astype(np.int32)
         histogram = Histogram(original.histogram.bins[counts > 0] + np.int32(shift), counts[counts > 0])
         lesion = replace(original, id=str(number), group=str(number))
-        return replace(
-            original, lesion=lesion, measurement=replace(original.measurement, histogram=histogram), key=str(number)
-        )
+        return replace(lesion, measured=replace(original.measurement, histogram=histogram), key=str(number))
 
     large = replace(cohort, lesions=[perturbed(number) for number in range(count)])
     timing, _ = timed(lambda: (ma.train(large).labels, str(ma.evaluate(large, model="colour", budget=0.2))))

@@ -13,7 +13,7 @@ def cohort_from_features(melanoma, **columns):
     cohort = cohort_from_numbers(range(len(melanoma)), melanoma)
     rows = np.column_stack([columns.get(code, np.zeros(len(melanoma))) for code in MEASURED])
     lesions = [
-        replace(lesion, measurement=replace(lesion.measurement, features=row))
+        replace(lesion, measured=replace(lesion.measurement, features=row))
         for lesion, row in zip(cohort.lesions, rows, strict=True)
     ]
     return replace(cohort, lesions=lesions)

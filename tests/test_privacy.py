@@ -112,7 +112,7 @@ def test_no_planted_string_is_in_anything_that_is_passed_on(clinic, tmp_path):
 
     kept = whole.where(conditions)
     filtered = analyses(ma.evaluate(kept, model="column:rival"))
-    everything = analyses(result, plan_for(result.cohort, covariates, subgroups, "reader", None))
+    everything = analyses(result, plan := plan_for(result.cohort, covariates, subgroups, "reader", None))
     reports = [
         build_report(clinic.facts, whole, everything, True, False),
         build_report(clinic.facts, kept, filtered, False, False),
@@ -126,7 +126,7 @@ def test_no_planted_string_is_in_anything_that_is_passed_on(clinic, tmp_path):
         "reports": b"\n".join(report.html for report in reports),
         "word": reports[0].word(),
         "charts": "\n".join(f"{one!r}{one._repr_html_()}{ma.plot(one).to_json()}" for one in shown).encode(),
-        "notebook": notebooks.notebook("Study", clinic.facts, kept, notebooks.study_cells("graded", None, everything)),
+        "notebook": notebooks.notebook("Study", clinic.facts, kept, notebooks.study_cells(plan)),
         **{name: (tmp_path / name).read_bytes() for name in ("model", "map", "class.html", "class.pptx")},
     }
     assert [(name, found) for name, own in passed_on.items() for found in PLANTED.findall(text_of(own))] == []
@@ -160,8 +160,10 @@ def test_a_cohort_holds_no_cell(clinic):
 
 def test_reports_and_classes_are_made_from_cohorts_alone():
     """They import nothing that holds cells, and touch neither the names of files nor a filter as it was typed."""
-    allowed = r"melanalysis\.datasets\.(anonymous|diagnoses|columns\.(types|variables))$"
-    forbidden = r"\.(skipped|typed_columns)\b|settings\.where|lesion\.(image|name)\b|\.photograph\.(path|member)"
+    allowed = r"melanalysis\.datasets\.(anonymous|diagnoses|targets|columns\.(types|variables))$"
+    forbidden = (
+        r"\.(skipped|typed_columns)\b|settings\.where|\.image\b|(lesion|\bx)\.name\b|\.photograph\.(path|member)"
+    )
     wrong = []
     for path in (path for layer in ("reporting", "teaching") for path in (PACKAGE / layer).rglob("*.*")):
         if path.suffix in (".py", ".html"):

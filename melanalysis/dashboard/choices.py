@@ -124,11 +124,11 @@ def saved_choices() -> Choices:
     try:
         saved = json.loads((workspace() / "choices.json").read_bytes())
         if "plans" not in saved:  # until 0.3, there was one for all data sets
-            budget = asdict(Rule(**saved["rule"]).for_another_score())
-            plan = {"settings": saved["settings"], "model": saved["score"], "features": saved["features"]}
+            budget = asdict(Rule(saved["rule"]["kind"], saved["rule"]["value"]).for_another_score())
+            plan = {"settings": saved["settings"], "model": saved.get("score", ""), "features": saved.get("features")}
             saved["plans"] = {saved["data"]: plan | {"rule": budget, "budget": budget}}
         plans = {name: _plan(plan) for name, plan in saved["plans"].items()}
-        return Choices(saved["data"], plans, saved["model"], saved.get("controls", {}))
+        return Choices(saved["data"], plans, saved.get("model", ""), saved.get("controls", {}))
     except (OSError, ValueError, LookupError, TypeError):
         return Choices()
 

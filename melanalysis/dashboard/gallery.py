@@ -80,7 +80,7 @@ def _rows(study: Study, shown: Sequence[Lesion], key: str, caption: Callable[[Le
 
     table = pd.DataFrame([study.dataset.rows[lesion.id] for lesion in shown])
     ours = {"Lesion": [x.image for x in shown], "Read as": [NAMES.get(x.diagnosis or "", "") for x in shown]}
-    ours |= {} if caption is file_name else {"Note": list(map(caption, shown))}
+    ours |= {} if (notes := list(map(caption, shown))) == list(map(file_name, shown)) else {"Note": notes}
     table = pd.DataFrame(ours).join(table, rsuffix=" (table)")
     selection = f"{key}-rows-{hash((*ours['Lesion'], st.session_state.get('opened')))}"
     st.dataframe(table, hide_index=True, key=selection, on_select=picked, selection_mode="single-row", height="content")

@@ -14,6 +14,8 @@ from scipy.special import betaincinv, ndtr, stdtrit
 from melanalysis.models.thresholds import Tally
 
 _Z = 1.959964
+FEWEST_READERS = 4
+"""Fewer say next to nothing about how readers vary."""
 
 
 @dataclass(frozen=True)
@@ -167,8 +169,10 @@ def difference(first: Estimate, second: Estimate, first_values: np.ndarray, seco
 
 
 def over_readers(figures: Sequence[Resampled], bounds: tuple[float, float]) -> Estimate:
-    """The mean of the readers' figures. Its interval is that of Obuchowski and Rockette, with Hillis's degrees of
-    freedom, and no narrower than the readers' own intervals allow if they are taken as fixed.
+    """The mean of the readers' figures, with an interval that follows from their own and their covariances.
+
+    Enough readers stand for others like them: it is then widened to Obuchowski and Rockette's, with Hillis's degrees
+    of freedom.
     """
     if (count := len(figures)) == 1:
         return figures[0].estimate
@@ -177,6 +181,7 @@ def over_readers(figures: Sequence[Resampled], bounds: tuple[float, float]) -> E
     between = value.var(ddof=1) / count
     variance = between + max(0, (covariances.sum() - covariances.trace()) / (count * (count - 1)))
     reach = stdtrit((count - 1) * (variance / between) ** 2, 0.975) * math.sqrt(variance) if between else 0
+    reach *= count >= FEWEST_READERS
     spreads = np.sqrt(covariances.diagonal()).sum()
     shrunk = math.sqrt(max(0, covariances.sum())) / spreads if spreads else 1
     down, up = (max(reach, shrunk * own.mean()) for own in (value - low, high - value))

@@ -103,8 +103,8 @@ class Reader(Displayed):
 def compare_reader(evaluation: Evaluation, column: str | Sequence[str]) -> Reader:
     """A paired test of a score against one reader, or against the mean of several.
 
-    Calls are compared at the reader's specificity, which is found again in each resample; ratings, by their AUC. The
-    intervals of a mean allow for the choice of readers too.
+    Calls are compared at the reader's specificity, which is found again in each resample; ratings, by their AUC. From
+    four readers on, the intervals of their mean allow for the choice of readers too.
 
     Parameters
     ----------
@@ -171,7 +171,7 @@ def _figures(evaluation: Evaluation, title: str, values: np.ndarray) -> dict[str
         raise MelanalysisError(f"“{title}” needs answers on {evaluation.cohort.target.many} and on other lesions.")
     if _are_calls(values):
         cleared = scored.share(values == 0, others)
-        curves = zip(1 - cleared.values, *scored.roc(read), strict=True)
+        curves = zip(scored.share(values == 1, others).values, *scored.roc(read), strict=True)
         matched = np.array([np.interp(rate, false, true) for rate, false, true in curves])
         figures = {"sensitivity": scored.share(values == 1, cases), "specificity": cleared}
         figures["score_sensitivity"] = Resampled(rate_estimate(matched, scored.units(cases)), matched)

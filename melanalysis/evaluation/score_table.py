@@ -67,13 +67,15 @@ class ScoreTable:
         """The same for any lesions. The compared patients alone decide their own draws, so two scores are paired."""
         compared = self.positive | self.negative
         own = np.unique(self.groups[compared])
-        rest, count = np.setdiff1d(groups, own), resamples_for(len(self.ids[compared & self._firsts]))
+        rest, count = np.setdiff1d(groups, own), resamples_for(len(set(self.ids[compared].tolist())))
         places = pd.Index(np.r_[own, rest]).get_indexer(pd.Index(groups))
         return np.hstack([draws(len(own), count, 0), draws(len(rest), count, 1)]).take(places, axis=1)
 
     def units(self, chosen: np.ndarray) -> float:
         """How many independent patients these lesions are worth."""
-        return independent_units(self.groups[chosen & self._firsts].tolist())
+        return independent_units(
+            list(dict(zip(self.ids[chosen].tolist(), self.groups[chosen].tolist(), strict=True)).values())
+        )
 
     def tally(self, chosen: np.ndarray) -> Tally:
         return Tally.of(self.scores[chosen], self.weights[:, chosen])
@@ -88,8 +90,11 @@ class ScoreTable:
         tallies = {fold: self.tally(chosen & (self.folds == fold)) for fold in np.unique(self.folds[chosen])}
         above = np.array([tally.above(thresholds[fold]) for fold, tally in tallies.items()])
         totals = np.array([tally.total for tally in tallies.values()])
-        pooled = self._firsts[chosen].all()
-        values = ratio(above.sum(axis=0), totals.sum(axis=0)) if pooled else mean_of_known(list(ratio(above, totals)))
+        values = (
+            ratio(above.sum(axis=0), totals.sum(axis=0))
+            if self._has_each_once
+            else mean_of_known(list(ratio(above, totals)))
+        )
         return np.array([values[0], *rate_limits(values, self.units(chosen))])
 
     def share(self, marked: np.ndarray, chosen: np.ndarray) -> Resampled:
@@ -108,7 +113,7 @@ class ScoreTable:
 
         Folds are pooled if they can be: each has so few lesions in that corner that their mean would be too high.
         """
-        parts, areas = [True] if self._firsts.all() else [self.folds == fold for fold in np.unique(self.folds)], []
+        parts, areas = [True] if self._has_each_once else [self.folds == fold for fold in np.unique(self.folds)], []
         for flagged, found in map(self.roc, parts):
             widths, within = np.diff(flagged), np.diff(np.minimum(flagged, budget))
             rise = np.diff(found) * within / np.where(widths > 0, widths, 1)
@@ -138,9 +143,9 @@ class ScoreTable:
         return Resampled(auc_estimate(values, *units, learned=bool(scales.any())), values)
 
     @cached_property
-    def _firsts(self) -> np.ndarray:
+    def _has_each_once(self) -> bool:
         """Random trials score a lesion several times."""
-        return ~pd.Index(self.ids).duplicated()
+        return pd.Index(self.ids).is_unique
 
 
 @dataclass(frozen=True, eq=False, repr=False)

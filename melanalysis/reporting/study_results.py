@@ -11,7 +11,7 @@ from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.added_value import CHANCE, AddedValue
 from melanalysis.evaluation.clinic import Clinic
 from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.evaluation.intervals import Estimate, p_value
+from melanalysis.evaluation.intervals import FEWEST_READERS, Estimate, p_value
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Decision, Risk
 from melanalysis.evaluation.score_table import Paired
@@ -149,6 +149,8 @@ def reader_sentence(reader: Reader) -> str:
             f"{who('auc').replace('has a', 'has an')} AUC of {reader.auc}. The score's is {reader.score_auc}, which "
             f"is {_verdict(change)}: {change_text(change)}."
         )
+    if any(1 < sum(name in x.figures for x in reader.each) < FEWEST_READERS for name in ("auc", "sensitivity")):
+        sentences.append("With so few, the mean's interval holds for these readers alone.")
     sentences += [f"Lesions that lack an answer: {reader.missing:,}."] if reader.missing else []
     return " ".join(filter(None, sentences))
 

@@ -58,7 +58,7 @@ def test_odds_ratios_agree_with_statsmodels(patients):
 def test_net_benefit_agrees_with_dcurves():
     dca = pytest.importorskip("dcurves").dca
     risk, thresholds = ma.risk(ma.evaluate(simulated(2), model="column:score"), 0.05), [0.02, 0.05, 0.1, 0.2]
-    table = pd.DataFrame({"melanoma": risk.evaluation.by_lesion.melanoma.astype(int), "score": risk.risks})
+    table = pd.DataFrame({"melanoma": risk.evaluation.by_lesion.positive.astype(int), "score": risk.risks})
     theirs = dca(table, "melanoma", ["score"], thresholds, prevalence=0.05).groupby("model")["net_benefit"].agg(list)
     ours = risk.net_benefit(thresholds)
     assert ours["net_benefit"].tolist() == pytest.approx(theirs["score"])
@@ -95,7 +95,7 @@ def test_added_value_and_calibration_do_not_leak(waterloo):
         noise = np.random.default_rng(seed).normal(size=len(lesions)).tolist() * 2
         cohort = with_columns(cohort, [{"age": str(n)} for n in noise])
         added = ma.evaluate(cohort, model=GradedModel.name, with_="age")
-        return added.auc.value, roc_auc_score(added.by_lesion.melanoma, ma.risk(added.alone, 0.02).risks)
+        return added.auc.value, roc_auc_score(added.by_lesion.positive, ma.risk(added.alone, 0.02).risks)
 
     lesions = list(ma.measure(waterloo).lesions)
     assert np.mean([skill(seed) for seed in range(8)], axis=0) == pytest.approx(0.5, abs=0.06)

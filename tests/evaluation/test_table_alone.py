@@ -160,8 +160,8 @@ def test_a_checklist_is_a_curve_or_with_a_cut_off_a_point(sheet, tmp_path):
 
 
 def test_the_mean_of_readers_who_share_no_error_has_students_interval():
-    each = [Resampled(ma.Estimate(x, x, x), np.full(10, x)) for x in (0.5, 0.6, 0.7)]
-    assert str(over_readers(each, (0, 1))) == "0.60 (0.35 to 0.85)"  # 0.6 ± 4.303 × 0.1 / √3
+    each = [Resampled(ma.Estimate(x, x, x), np.full(10, x)) for x in (0.5, 0.5, 0.7, 0.7)]
+    assert str(over_readers(each, (0, 1))) == "0.60 (0.42 to 0.78)"  # 0.6 ± 3.182 × 0.1155 / 2
 
 
 @pytest.mark.parametrize(

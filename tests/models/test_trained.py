@@ -52,7 +52,7 @@ def altered(header=None, arrays=None):
 @pytest.mark.parametrize(
     ("header", "arrays", "message"),
     [
-        ({"version": 3}, {}, "Upgrade melanalysis"),
+        ({"version": 4}, {}, "Upgrade melanalysis"),
         ({"format": "shopping list"}, {}, "not a melanalysis model"),
         ({"model": "oracle"}, {}, "damaged"),
         ({"feature_sets": {"paper": 1, "clinical": 2}}, {}, "version 2 of the clinical features"),

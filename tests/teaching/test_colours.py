@@ -114,7 +114,7 @@ def test_a_colour_planted_in_the_melanomas_is_found_and_named():
     lesions = []
     for place, lesion in enumerate(cohort.lesions):
         counts = {tuple(rng.integers(40, 58, 3)): 100 for _ in range(8)} | ({(33, 48, 58): 60} if place < 20 else {})
-        lesions.append(replace(lesion, measurement=replace(lesion.measurement, histogram=histogram(counts), skin=SKIN)))
+        lesions.append(replace(lesion, measured=replace(lesion.measurement, histogram=histogram(counts), skin=SKIN)))
     cohort = replace(cohort, lesions=lesions)
     (swatch,) = learned_palette(cohort, ma.train(cohort)).swatches
     assert (swatch.name, swatch.melanoma, swatch.mapped) == ("blue-grey", True, 1)
