@@ -37,7 +37,8 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
 
     say(f"Stored {dataset!r}" if stored else f"Not stored. This would give {dataset!r}", "bold")
     if added:
-        say("Photographs: " + ", ".join(f"{count:,} {change}" for change, count in added.counts().items()) + ".")
+        changes = ", ".join(f"{count:,} {change}" for change, count in added.counts().items())
+        say(f"{'Photographs' if dataset.has_photographs else 'Lesions'}: {changes}.")
         if len(notable := added.changes[added.changes["change"].isin(["corrected", "in conflict"])]):
             show_table(notable)
         if (notable["detail"] == BOTH_KEPT).any():

@@ -22,10 +22,12 @@ NAMES = {
     "actinic-keratosis": "Actinic keratosis",
     "other-cancer": "Other cancer or precancer",
     "metastasis": "Metastasis",
+    "unstated-cancer": "Cancer of unstated kind",
     "other": "Other",
 }
 _SQUAMOUS = ("scc", "actinic-keratosis")
-CANCERS = ("bcc", *_SQUAMOUS, "other-cancer", "metastasis")
+_MAY_BE_MELANOMA = ("metastasis", "unstated-cancer")
+CANCERS = ("bcc", *_SQUAMOUS, "other-cancer", *_MAY_BE_MELANOMA)
 """Those besides melanoma, with the precancers."""
 OTHER_CANCERS = tuple(diagnosis for diagnosis in CANCERS if diagnosis != "actinic-keratosis")
 BENIGN = tuple(diagnosis for diagnosis in NAMES if diagnosis not in ("melanoma", *CANCERS))
@@ -226,7 +228,12 @@ def likely_diagnoses(text: str) -> list[str]:
             guesses += difflib.get_close_matches(term, known, 1, 0.8)
     meanings = [_MEANINGS[known[term]] for term in guesses]
     found = (name for x in meanings for name in ([x.diagnosis] if x.diagnosis else ["melanoma", "other-cancer"]))
-    return [name for name in dict.fromkeys(found) if name not in BENIGN][:3]
+    unstated = ["unstated-cancer"] if says_only_malignant(text) else []
+    return unstated + [name for name in dict.fromkeys(found) if name not in BENIGN][:3]
+
+
+def says_only_malignant(text: str) -> bool:
+    return meaning_of(text) == _MALIGNANT and not is_site_code(text)
 
 
 def has_morphology_code(text: str) -> bool:
@@ -284,8 +291,8 @@ def covered_by(name: str) -> tuple[str, ...]:
 
 
 def compared_with(against: str, target: Collection[str] = ("melanoma",)) -> tuple[str, ...]:
-    """The diagnoses that ``--against`` names. A metastasis is neither a primary melanoma nor a control for one."""
-    presets = {"benign": BENIGN, "all": tuple(name for name in NAMES if name != "metastasis")}
+    """The diagnoses that ``--against`` names. What may be a melanoma is no control for one."""
+    presets = {"benign": BENIGN, "all": tuple(name for name in NAMES if name not in _MAY_BE_MELANOMA)}
     parts = [part.strip().casefold() for part in (against or "benign").split(",")]
     if both := [part for part in parts if part not in presets and checked(part) in target]:
         raise MelanalysisError(f"{NAMES[checked(both[0])]} is looked for, so it cannot be compared with itself.")

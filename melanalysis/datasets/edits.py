@@ -77,14 +77,15 @@ def exclude(*lesion_ids: str, excluded: bool = True) -> Edit:
 def set_meaning(label: str | Sequence[str], diagnosis: str | None) -> Edit:
     """Say which diagnosis a word in the files stands for, or several."""
     labels = [label] if isinstance(label, str) else label
-    diagnosis = diagnoses.checked(diagnosis) if diagnosis else None
+    if diagnosis:
+        diagnosis = "unstated-cancer" if diagnoses.says_only_malignant(diagnosis) else diagnoses.checked(diagnosis)
     what = f"“{labels[0]}”" if len(labels) == 1 else f"{len(labels)} words"
     return Edit(
-        "word", dict.fromkeys(map(word_key, labels), diagnosis), f"{what} read as {diagnosis or 'no diagnosis'}"
+        "word", dict.fromkeys(map(word_key, labels), diagnosis or None), f"{what} read as {diagnosis or 'no diagnosis'}"
     )
 
 
-def trust(source: str) -> Edit:
+def believe_source(source: str) -> Edit:
     """Where columns, or a column and the folder, contradict each other, believe this one."""
     return Edit("trust", {source: True}, f"“{source}” believed where the files disagree")
 

@@ -118,7 +118,10 @@ def _column_edits(dataset: Dataset, role: str, wanted: str) -> list[edits.Edit]:
     for name, columns in dataset.columns().items():
         if title := titles[name]:
             chosen = replace(columns, diagnosis=(title,)) if role == "diagnosis" else replace(columns, patient=title)
-            changes += [edits.set_columns(name, chosen), *([edits.trust(title)] if role == "diagnosis" else [])]
+            changes += [
+                edits.set_columns(name, chosen),
+                *([edits.believe_source(title)] if role == "diagnosis" else []),
+            ]
         elif role == "diagnosis" and columns.diagnosis:
             changes.append(edits.set_columns(name, replace(columns, diagnosis=())))
     return changes

@@ -23,6 +23,7 @@ _IRREGULAR = {
     "vascular": ("vascular lesion", "vascular lesions"),
     "actinic-keratosis": ("actinic keratosis", "actinic keratoses"),
     "other-cancer": ("other cancer", "other cancers"),
+    "unstated-cancer": ("cancer of unstated kind", "cancers of unstated kind"),
     "metastasis": ("metastasis", "metastases"),
     "other": ("other benign lesion", "other benign lesions"),
 }

@@ -137,11 +137,19 @@ def _readings(evaluation: Evaluation, typed: str) -> list[Reading]:
     readings = []
     for title in _titles(variables, name[sign < 0 :]):
         variable = variables[title]
+        if cut_off and sign < 0:
+            raise MelanalysisError(f"“{typed}” has both a minus and a cut-off. Give the cut-off alone, with < or >.")
         if cut_off:
             meets = applied([f'"{title}"{cut_off}'], variables)[0]
             values = pd.Series(meets, variable.missing.index, float).mask(variable.missing)
-        elif not is_score(variable) or variable.is_diagnosis:
-            raise MelanalysisError(f"“{title}” holds no calls or ratings: that takes yes and no, diagnoses or numbers.")
+        elif variable.is_diagnosis:
+            raise MelanalysisError(f"The diagnosis is read from “{title}”. Name the true one with --diagnosis-column.")
+        elif not is_score(variable):
+            levels = variable.in_order(list(variable.levels[~variable.missing].unique()))[:6]
+            raise MelanalysisError(
+                f"“{title}” holds no calls or ratings that can be read: it has {', '.join(levels)}. "
+                f"Say which flags a lesion, as in “{title}=WORD”, or merge its levels into yes and no."
+            )
         else:
             values = (
                 (variable.calls if sign > 0 else 1 - variable.calls)
@@ -178,6 +186,11 @@ def _figures(evaluation: Evaluation, title: str, values: np.ndarray) -> dict[str
     else:
         rated = replace(scored, scores=np.nan_to_num(values), learned=False)
         figures = {"auc": rated.auc_within(read), "score_auc": scored.auc_within(read)}
+        if figures["auc"].estimate.high < 0.5:
+            raise MelanalysisError(
+                f"“{title}” is clearly worse than chance, so it probably runs the other way. A minus before its title "
+                f"turns it round, and “{title}=1” makes that code a call."
+            )
     for name, (first, second) in _DIFFERENCES.items():
         if first in figures:
             one, other = figures[first], figures[second]

@@ -14,11 +14,11 @@ from melanalysis.datasets.columns.questions import Question
 from melanalysis.datasets.columns.variables import Variable, Variables
 from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.datasets.dataset import Dataset
-from melanalysis.datasets.diagnoses import BENIGN, NAMES, compared_with
+from melanalysis.datasets.diagnoses import BENIGN, NAMES, compared_with, says_only_malignant
 from melanalysis.datasets.edits import pair_key, word_key
 from melanalysis.datasets.groups import join
 from melanalysis.datasets.photograph import Skipped
-from melanalysis.datasets.targets import MELANOMA, Target, target_named
+from melanalysis.datasets.targets import CANCER, MELANOMA, Target, target_named
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError, NoPhotographsError
 from melanalysis.features.measuring import MeasuredLesion, measure
@@ -67,6 +67,8 @@ class Cohort(Displayed):
     """What has to be answered before the lesions can be split by patient."""
 
     has_photographs: bool = True
+    dispute: str = ""
+    """Why no analysis can start, if the files disagree about so many lesions that the rest would be the easy ones."""
 
     @cached_property
     def target(self) -> Target:
@@ -159,6 +161,8 @@ class Cohort(Displayed):
 
     def require(self, least: int) -> None:
         """Stop, saying what is missing, unless each class has at least this many groups."""
+        if self.dispute:
+            raise MelanalysisError(self.dispute)
         if self.questions and self.settings.split_by_group:
             raise MelanalysisError(str(self.questions[0]))
         (cases, others), many = self.group_counts(), self.target.many
@@ -179,7 +183,7 @@ class Cohort(Displayed):
         if self.target != MELANOMA and (unsure := sum(x.label == NOT_MELANOMA for x in self.set_aside)):
             notes.append(
                 f"{unsure:,} are known only to be no melanoma, and may be other cancers. If they are benign, say so "
-                "in the dashboard or with --diagnosis WORD=benign."
+                "in the dashboard or with --diagnosis, such as 0=benign; and 1=cancer, unless all those are melanomas."
             )
         elif self.set_aside:
             notes.append(f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them.")
@@ -209,10 +213,23 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
             return lesion.diagnosis in compared and word_key(dataset.by_id[lesion.id].label) in words
         return lesion.diagnosis in compared
 
+    def as_needed(lesion: Lesion) -> Lesion:
+        """The word "malignant" is diagnosis enough where any cancer is looked for."""
+        if lesion.diagnosis or target != CANCER or lesion.id in by_hand:
+            return lesion
+        label = dataset.by_id[lesion.id].label
+        is_enough = says_only_malignant(label) and word_key(label) not in words
+        return (
+            replace(lesion, diagnosis="unstated-cancer")
+            if is_enough and not dataset.by_id[lesion.id].disputed
+            else lesion
+        )
+
+    lesions = list(map(as_needed, dataset.anonymous))
     if dataset.has_photographs:
-        measured, unmeasured = measure(dataset.anonymous, settings, progress, dataset.synthetic)
+        measured, unmeasured = measure(lesions, settings, progress, dataset.synthetic)
     else:
-        measured, unmeasured = [MeasuredLesion.of(x, None, settings, x.id) for x in dataset.anonymous], []
+        measured, unmeasured = [MeasuredLesion.of(x, None, settings, x.id) for x in lesions], []
     parted = {pair for pair, same in dataset.settled("pair").items() if not same}
     found = second_photographs(measured, progress) if dataset.has_photographs and not dataset.synthetic else []
     matches = [match for match in found if pair_key(match.first, match.second) not in parted]
@@ -233,6 +250,7 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
         typed_columns=dataset.cells.variables,
         questions=dataset.questions_on_patients,
         has_photographs=dataset.has_photographs,
+        dispute=_dispute(dataset),
     )
     return whole.where(settings.where)
 
@@ -251,6 +269,15 @@ def _regrouped(lesions: list[MeasuredLesion], matches: Sequence[Match]) -> list[
 def split_units(lesions: Sequence[MeasuredLesion], settings: Settings) -> list[str]:
     """What a split keeps whole: the group or, as published, just the photograph."""
     return [lesion.group if settings.split_by_group else lesion.id for lesion in lesions]
+
+
+def _dispute(dataset: Dataset) -> str:
+    disputed = [lesion for lesion in dataset if len(lesion.disputed) > 1]
+    if len(disputed) < max(5, len(dataset) / 10):
+        return ""
+    return (
+        f"{len(disputed):,} lesions cannot be left out without flattering the result. {_why_undiagnosed(disputed[0])}"
+    )
 
 
 def _why_undiagnosed(lesion: Lesion) -> str:

@@ -20,7 +20,8 @@ from melanalysis.reporting.results import summary, synthetic_mark
 
 MEASURE_NAMES = {"auc": "AUC", "sensitivity": "Sensitivity", "specificity": "Specificity"}
 CAUGHT_NOTE = (
-    "Of several readers, half must flag a lesion. A rating is cut where it flags no more others than the score."
+    "Of two readers either may flag a lesion, and of more at least half must. "
+    "A rating is cut where it flags no more others than the score."
 )
 
 

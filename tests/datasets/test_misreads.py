@@ -179,7 +179,7 @@ def test_an_answer_of_other_cancer_stands_and_starts_no_dispute():
 def test_the_user_says_which_of_two_columns_to_believe():
     dataset = labelled_by(b"image,dx,second dx\na,MEL,NV\nb,NV,\n", ["a.jpg", "b.jpg"])
     assert dataset.disputes() == {("dx", "second dx"): 1}
-    assert [lesion.diagnosis for lesion in dataset.edited(edits.trust("second dx"))] == [NEVUS, NEVUS]
+    assert [lesion.diagnosis for lesion in dataset.edited(edits.believe_source("second dx"))] == [NEVUS, NEVUS]
 
 
 @pytest.mark.parametrize(

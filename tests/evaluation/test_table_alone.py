@@ -146,7 +146,8 @@ def test_a_checklist_is_a_curve_or_with_a_cut_off_a_point(sheet, tmp_path):
         *(ma.compare_reader(result, x) for x in ("checklist", "checklist>=3")),
     )
     assert curve.auc.value == pytest.approx(roc_auc_score(melanoma, own["checklist"]))
-    assert ma.compare_reader(result, "-checklist").auc.value == pytest.approx(1 - curve.auc.value)
+    turned = ma.evaluate(saved(sheet.assign(checklist=20 - sheet["checklist"]), tmp_path, "turned.csv"))
+    assert ma.compare_reader(turned, "-checklist").auc.value == pytest.approx(curve.auc.value)
     assert point.sensitivity.value == pytest.approx((own["checklist"][melanoma] >= 3).mean())
     caught = caught_table(point).iloc[:, 1:].to_numpy()
     assert caught.sum(axis=1).tolist() == [
@@ -178,3 +179,51 @@ def test_a_sheet_of_marks_and_calls_needs_no_ids(tmp_path):
     table = pd.DataFrame({"melanoma": [1] * 10 + [0] * 10, "call": ["yes"] * 8 + ["no"] * 9 + ["yes"] * 3})
     result = ma.evaluate(saved(table, tmp_path))
     assert (result.sensitivity.value, result.specificity.value) == (0.8, 0.7)
+
+
+@pytest.fixture(scope="module")
+def opinions(sheet):
+    """Another diagnosis for every third lesion."""
+    return sheet["diagnosis"].mask(sheet.index % 3 == 0, np.roll(sheet["diagnosis"], 1))
+
+
+@pytest.mark.parametrize("title", ["Dr A", "call", "Resident 2"])
+def test_a_readers_diagnoses_are_no_rival_to_the_truth(sheet, opinions, tmp_path, title):
+    plain = sheet[["diagnosis", "score"]]
+    result = ma.evaluate(saved(plain.assign(**{title: opinions}), tmp_path))
+    assert result.auc.value == pytest.approx(ma.evaluate(saved(plain, tmp_path, "plain.csv")).auc.value)
+    assert 0.6 < ma.compare_reader(result, title).sensitivity.value < 1
+
+
+def test_no_result_comes_from_only_the_lesions_on_which_two_columns_agree(sheet, opinions, tmp_path):
+    file = saved(sheet[["diagnosis", "score"]].assign(Meyer=opinions), tmp_path)
+    with pytest.raises(ma.MelanalysisError, match=r"flattering.*Meyer"):
+        ma.evaluate(file)
+    assert not ma.evaluate(ma.load(file, diagnosis_column="diagnosis")).cohort.skipped
+
+
+@pytest.mark.parametrize(("title", "no", "yes"), [("Histology", "benign", "malignant"), ("cancer", 0, 1)])
+def test_benign_and_malignant_are_enough_where_any_cancer_is_looked_for(sheet, tmp_path, title, no, yes):
+    cancer = sheet["diagnosis"].isin(CANCERS)
+    file = saved(pd.DataFrame({title: np.where(cancer, yes, no), "score": sheet["score"]}), tmp_path)
+    result = ma.evaluate(file, target="cancer")
+    assert result.auc.value == pytest.approx(roc_auc_score(cancer, sheet["score"]))
+    assert list(result.sensitivity_by_diagnosis) == ["unstated-cancer"]
+    with pytest.raises(ma.MelanalysisError, match="no melanomas"):
+        ma.evaluate(ma.load(file, diagnoses={"malignant": "cancer"}), against="all")
+
+
+def test_a_row_for_each_reader_needs_the_lesions_ids(sheet, tmp_path):
+    long = pd.concat([sheet[["diagnosis", "score"]].assign(reader=name) for name in "AB"])
+    with pytest.raises(ma.MelanalysisError, match="once for every “reader”"):
+        ma.load(saved(long, tmp_path))
+
+
+def test_calls_that_cannot_be_read_say_how_to_go_on(sheet, tmp_path):
+    found = sheet["diagnosis"] == "melanoma"
+    table = sheet[["diagnosis", "score"]].assign(coded=2 - found, plan=np.where(found, "excise", "leave"))
+    result = ma.evaluate(saved(table, tmp_path))
+    for typed, message in [("coded", "other way"), ("plan", "excise, leave"), ("-coded>=2", "minus")]:
+        with pytest.raises(ma.MelanalysisError, match=message):
+            ma.compare_reader(result, typed)
+    assert ma.compare_reader(result, "coded=1, plan=excise").sensitivity.value == 1

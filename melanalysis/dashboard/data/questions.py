@@ -100,7 +100,7 @@ def _word(target: Editable, word: str, count: int) -> None:
         return target.editing(edits.set_meaning(word, diagnosis))
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        label = f"“{plain(word)}” ({counted(count, 'photograph')})"
+        label = f"“{plain(word)}” ({counted(count, 'lesion')})"
         st.markdown(label, width="stretch")
         for diagnosis in likely_diagnoses(word):
             writing.button(f"{NAMES[diagnosis]}?", settle(diagnosis))
@@ -124,4 +124,6 @@ def _dispute(target: Editable, sources: tuple[str, ...], count: int) -> None:
     )
     with st.container(horizontal=True):
         for source in sources:
-            writing.button(f"Believe “{plain(source)}”", target.editing(edits.trust(source)), beside=repr(sources))
+            writing.button(
+                f"Believe “{plain(source)}”", target.editing(edits.believe_source(source)), beside=repr(sources)
+            )

@@ -72,4 +72,18 @@ def _with_names(table: Table) -> Table:
         )
         if read_again or (count == len(rows) and title != columns.patient):
             return replace(table, columns=replace(columns, lesion=title))
+    if reader := next((title for title in readers if _read_the_same_lesions(table, title)), None):
+        raise MelanalysisError(
+            f"{table.file} seems to list each lesion once for every “{reader}”, and would count it as several. "
+            "Add a column “lesion” with its id."
+        )
     return table
+
+
+def _read_the_same_lesions(table: Table, reader: str) -> bool:
+    """Whether all readers have the same mixed diagnoses in the same order, which chance would not give."""
+    listed = defaultdict(list)
+    for row in table.rows:
+        listed[row[reader]].append(tuple(row[title] for title in table.columns.diagnosis))
+    first, *others = listed.values()
+    return len(first) >= 10 and len(set(first)) > 1 and bool(others) and all(own == first for own in others)
