@@ -27,7 +27,7 @@ from melanalysis.imaging.photographs import encode
 from melanalysis.imaging.region import Region, counted_part
 from melanalysis.settings import Settings
 
-VERSION = 8
+VERSION = 9
 """Raise this whenever a change would give another measurement for the same pixels."""
 
 _PREVIEW = 320

@@ -8,12 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 
 from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.vignette import vignette
 from melanalysis.resources import resource
 from melanalysis.settings import Settings
 
 MIN_SKIN_PIXELS = 30
 SKIN_TONES: dict[str, list[int]] = json.loads(resource("data/skin-tones.json").read_bytes())
 """Illustrative sRGB skin colours, from light to dark. They are not Fitzpatrick types."""
+ASSUMED_SKIN = (200.0, 160.0, 140.0)
+"""Stands in where none shows. It is the standard skin, so the lesion's colours are then read as they are."""
+_MUCH, _LITTLE = 0.4, 1 / 3
+"""Skin is scarce if the lesion covers this share of the photograph, and skin has under this share of its area."""
+_LIGHTER = 1.2
+"""Scarce skin is told from the lesion by being this many times as light."""
 
 Window = tuple[slice, slice]
 Circle = tuple[float, float, float]
@@ -22,12 +29,12 @@ Circle = tuple[float, float, float]
 @dataclass(frozen=True, eq=False)
 class Skin:
     colour: tuple[float, float, float]
-    """The mean red, green and blue of the sample, unrounded."""
+    """The mean red, green and blue of the sample, unrounded; ``ASSUMED_SKIN`` if the sample is empty."""
     window: Window
     sample: np.ndarray
     """(h, w) bool: the pixels of ``window`` that were averaged."""
     robust: bool
-    """Whether the papers' rule rejected most of the ring, so that the robust estimate stood in."""
+    """Whether the papers' rule rejected most of the ring, or skin was scarce, so that the robust estimate stood in."""
 
 
 def skin_area(lesion_area: int, settings: Settings) -> int:
@@ -37,6 +44,11 @@ def skin_area(lesion_area: int, settings: Settings) -> int:
     if lesion_area < settings.large_lesion:
         return settings.medium_skin_factor * lesion_area
     return settings.large_skin_area
+
+
+def is_little_skin(skin_pixels: int, lesion_area: int, cover: float) -> bool:
+    """``cover`` is the share of the photograph that the lesion fills."""
+    return cover > _MUCH and skin_pixels < _LITTLE * lesion_area
 
 
 def pixels_in(pixels: np.ndarray, region: np.ndarray) -> np.ndarray:
@@ -61,12 +73,16 @@ def surrounding_skin(
 
     ``pixels`` is (h, w, 3) uint8 and ``lesion`` is (h, w) bool. The circle grows by a quarter of A_S at a time until
     it holds half of A_S in skin, or the photograph ends. ``barred`` marks other lesions. ``circle`` (x, y and radius)
-    takes its place, and does not grow.
+    takes its place, and does not grow. Of a lesion that fills the frame, the robust estimate takes what skin is left.
     """
     rows, columns = (lesion.view(np.uint8).sum(axis, np.int32) for axis in (1, 0))
     area = int(rows.sum())
     centre = (rows @ np.arange(len(rows)) / area, columns @ np.arange(len(columns)) / area)
     wanted, taken = skin_area(area, settings), lesion if barred is None else lesion | barred
+    if settings.robust_skin and circle is None and (cover := area / lesion.size) > _MUCH:
+        beside = ~taken & ~vignette(pixels) & _exposed(pixels)
+        if is_little_skin(int(np.count_nonzero(beside)), area, cover):
+            return _scarce_skin(pixels, lesion, beside)
 
     def grow(accept: Callable[[np.ndarray], np.ndarray]) -> tuple[Window, np.ndarray]:
         if circle is None:
@@ -95,6 +111,22 @@ def surrounding_skin(
     chosen = pixels_in(pixels[window], sample)
     red, green, blue = (np.einsum("nc->c", chosen, dtype=np.int64) / len(chosen)).tolist()
     return Skin((red, green, blue), window, sample, robust)
+
+
+def _scarce_skin(pixels: np.ndarray, lesion: np.ndarray, beside: np.ndarray) -> Skin:
+    """Much of what lies beside such a border is still lesion, so only its lightest part is taken for skin."""
+    window, sample = (slice(0, len(lesion)), slice(0, lesion.shape[1])), np.zeros_like(lesion)
+    left = pixels_in(pixels, beside).astype(float)
+    if len(left) >= MIN_SKIN_PIXELS:
+        lightest = left[np.argsort(left.sum(axis=1), kind="stable")[-max(MIN_SKIN_PIXELS, len(left) // 10) :]]
+        skin, typical = np.median(lightest, axis=0), np.median(pixels_in(pixels, lesion), axis=0)
+        near = np.linalg.norm(left - skin, axis=1) <= np.linalg.norm(skin - typical) / 4
+        # Beside a pale lesion, less of a step will do: the assumed skin would be further off.
+        if skin.sum() > min(_LIGHTER * typical.sum(), max(typical.sum(), sum(ASSUMED_SKIN))) and near.any():
+            sample[beside] = near
+            red, green, blue = left[near].mean(axis=0).tolist()
+            return Skin((red, green, blue), window, sample, True)
+    return Skin(ASSUMED_SKIN, window, sample, True)
 
 
 def _grow(

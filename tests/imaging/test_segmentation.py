@@ -2,13 +2,15 @@
 
 import hashlib
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 from PIL import Image, ImageDraw, ImageFilter, ImageOps
 
+from benchmarks.borders import cropped
 from melanalysis.imaging.outlines import filled
-from melanalysis.imaging.segmentation import VERSION, checking, find_border
+from melanalysis.imaging.segmentation import VERSION, checking, find_border, likelihoods
 from melanalysis.imaging.segmentation.network import SHIPPED, shipped_network
 from melanalysis.resources import resource
 
@@ -155,15 +157,16 @@ def test_threads_give_the_same_borders():
 def test_new_weights_come_with_a_new_version():
     """A stored data set's borders depend on them."""
     digests = [hashlib.sha256(resource(name).read_bytes()).hexdigest()[:12] for name in (SHIPPED, checking.SHIPPED)]
-    assert (VERSION, *digests) == (3, "12cefe1fc5d5", "55b80b7caa82")
+    assert (VERSION, *digests) == (4, "12cefe1fc5d5", "55b80b7caa82")
 
 
 def test_a_label_beside_a_faint_lesion_does_not_make_the_whole_frame_the_lesion(real_data):
     """Version 2, which stored data sets keep, is misled here."""
     (path,) = (real_data / "milk10k").rglob("ISIC_2233726.jpg")
-    earlier, now = (find_border(Image.open(path), version=version) for version in (2, 3))
+    earlier, *later = (find_border(Image.open(path), version=version) for version in (2, 3, 4))
     assert np.ptp(earlier.outline, axis=0).min() > 0.85 and earlier.certainty < 0.3
-    assert np.ptp(now.outline, axis=0).max() < 0.35 and np.abs(now.outline.mean(axis=0) - 0.5).max() < 0.1
+    for now in later:
+        assert np.ptp(now.outline, axis=0).max() < 0.35 and np.abs(now.outline.mean(axis=0) - 0.5).max() < 0.1
 
 
 def test_real_photographs_that_the_network_did_not_see(waterloo):
@@ -180,3 +183,41 @@ def test_wide_margins_change_nothing(colour):
     found = find_border(tall)
     assert overlap(found, ImageOps.expand(filled(blob(radius=50), SIZE), (0, 400))) > 0.9
     assert found.certainty == pytest.approx(find_border(picture).certainty, abs=0.05)
+
+
+def overflowing(real_data, number):
+    """One of ISIC 2017's melanomas and its mask, cut to 80% of its bounds."""
+    photograph, mask = (
+        Image.open(next((real_data / "isic-2017").glob(f"*/ISIC_{number:07}{ending}")))
+        for ending in (".jpg", "_segmentation.png")
+    )
+    return cropped(SimpleNamespace(read_photograph=lambda: photograph, read_mask=lambda: mask.convert("L")), 0.8)
+
+
+@pytest.mark.parametrize("number", [30, 276, 282, 301])
+def test_a_melanoma_that_fills_the_frame_is_outlined_whole(real_data, number):
+    """Version 3, which stored data sets keep, outlines a patch. That is now doubted."""
+    picture, mask = overflowing(real_data, number)
+    patch = find_border(picture, version=3)
+    assert overlap(patch, mask) < 0.5 and likelihoods(picture, patch.outline).outline <= 0.5
+    assert overlap(find_border(picture), mask) > 0.9
+
+
+@pytest.mark.parametrize("number", [145, 155])
+def test_a_melanoma_that_fills_the_frame_is_a_lesion(real_data, number):
+    picture, _ = overflowing(real_data, number)
+    assert likelihoods(picture, find_border(picture).outline).lesion > 0.5
+
+
+def test_dark_corners_are_no_part_of_a_lesion_that_fills_the_window(real_data):
+    picture, mask = overflowing(real_data, 301)
+    picture = lit(picture, lambda x, y: np.clip(8 * (1.12 - np.hypot(x, 0.75 * y)), 0.04, 1))
+    found = find_border(picture)
+    assert overlap(found, mask) > 0.85
+    assert not np.asarray(filled(found.outline, (50, 50)))[1::47, 1::47].any()
+
+
+@pytest.mark.parametrize("spoil", [shading, dark_corners, ruler])
+def test_an_ordinary_outline_is_that_of_version_3(spoil):
+    picture = spoil(photograph(blob()))
+    assert np.array_equal(find_border(picture).outline, find_border(picture, version=3).outline)

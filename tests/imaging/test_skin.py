@@ -3,6 +3,7 @@ import pytest
 from PIL import Image
 
 from melanalysis import MelanalysisError, Settings
+from melanalysis.colour.standard_skin import STANDARD_SKIN
 from melanalysis.imaging.region import lesion_region
 from melanalysis.imaging.skin import looks_like_skin, skin_area, surrounding_skin
 from tests import dense_reference as dense
@@ -74,3 +75,28 @@ def test_only_large_lesions_are_shrunk_and_only_by_default(radius, settings, are
     inside = disc(500, radius)
     region = lesion_region(Image.fromarray(painted(inside)), Image.fromarray(inside).convert("L"), settings)
     assert region.inside.sum() == pytest.approx(area, rel=0.01)
+
+
+BROWN = (110, 70, 50)
+
+
+def test_what_a_filling_border_leaves_out_of_the_lesion_is_no_skin():
+    lesion, border = disc(100, 62), disc(100, 54)
+    pixels = painted(lesion, BROWN)
+    skin = surrounding_skin(pixels, border, Settings())
+    assert skin.colour == SKIN and not (skin.sample & lesion).any()
+    assert surrounding_skin(pixels, border, PUBLISHED).colour == pytest.approx(dense.skin_colour(pixels, border))
+
+
+def test_a_vignette_is_no_skin():
+    lesion = disc(200, 94)
+    pixels = painted(lesion, BROWN)
+    pixels[~disc(200, 106)] = (40, 35, 35)
+    assert surrounding_skin(pixels, lesion, Settings()).colour == SKIN
+
+
+@pytest.mark.parametrize("radius", [56, 100])
+def test_the_standard_skin_stands_in_where_none_shows(radius):
+    pixels, border = painted(disc(100, 100), BROWN), disc(100, radius)
+    skin = surrounding_skin(pixels, border, Settings())
+    assert skin.colour == STANDARD_SKIN and not skin.sample.any()

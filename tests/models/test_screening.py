@@ -1,3 +1,4 @@
+import math
 from dataclasses import replace
 
 import pytest
@@ -6,10 +7,12 @@ from PIL import Image, ImageOps
 import melanalysis as ma
 from melanalysis.datasets import edits
 from melanalysis.datasets.in_memory import from_file
+from melanalysis.imaging.outlines import packed
+from melanalysis.imaging.photographs import encode
 from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
 from melanalysis.models import screening
 from tests import non_lesions
-from tests.imaging.test_segmentation import ruler
+from tests.imaging.test_segmentation import overflowing, ruler
 
 
 def unseen(dataset):
@@ -96,3 +99,15 @@ def test_plain_skin_from_beside_a_lesion_is_refused_or_doubted(waterloo, tmp_pat
 def test_a_faint_lesion_on_even_skin_gets_a_score(real_data):
     content = (real_data / "full-size" / "nevus" / "ISIC_0014162.jpg").read_bytes()
     assert ma.predict(from_file("faint.jpg", content), "dermoscopy")["problem"].item() == ""
+
+
+def test_a_melanoma_that_fills_the_frame_is_scored_with_a_doubt(real_data, tmp_path):
+    table = predicted(tmp_path, (overflowing(real_data, number)[0] for number in (145, 155, 301)))
+    assert table["score"].notna().all() and set(table["doubt"]) == {screening.LITTLE_SKIN}
+
+
+def test_a_border_that_leaves_no_skin_is_scored_with_a_doubt(real_data):
+    dataset = from_file("filled.jpg", encode(overflowing(real_data, 301)[0]))
+    whole = ma.Border(packed([(0, 0), (1, 0), (1, 1), (0, 1)]))
+    scored = ma.predict(dataset.edited(edits.set_border(dataset[0], whole)), "dermoscopy").iloc[0]
+    assert math.isfinite(scored["score"]) and scored["doubt"] == screening.LITTLE_SKIN

@@ -54,10 +54,15 @@ def first_look(views: Views, point: Point | None, network: Network) -> Outline:
     return best
 
 
+def plain_look(views: Views, network: Network) -> Outline:
+    """What shows best in the whole picture, however uncertain."""
+    return _Search(views, None, network).border_within(WHOLE)
+
+
 def other_looks(views: Views, network: Network) -> Iterator[Outline]:
     """Outlines from views that leave out the picture's edge, and with it any label, frame or part of the body."""
     middle = np.array([0.5, 0.5])
-    yield _Search(views, None, network).border_within(WHOLE)
+    yield plain_look(views, network)
     for share in (0.6, 0.3):
         yield _Search(views, None, network).border_within(views.square(middle, share * views.size.max()))
     yield _Search(views, (0.5, 0.5), network).border_within(views.square(middle, 0.4 * views.size.max()))
