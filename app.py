@@ -3,7 +3,7 @@
 import streamlit as st
 from starlette.middleware import Middleware
 
-from melanalysis.dashboard.choices import kept, remembered
+from melanalysis.dashboard.choices import chosen, kept, remembered
 from melanalysis.dashboard.colour_map.answer import graded_answer
 from melanalysis.dashboard.colour_map.paper import paper_answer
 from melanalysis.dashboard.colour_map.sources import MapSource, first_source
@@ -14,6 +14,7 @@ from melanalysis.dashboard.reporting import report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.targets import target_named
 from melanalysis.errors import MelanalysisError
 from melanalysis.features import overlays
 from melanalysis.models.starters import starter_for
@@ -73,7 +74,7 @@ def method(study: Study) -> None:
 
 
 def home() -> None:
-    with page("Home", "Which colours mark melanoma?", marked=False) as study:
+    with page("Home", f"Which colours mark {target_named(chosen().plan.settings.target).one}?", marked=False) as study:
         source = first_source(study)
         if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
             source = MapSource(study, starter_for(study.dataset.kind))
@@ -104,7 +105,7 @@ def home() -> None:
             ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
             ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
             ("Study", "Answer your own question", "Subgroups, added value to age and site, net benefit, and a report."),
-            ("Analyse a photo", "Analyse a photo", "One photograph's score, and what drove it."),
+            ("Analyse a photo", "Analyse a photo", "Flagged or not, the likeliest diagnoses, and why."),
             ("Teach", "Teach a class", "An atlas, a lesson and a quiz, with a pack to hand out."),
         )
         for start in (0, 3):

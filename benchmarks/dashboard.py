@@ -122,7 +122,7 @@ def features(page):
 def analyse(page):
     timed(page, "Analyse a photo: a new one, analysis too", *clicks(page, "button", "Try one from"))
     appear(page, "Analyse a photo")
-    tabs(page, "Analyse a photo", "Correct the border", "Similar lesions", "Its colours in 3D", "Score")
+    tabs(page, "Analyse a photo", "Correct the border", "Similar lesions", "Its colours in 3D", "Why")
 
 
 def teach(page):

@@ -29,7 +29,12 @@ _client: ContextVar[Any] = ContextVar("client", default=None)
 
 def in_parallel(work: Callable[[T], R], items: Sequence[T], task: str, progress: Progress) -> Iterator[R]:
     """Results in the order of ``items``, as they come, from threads."""
-    return tracked(_on_cores("threading", work, items), len(items), task, progress)
+    return tracked(on_threads(work, items), len(items), task, progress)
+
+
+def on_threads(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """The same without progress. ``items`` is drawn on only a little ahead of the results."""
+    return _on_cores("threading", work, items)
 
 
 def on_workers(

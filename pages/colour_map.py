@@ -8,7 +8,7 @@ from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.colour_map.answer import comparison, graded_answer
 from melanalysis.dashboard.colour_map.graded import graded_explorer
 from melanalysis.dashboard.colour_map.paper import paper_answer, paper_explorer
-from melanalysis.dashboard.colour_map.sources import MapSource, skin_picker, source_picker
+from melanalysis.dashboard.colour_map.sources import MapSource, pair_picker, skin_picker, source_picker
 from melanalysis.dashboard.frame import download, link, marks, page
 from melanalysis.dashboard.reporting import notebook_button, offer_notebook
 from melanalysis.dashboard.settings_form import settings_form
@@ -20,7 +20,12 @@ def downloads(source: MapSource, paper: bool) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         link("Thresholds", "Next: tune a threshold")
         if source.starter:
-            offer_notebook("Colour map", lambda: starter_map_notebook(source.starter, paper))
+            offer_notebook(
+                "Colour map",
+                lambda: starter_map_notebook(
+                    source.starter, paper, source.target.name, source.graded_map.settings.against
+                ),
+            )
         else:
             notebook_button(source.study, "Colour map", colour_map_cells(paper))
         download("Every bin, as a table", colour_map.table, "bins", colour_map.synthetic)
@@ -37,6 +42,7 @@ def downloads(source: MapSource, paper: bool) -> None:
 with page("Colour map", marked=False) as study:
     with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         source = source_picker(study)
+        pair = st.container(horizontal=True, width="content", gap="medium")
         skin_picker()
         # Each protocol remembers its own choice, so that "As published" starts on the paper's map.
         paper = st.toggle(
@@ -46,7 +52,12 @@ with page("Colour map", marked=False) as study:
         )
     if paper:
         study = study.for_melanoma
-        source = replace(source, study=study)
+        source = replace(
+            source, study=replace(study, settings=replace(study.settings, against="")) if source.starter else study
+        )
+    else:
+        with pair:
+            study = (source := pair_picker(source)).study
     body, settings = st.container(), st.container()
     if not source.starter:
         # The form is drawn before training, so that settings which leave nothing to train on can be undone.

@@ -60,7 +60,7 @@ def failures(study: Study, evaluation: Evaluation) -> None:
     scored_gallery(study, evaluation, with_outcome(evaluation.table(), outcome), "failures")
 
 
-with page("Study") as study:
+with page("Study", both_kinds=True) as study:
     lead = st.container()
     plan = plan_controls(study)
     with lead:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import streamlit as st
 
 from melanalysis.dashboard.frame import fragment, page, tabbed
+from melanalysis.dashboard.held_out.adapting import offers, promise
 from melanalysis.dashboard.held_out.comparing import comparison, elsewhere
 from melanalysis.dashboard.held_out.explorer import explorer
 from melanalysis.dashboard.held_out.in_a_clinic import clinic
@@ -23,6 +24,7 @@ from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.evaluation.comparison import are_paired
+from melanalysis.evaluation.holding import has_promise
 from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.notebooks import threshold_cells
 from melanalysis.reporting.results import CAVEAT, design_sentences
@@ -38,8 +40,11 @@ def tuning(study: Study, others: list[str]) -> None:
         rivals = {other: evaluation_of(study, replace(plan, model=other)) for other in others}
         if evaluation.scorer.saved_threshold is not None and not saved:
             st.info("These lesions cannot test its saved threshold, so one is set here, within each fold.")
+        offers(study, plan, evaluation)
     rule = explorer(study, evaluation, rule, list(rivals.values()), saved)
     st.caption(f"{plain(design_sentences(evaluation))} {CAVEAT}")
+    if has_promise(evaluation):
+        promise(study, plan, evaluation)
     for shown in (evaluation, *rivals.values()):
         note_run(study, shown, rule if shown is evaluation else Rule())
     paired = [other for other, rival in rivals.items() if are_paired(evaluation, rival)]
@@ -58,5 +63,5 @@ def tuning(study: Study, others: list[str]) -> None:
     tabbed(study, parts, "view-of-thresholds")
 
 
-with page("Thresholds") as study:
+with page("Thresholds", both_kinds=True) as study:
     tuning(study, score_picker(study))

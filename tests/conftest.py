@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import melanalysis as ma
+from melanalysis.features import network
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -30,6 +31,12 @@ def real_data():
     if not (folder := os.environ.get("MELANALYSIS_TEST_DATA")):
         pytest.skip("needs real photographs: set MELANALYSIS_TEST_DATA to the folder that holds them")
     return Path(folder).resolve()
+
+
+@pytest.fixture(scope="session")
+def image_network(real_data):
+    """Its weights are fetched into the user's cache, but only for a run that has the real photographs too."""
+    network.fetch()
 
 
 @pytest.fixture(scope="session")

@@ -23,12 +23,14 @@ from melanalysis.evaluation.clinic import Clinic, in_a_clinic
 from melanalysis.evaluation.comparison import compare
 from melanalysis.evaluation.feature_study import FeatureStudy
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.holding import Holding, still_holds
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.readers import Reader, compare_reader
 from melanalysis.evaluation.risk import Risk, risk
 from melanalysis.evaluation.runs import keep_run
 from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.selection import Selection
+from melanalysis.evaluation.starter_maps import starter_map
 from melanalysis.evaluation.subgroups import Subgroups, by_subgroup
 from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials

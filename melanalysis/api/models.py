@@ -61,6 +61,7 @@ def train(
     cohort, graded = measure(data, settings, progress=progress, **options), isinstance(scorer, GradedModel)
     if not graded:
         cohort.require_melanoma("The paper's map")
+    cohort.require_one_kind("A colour map")
     cohort.require(2 if graded else 1)
     return (train_graded_map if graded else train_map)(cohort.lesions, cohort.positive, cohort.settings)
 
@@ -119,7 +120,9 @@ def predict(
 
     Returns
     -------
-    A table. A ``score`` means little where ``trained_on`` is true.
+    A table, in which ``score`` is for melanoma, ``cancer_score`` for any skin cancer, and ``likeliest`` names three
+    diagnoses. The last two are the starter's, unless the model has its own. A score means little where ``trained_on``
+    is true.
 
     Examples
     --------
@@ -133,7 +136,7 @@ def predict(
 
 
 def explain(data: Lesion | Source, model: Model | None = None) -> pd.DataFrame:
-    """What each feature adds to one lesion's ABCD score, or each colour to its graded score, the weightiest first.
+    """What each feature adds to one lesion's score, or each colour to its graded score, the weightiest first.
 
     Parameters
     ----------
@@ -153,19 +156,20 @@ def explain(data: Lesion | Source, model: Model | None = None) -> pd.DataFrame:
     """
     finished, lesion = _scored_alone(data, model)
     if (parts := finished.scorer.explain(lesion)) is None:
-        raise MelanalysisError("Only an ABCD score or a graded colour score can be explained part by part.")
+        raise MelanalysisError("The papers' scores cannot be explained part by part.")
     return parts.sort_values("points", key=abs, ascending=False)
 
 
 def heat_map(data: Lesion | Source, model: GradedMap | Model | None = None) -> HeatMap:
-    """The points that a graded colour map gives to each pixel of one lesion.
+    """The points that each pixel's colour adds to one lesion's score.
 
     Parameters
     ----------
     data
         As for ``explain``.
     model
-        A graded map; or a finished model that carries one, as for ``predict``.
+        A graded map; or a finished model, as for ``predict``. A tree gives colours no points, so it shows those of the
+        graded map that it carries.
 
     Returns
     -------
@@ -182,6 +186,8 @@ def heat_map(data: Lesion | Source, model: GradedMap | Model | None = None) -> H
             raise MelanalysisError(f"There is no score to explain. {skipped[0].reason}")
         return HeatMap.of(model, measured[0], measured[0].view())
     finished, lesion = _scored_alone(data, model)
+    if own := HeatMap.of_score(finished.scorer, lesion, lesion.view()):
+        return own
     if finished.graded_map is None:
         raise MelanalysisError("This model has no graded colour map. Train one with the model “graded”.")
     return HeatMap.of(finished.graded_map, lesion, lesion.view())
@@ -199,7 +205,7 @@ def _one_lesion(data: Lesion | Source) -> tuple[Lesion, str]:
 
 def _scored_alone(data: Lesion | Source, model: Model | None) -> tuple[TrainedModel, measuring.MeasuredLesion]:
     lesion, kind = _one_lesion(data)
-    finished = load_model(model or starter_for(kind))
+    finished = load_model(model or starter_for(kind)).for_kind(kind)
     (assessment,) = finished.assess([lesion], kind)
     if assessment.problem or assessment.measured is None:
         raise MelanalysisError(f"There is no score to explain. {assessment.problem}")

@@ -9,7 +9,7 @@ import pandas as pd
 from melanalysis.api.arguments import Data, Source, dataset_of, measured_for, rule_of, settings_of
 from melanalysis.api.data import measure
 from melanalysis.datasets.dataset import KINDS, Dataset
-from melanalysis.datasets.loading import load
+from melanalysis.datasets.loading import load, propose
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.added_value import added_value
 from melanalysis.evaluation.cross_validation import evaluate_scorer
@@ -24,7 +24,7 @@ from melanalysis.evaluation.subgroups import by_subgroup
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.registry import default_model
 from melanalysis.models.resolving import Features, Model, scorer_named
-from melanalysis.models.starters import STARTERS, starter_for
+from melanalysis.models.starters import DEEP, TITLES, starter_for
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting.report import Report, build_report
@@ -56,7 +56,8 @@ def evaluate(
     data, settings, progress, **changes
         As for ``measure``.
     model
-        "graded", "colour", "tree", "abcd" or "deep"; one feature, such as "F1"; or a finished model, as for
+        "graded", "colour", "tree", "abcd" or "deep"; "adapted" or "adapted-deep", which start from the starter, or
+        "adapted:FILE", from your own model; one feature, such as "F1"; or a finished model, as for
         ``load_model``, whose own photographs are left out. The default is "graded", or "colour" as published or if a
         constant of the paper's map is given; for a table alone, its one column of scores. "column:NAME" is a column in
         which higher values, or yes, are more suspicious; "column:-NAME" is one in which lower values are. Your own
@@ -92,9 +93,27 @@ def evaluate(
         model = default_model(data, changes)
     scorer = scorer_named(model, settings, features)
     cohort = measured_for(scorer, data, progress)
-    design: Design = CrossValidation() if test_on is None else ExternalTest(measured_for(scorer, test_on, progress))
+    design: Design = (
+        CrossValidation()
+        if test_on is None
+        else ExternalTest(measured_for(scorer, _of_kind(test_on, cohort.kind), progress))
+    )
     evaluation = evaluate_scorer(scorer, cohort, design, rule, progress)
     return added_value(evaluation, with_) if with_ else evaluation
+
+
+def _of_kind(data: Data, kind: str) -> Data:
+    """Of files that hold both kinds of photograph, the kind that was trained on."""
+    if isinstance(data, Cohort | Dataset):
+        return data
+    dataset = propose(data)
+    return (
+        replace(dataset, kind=kind)
+        if dataset.has_both_kinds and kind
+        else load(data)
+        if dataset.has_both_kinds
+        else dataset
+    )
 
 
 def compare_kinds(
@@ -127,7 +146,8 @@ def compare_kinds(
         raise MelanalysisError("This data set holds one kind of photograph, and comparing them takes both.")
     scores = []
     for kind in KINDS:
-        own = starter_for(kind) if isinstance(model, str) and model.casefold() in STARTERS else model
+        is_starter = isinstance(model, str) and model.casefold() in TITLES
+        own = starter_for(kind) + DEEP * str(model).casefold().endswith(DEEP) if is_starter else model
         scores.append(
             evaluate(replace(dataset, kind=kind), settings, model=own, progress=progress, **options).by_lesion
         )

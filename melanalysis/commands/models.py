@@ -22,7 +22,10 @@ Sensitivity = Annotated[float | None, Option(help="A target sensitivity, such as
 Threshold = Annotated[float | None, Option(help="A threshold picked by hand, in place of a budget.")]
 
 DEFAULT_MODEL = "Default: graded, or colour with --as-published or a setting of the paper's map."
-_MODELS = "graded, colour, tree, abcd or deep; or a finished model: clinical, dermoscopy or a file."
+_MODELS = (
+    "graded, colour, tree, abcd, deep, adapted or adapted-deep; or a finished model: clinical, dermoscopy, "
+    "clinical-deep, dermoscopy-deep or a file. A deep one fetches its network (88 MB) once."
+)
 
 
 def evaluate(
@@ -130,7 +133,7 @@ def predict(
     source: Source,
     out: Out,
     model: Annotated[
-        str | None, Option(help="clinical, dermoscopy or a model file. Default: by the data's kind.")
+        str | None, Option(help="clinical, dermoscopy, either with -deep, or a file. Default: by the data's kind.")
     ] = None,
     as_json: Json = False,
 ) -> None:
@@ -145,7 +148,7 @@ def predict(
 
     trained = melanalysis.load_model(model) if model else None
     dataset = source.load()
-    trained = trained or melanalysis.load_model(starter_for(dataset.kind))
+    trained = (trained or melanalysis.load_model(starter_for(dataset.kind))).for_kind(dataset.kind)
     with progress_bars() as progress:
         table = trained.predict(dataset, progress)
     unread = [
@@ -198,6 +201,11 @@ def _show_analyses(found: "Analyses") -> None:
     from melanalysis.api import in_a_clinic
     from melanalysis.reporting import study_results as words
 
+    if holding := found.holding:
+        say(f"\n{holding!r}", "bold")
+        show_table(words.holding_table(holding))
+        if holding.holds is False:
+            say("To adapt it: melanalysis train SOURCE --model adapted:MODEL --budget 0.2 --out FILE")
     if found.added:
         say(f"\n{found.added!r}", "bold")
         show_table(words.odds_ratio_table(found.added))

@@ -52,7 +52,7 @@ class Source:
     patients: Annotated[str | None, _reading("Patients from names: first-part, folder, or a regular expression.")] = (
         None
     )
-    kind: Annotated[str | None, _reading("clinical or dermoscopic.")] = None
+    kind: Annotated[str | None, _reading("clinical, dermoscopic, or both together.")] = None
     merge: Annotated[list[str] | None, _reading("Call a column's levels by one name.", metavar="COLUMN:A,B=NAME")] = (
         None
     )

@@ -63,6 +63,8 @@ def analyses_summary(analyses: Analyses) -> dict[str, Any]:
             {"score_auc": added.alone.auc, "baseline_auc": added.baseline.auc, "auc_gain": added.gain}
         )
         summary |= {"odds_ratios": records(added.odds_ratios()), "missing": added.missing()["missing"].to_dict()}
+    if holding := analyses.holding:
+        summary |= {"still_holds": holding.holds, "promised": records(holding.table.rename_axis("rate"))}
     if analyses.subgroups:
         summary["by"] = [row for own in analyses.subgroups for row in records(own.table)]
         summary["by_p"] = {own.by: own.p for own in analyses.subgroups}

@@ -16,7 +16,7 @@ from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
-from melanalysis.datasets.dataset import KINDS
+from melanalysis.datasets.dataset import BOTH, KINDS
 from melanalysis.datasets.diagnoses import NAMES, compared_with
 from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
@@ -51,11 +51,14 @@ _LOOKED_FOR = {"melanoma": "Melanoma", "cancer": "Any skin cancer"}
 
 
 @contextmanager
-def page(title: str, heading: str | None = None, marked: bool = True, needs: str = "") -> Iterator[Study]:
+def page(
+    title: str, heading: str | None = None, marked: bool = True, needs: str = "", both_kinds: bool = False
+) -> Iterator[Study]:
     """Draw the sidebar and the heading, and give the page its study.
 
     A page that shows something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
     It ``needs`` "photographs"; or "melanomas", if it is about their photographs whatever the target.
+    Unless it can take ``both_kinds`` of photograph together, it gets the clinical ones where both are chosen.
     """
     if st.session_state.get("page") != title:
         st.session_state.update({"page": title, "opened": None})
@@ -75,6 +78,9 @@ def page(title: str, heading: str | None = None, marked: bool = True, needs: str
     with explained():
         if needs and not study.dataset.has_photographs:
             raise NoPhotographsError
+        if not both_kinds and study.of_one_kind is not study:
+            st.badge("This page shows the clinical photographs alone", color="violet")
+            study = study.of_one_kind
         if needs == "melanomas" and study.for_melanoma is not study:
             st.badge("This page looks for melanoma alone", color="violet")
             study = study.for_melanoma
@@ -175,7 +181,7 @@ def _sidebar(study: Study) -> None:
     st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, choose_data))
     if study.dataset.has_both_kinds:
         shown = bound("photographs", study.dataset.kind, lambda kind: change_plan(kind=kind))
-        st.selectbox("Photographs", KINDS, format_func=str.capitalize, **shown)
+        st.selectbox("Photographs", (*KINDS, BOTH), format_func=str.capitalize, **shown)
     shown = bound("target", settings.target, lambda target: change_settings(target=target, against=""))
     st.selectbox("Looking for", _LOOKED_FOR, format_func=_LOOKED_FOR.__getitem__, **shown)
     target = target_named(settings.target).diagnoses

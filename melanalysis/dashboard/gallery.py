@@ -38,8 +38,13 @@ def with_skin_sample(picture: Image.Image, lesion: MeasuredLesion, view: View) -
 
 
 def held_out_heat_map(evaluation: Evaluation) -> Drawing:
-    """Draws each lesion's points under the graded map that never saw it."""
-    return lambda picture, lesion, view: HeatMap.of(evaluation.scorer_for(lesion).map_, lesion, view).over(picture)
+    """Draws the points of each lesion's colours, under the scorer that never saw it."""
+
+    def draw(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
+        heat_map = HeatMap.of_score(evaluation.scorer_for(lesion), lesion, view)
+        return heat_map.over(picture) if heat_map else picture
+
+    return draw
 
 
 def file_name(lesion: Lesion) -> str:

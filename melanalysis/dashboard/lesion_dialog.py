@@ -60,7 +60,7 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
                 ),
             )
             st.caption("Edits can be undone on the Data page.")
-        lesion_details(study, lesion_id, remark)
+        lesion_details(study.of_one_kind if lesion_id in study.of_one_kind.dataset.by_id else study, lesion_id, remark)
 
 
 def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:

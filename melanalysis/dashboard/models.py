@@ -1,19 +1,25 @@
 """The finished models that the dashboard offers: the starters, and those that the user has kept."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from melanalysis import api
+from melanalysis.dashboard.jobs import forget, is_started, result_of
+from melanalysis.dashboard.text import plain
 from melanalysis.errors import MelanalysisError
-from melanalysis.features import embeddings
+from melanalysis.evaluation.starter_maps import starter_record
+from melanalysis.features import network
+from melanalysis.features.embeddings import EMBEDDINGS
 from melanalysis.models.kept import kept_models
 from melanalysis.models.resolving import scorer_named
-from melanalysis.models.starters import STARTERS
+from melanalysis.models.starters import DEEP, STARTERS, TITLES
 from melanalysis.models.trained import TrainedModel
 
 
 def finished_models() -> dict[str, str]:
     """Each one's title, by the name or key that ``load_model`` takes."""
-    return {name: f"Starter model: {name}" for name in STARTERS} | kept_models()
+    return TITLES | kept_models()
 
 
 def opened_model(name: str) -> TrainedModel:
@@ -33,17 +39,33 @@ def title_to_keep(model: TrainedModel, dataset: str) -> str:
     return f"{model.scorer.title}, {rule} ({model.threshold:.3g}), on {dataset}"
 
 
+def offer_network(model: str, choose: Callable[[str], None]) -> None:
+    """Beside a plain starter: what the image network gains, and one click that adds it."""
+
+    def add() -> None:
+        st.session_state["fetch-network"] = True
+        choose(model + DEEP)
+
+    if model in STARTERS:
+        record, cost = starter_record(model), "" if network.is_here() else f" ({network.MEGABYTES} MB, fetched once)"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button(f"Add the image network{cost}", on_click=add, icon=":material/neurology:")
+            st.caption(f"On public lesions it raises the AUC for melanoma by {record.network_gain}.", width="stretch")
+
+
 def require_network(model: str) -> None:
     """End the page here, unless the model needs no download or the user has asked for it."""
-    if embeddings.EMBEDDINGS not in scorer_named(model).feature_sets or st.session_state.get("fetch-weights"):
+    if network.is_here() or EMBEDDINGS not in scorer_named(model).feature_sets:
         return
-    if not embeddings.is_installed():
-        raise MelanalysisError(embeddings.INSTALL)
-    if not embeddings.weights_are_here():
-        st.info(
-            f"The deep model needs the weights of {embeddings.NETWORK}, 88 MB from Hugging Face. No photograph is sent."
-        )
-        st.button(
-            "Download the weights", type="primary", on_click=lambda: st.session_state.update({"fetch-weights": True})
-        )
-        st.stop()
+    if st.session_state.pop("fetch-network", False) or is_started(network.NAME):
+        try:
+            result_of(network.NAME, network.fetch)
+            return
+        except MelanalysisError as error:
+            st.error(plain(error))
+        finally:
+            if network.is_here():
+                forget(network.NAME)
+    st.info(f"This score needs the image network: {network.MEGABYTES} MB from Hugging Face. No photograph is sent.")
+    st.button("Fetch it", type="primary", on_click=st.session_state.update, args=({"fetch-network": True},))
+    st.stop()

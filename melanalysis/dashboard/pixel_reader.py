@@ -10,7 +10,6 @@ from PIL import Image
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_bins import RIM, colours_of, part_of
-from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.key_colours import names_of
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.dashboard import components
@@ -25,18 +24,18 @@ from melanalysis.reporting.figures.style import hex_colour
 _SIDE = 160
 
 
-def heat_map_reader(heat_map: HeatMap, graded_map: GradedMap, picture: Image.Image) -> None:
-    """The points of each pixel, under the graded map."""
+def heat_map_reader(heat_map: HeatMap, picture: Image.Image) -> None:
+    """The points of each pixel."""
     pixels = heat_map.view.binned
     pairs, first, places = np.unique(pixels.bins, axis=1, return_index=True, return_inverse=True)
     rates = heat_map.points[pixels.inside][first] * len(places) / 100
-    names, spreads = (names_of(bins, graded_map.skin) for bins in pairs)
+    names, spreads = (names_of(bins, heat_map.lesion.measurement.skin) for bins in pairs)
     notes = [
         f"{name.capitalize()} {'at the rim' if part == RIM else 'in the core'} (variegation: {spread}). "
         f"{rate:+.2f} points for each 1% of the lesion."
         for name, spread, part, rate in zip(names.tolist(), spreads.tolist(), part_of(pairs[0]), rates, strict=True)
     ]
-    marked = st.toggle("Heat map of the graded colour score", **kept("heat-map", True))
+    marked = st.toggle("Heat map", **kept("heat-map", True))
     _mount(
         heat_map.over(picture) if marked else picture,
         pixels.painted(places + 1),

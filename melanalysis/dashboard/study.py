@@ -1,5 +1,6 @@
 """The chosen data set under the chosen settings, with each analysis run when a page first asks for it."""
 
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
@@ -13,7 +14,7 @@ from melanalysis.colour.graded_map import GradedMap
 from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.columns.variables import Variables
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import BOTH, KINDS, Dataset
 from melanalysis.datasets.targets import MELANOMA, target_named
 from melanalysis.evaluation.data_check import Finding, check_data
 from melanalysis.evaluation.feature_study import FeatureStudy
@@ -51,6 +52,11 @@ class Study:
         return replace(self, settings=Settings())
 
     @property
+    def of_one_kind(self) -> "Study":
+        """For what cannot look at a lesion's two photographs together."""
+        return replace(self, kind=KINDS[0]) if self.dataset.kind == BOTH else self
+
+    @property
     def for_melanoma(self) -> "Study":
         """For what knows no other target: the papers' analyses, and a class."""
         if target_named(self.settings.target) == MELANOMA:
@@ -70,9 +76,9 @@ class Study:
         return Study(self.name, self.revision, Settings()).analysis("stored", lambda _: store.open_stored(self.name))
 
     @property
-    def diagnoses(self) -> set[str | None]:
+    def diagnoses(self) -> Counter[str | None]:
         dataset = self.dataset
-        return self.for_any_settings.analysis("diagnoses", lambda _: {lesion.diagnosis for lesion in dataset})
+        return self.for_any_settings.analysis("diagnoses", lambda _: Counter(lesion.diagnosis for lesion in dataset))
 
     @cached_property
     def variables(self) -> Variables:

@@ -76,7 +76,7 @@ def exact_diagnosis(label: str, diagnosis: str | None, stage: str) -> str:
             name = _SPELT_OUT[own.casefold()]
         elif len(own) > len("nevus") and meaning_of(own) == meaning and own.casefold() != diagnosis:
             name = own.capitalize() if own.isupper() or own.islower() else own
-    name = name.replace(" Invasive", ", invasive")
+    name = re.sub(",? Invasive", ", invasive", name)
     return name if stage in name.casefold() else f"{name}, {stage}"
 
 

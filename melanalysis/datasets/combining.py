@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import count
 
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import KINDS, Dataset
 from melanalysis.datasets.history import without_history
 from melanalysis.datasets.photograph import Photograph
 from melanalysis.errors import MelanalysisError
@@ -46,8 +46,9 @@ def joined(first: Dataset, second: Dataset) -> Dataset:
     mixed = first.has_both_kinds or second.has_both_kinds or (second.kind or kind) != kind
     photographs: dict[str, Photograph] = {}
     for part in (first, second):
+        own = next((one for one in (part.kind, kind) if one in KINDS), "")
         for new in part.photographs:
-            old = photographs.setdefault(new.id, replace(new, kind=new.kind or part.kind or kind) if mixed else new)
+            old = photographs.setdefault(new.id, replace(new, kind=new.kind or own) if mixed else new)
             photographs[new.id] = with_mask_of(old, new)
 
     keys: dict[str, str] = {}

@@ -54,6 +54,9 @@ class PhotographHashes:
     def of(cls, lesions: Sequence[Lesion]) -> "PhotographHashes":
         return cls(frozenset(x.photograph.sha256 for x in lesions), tuple(sorted({x.fingerprint for x in lesions})))
 
+    def __or__(self, other: "PhotographHashes") -> "PhotographHashes":
+        return PhotographHashes(self.hashes | other.hashes, tuple(sorted({*self.fingerprints, *other.fingerprints})))
+
     def among(self, lesions: Sequence[Lesion]) -> list[bool]:
         known = len(self.fingerprints)
         pairs = near_copies([*self.fingerprints, *(lesion.fingerprint for lesion in lesions)])

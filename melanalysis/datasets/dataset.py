@@ -33,6 +33,8 @@ from melanalysis.storage.files import FileRef, digest
 
 NO_DIAGNOSIS = "no diagnosis"
 KINDS = ("clinical", "dermoscopic")
+BOTH = "both"
+"""In place of a kind: each lesion is scored from its two photographs together."""
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,7 +47,7 @@ class Dataset:
         The files that could not be used, each with its reason.
     kind
         "clinical" or "dermoscopic"; or empty, while nobody has said. Where the files hold both, the lesions are those
-        of this kind, and each has its other photographs as ``other_kind``.
+        of this kind, and each has its other photographs as ``other_kind``. With "both", they are scored together.
     key
         Finds a stored data set, as ``#key``, whatever it is called and without naming it.
 
@@ -76,8 +78,8 @@ class Dataset:
     """Of a stored data set: tells the state in which it was opened from any other."""
 
     def __post_init__(self) -> None:
-        if self.kind and self.kind not in KINDS:
-            raise MelanalysisError(f"A data set is {' or '.join(KINDS)}, not “{self.kind}”.")
+        if self.kind not in ("", *KINDS, BOTH):
+            raise MelanalysisError(f"Photographs are {', '.join(KINDS)} or {BOTH}, not “{self.kind}”.")
 
     def edited(self, *edits: Edit) -> Dataset:
         return replace(self, edits=(*self.edits, *edits), undone=())
@@ -215,7 +217,10 @@ class Dataset:
     def all_lesions(self) -> tuple[Lesion, ...]:
         """The excluded ones too."""
         lesions = self.of_either_kind
-        beside = {p.id for p in self.photographs if p.kind and self.kind and p.kind != self.kind}
+        if self.kind == BOTH:  # one that lacks its clinical photograph stays in sight
+            beside = {p.id for p in self.photographs if p.kind == KINDS[1] and self._other_kind.get(p.id)}
+        else:
+            beside = {p.id for p in self.photographs if p.kind and self.kind and p.kind != self.kind}
         return tuple(
             replace(x, other_kind=tuple(lesions[key] for key in self._other_kind[x.id]))
             if x.id in self._other_kind

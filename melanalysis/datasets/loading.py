@@ -7,7 +7,7 @@ from pathlib import Path
 from melanalysis.datasets import edits, store
 from melanalysis.datasets.adding import addition
 from melanalysis.datasets.columns.answering import answers_on_columns
-from melanalysis.datasets.dataset import KINDS, Dataset
+from melanalysis.datasets.dataset import BOTH, KINDS, Dataset
 from melanalysis.datasets.practice import practice_set
 from melanalysis.datasets.reading.importing import read_source
 from melanalysis.datasets.reading.sources import Uploads
@@ -49,7 +49,8 @@ def load(
     patients
         How file names give the patient: "first-part", "folder" or a regular expression.
     kind
-        "clinical" or "dermoscopic". Of a source that holds both, this kind is taken, with the other beside it.
+        "clinical" or "dermoscopic". Of a source that holds both, this kind is taken, with the other beside it;
+        or, with "both", each lesion's two photographs are scored together.
     type
         Columns' types, such as ``{"site": "category"}``: "number", "category", "date", "identifier" or "text". For
         dates such as 01/02/2024, "date-dmy" or "date-mdy".
@@ -85,7 +86,12 @@ def load(
     if dataset.has_both_kinds and not (kind or dataset.kind or (adding_to is not None and adding_to.kind)):
         question = f"{dataset.name} holds clinical and dermoscopic photographs, whose colours differ. Which are meant?"
         raise AmbiguityError(question, "kind", KINDS)
-    return replace(dataset, kind=kind.strip().casefold()) if kind else dataset
+    dataset = replace(dataset, kind=kind.strip().casefold()) if kind else dataset
+    if dataset.kind == BOTH and not (dataset.has_both_kinds or adding_to):
+        raise MelanalysisError(
+            f"{dataset.name} does not hold both clinical and dermoscopic photographs of its lesions."
+        )
+    return dataset
 
 
 def propose(

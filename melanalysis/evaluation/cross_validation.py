@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from melanalysis.datasets.dataset import BOTH
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.designs import CrossValidation, Design, ExternalTest, Partition
 from melanalysis.evaluation.held_out import Evaluation, ScoredSplit
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Scorer, pick
 from melanalysis.models.fitting import as_scores, fit_scorer
+from melanalysis.models.resolving import applied_to
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import FrozenScorer
 from melanalysis.parallel import in_parallel
@@ -28,13 +30,15 @@ def evaluate_scorer(
     progress
         Called after each split.
     """
-    scorer, cohort = scorer.for_cohort(cohort)
+    scorer, cohort = applied_to(scorer, cohort)
     rule, given = rule_for(scorer, rule), cohort
     if isinstance(design, ExternalTest):
         if rule.kind == "cautious":
             raise MelanalysisError(
                 "A cautious threshold's promise holds only where it was set. Leave out one of the two."
             )
+        if (cohort.kind == BOTH) != (design.test.kind == BOTH):
+            raise MelanalysisError("To test both kinds of photograph together, each data set needs the kind “both”.")
         tested, given = scorer.for_cohort(design.test)
         if tested.title != scorer.title:
             raise MelanalysisError(f"The two data sets have different columns: {scorer.title}, and {tested.title}.")
@@ -73,10 +77,10 @@ def rule_for(scorer: Scorer, rule: Rule | None) -> Rule:
 
 
 def unseen_by(scorer: Scorer, cohort: Cohort, rule: Rule) -> Cohort:
-    """The one place that keeps out what a finished model has seen: in training, or for a saved threshold in use."""
-    if not isinstance(scorer, FrozenScorer):
+    """The one place that keeps out what a model has seen before: in training, or for a saved threshold in use."""
+    if not scorer.seen.hashes and not isinstance(scorer, FrozenScorer):
         return cohort
-    unseen = cohort.without(scorer.trained.trained_on)
+    unseen = cohort.without(scorer.seen)
     if cohort.lesions and not unseen.lesions:
         raise MelanalysisError(
             "The model was trained on all these photographs, so they can neither test it nor set its threshold. "
@@ -88,7 +92,7 @@ def unseen_by(scorer: Scorer, cohort: Cohort, rule: Rule) -> Cohort:
             f"The model was trained on {len(cohort.lesions) - len(unseen.lesions):,} of these {len(cohort.lesions):,} "
             "lesions, and too few are left to test it or to set its threshold. Use another data set."
         )
-    if rule.kind != "saved":
+    if rule.kind != "saved" or not isinstance(scorer, FrozenScorer):
         return unseen
     untouched = unseen.without(scorer.trained.threshold_from)
     if unseen.lesions and not untouched.lesions:

@@ -6,17 +6,19 @@ import numpy as np
 
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.datasets.copies import PhotographHashes
+from melanalysis.datasets.targets import CANCER
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.cross_validation import unseen_by
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Scorer, pick
-from melanalysis.models.fitting import Fit, fit_scorer
+from melanalysis.models.fitting import fit_scorer
 from melanalysis.models.graded import GradedModel, train_graded_map, with_key_colours
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.registry import MODELS
+from melanalysis.models.resolving import applied_to
 from melanalysis.models.thresholds import Rule, require_enough
-from melanalysis.models.trained import FrozenScorer, TrainedModel
+from melanalysis.models.trained import OTHERS, FrozenScorer, TrainedModel
 from melanalysis.models.typicality import Typicality
 from melanalysis.progress import Progress, silent
 
@@ -44,7 +46,8 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
         )
     if rule.kind == "saved":
         raise MelanalysisError("Give a budget, a sensitivity or a threshold to set, or use the model as it is.")
-    cohort = unseen_by(*scorer.for_cohort(cohort), rule)
+    scorer, cohort = applied_to(scorer, cohort)
+    cohort = unseen_by(scorer, cohort, rule)
     if scorer.learns:
         cohort.require(3)
     if rule.kind != "cautious":
@@ -65,40 +68,56 @@ def finish(scorer: Scorer, cohort: Cohort, rule: Rule, progress: Progress = sile
     if isinstance(scorer, FrozenScorer):
         here = np.sort(own[cohort.positive]), np.sort(own[~cohort.positive])
         cases, others = (new if len(new) else old for new, old in zip(here, scorer.trained.known_scores, strict=True))
-        model, case_scores = replace(scorer.trained, known_scores=(cases, others)), here[0]
+        model, held_out = replace(scorer.trained, known_scores=(cases, others)), own
     else:
-        model = _trained(fit, used, rule, progress)
-        case_scores = model.known_scores[0]
+        cross_fitted = used.settings.cross_fit and rule.kind != "cautious"
+        held_out = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.positive)
+        model = _trained(fit.scorer, used, held_out, progress)
     apart = [] if scorer.learns and rule.kind != "cautious" else pick(cohort.lesions, fit.calibration)
     model = replace(
         model,
         threshold=threshold,
         rule=rule,
         target=cohort.target.name,
+        promised=_promise(fit.scorer, replace(used, set_aside=cohort.set_aside), held_out, threshold, progress),
         threshold_from=PhotographHashes.of(apart),
     )
+    case_scores = held_out[used.positive]
     missed = int(np.sum(case_scores <= threshold))
     return Finished(model, used if scorer.learns else None, len(apart), cohort.synthetic, missed, len(case_scores))
 
 
-def _trained(fit: Fit, used: Cohort, rule: Rule, progress: Progress) -> TrainedModel:
+def _promise(
+    scorer: Scorer, cohort: Cohort, held_out: np.ndarray, threshold: float, progress: Progress
+) -> dict[str, tuple[int, int]]:
+    """As ``TrainedModel.promise``. A cancer that was set aside counts unless its patient was trained on."""
+    trained_on = {lesion.group for lesion in cohort.lesions if scorer.learns}
+    aside = [x for x in cohort.set_aside if x.diagnosis in CANCER.diagnoses and x.group not in trained_on]
+    scorer.prepare(aside, progress)
+    flagged = np.r_[held_out, scorer.decision_function(aside) if aside else []] > threshold
+    diagnoses = np.array([*cohort.diagnoses, *(lesion.diagnosis for lesion in aside)], str)
+    masks = {name: diagnoses == name for name in CANCER.diagnoses} | {
+        OTHERS: np.r_[~cohort.positive, [False] * len(aside)].astype(bool)
+    }
+    return {name: (int(flagged[own].sum()), int(own.sum())) for name, own in masks.items() if own.any()}
+
+
+def _trained(scorer: Scorer, used: Cohort, held_out: np.ndarray, progress: Progress) -> TrainedModel:
     """The model without its threshold."""
     CLINICAL_FEATURES.of(used.lesions, progress)
-    cross_fitted = used.settings.cross_fit and rule.kind != "cautious"
-    scores = fit.scores if cross_fitted else fit.scorer.cross_fitted_scores(used.lesions, used.positive)
     return TrainedModel(
-        fit.scorer,
+        scorer,
         Typicality.of(used.lesions),
-        (np.sort(scores[used.positive]), np.sort(scores[~used.positive])),
-        PhotographHashes.of(used.lesions),
+        (np.sort(held_out[used.positive]), np.sort(held_out[~used.positive])),
+        PhotographHashes.of(used.lesions) | scorer.seen,
         used.kind,
         used.synthetic,
-        graded_map=_graded_map(fit.scorer, used),
+        graded_map=_graded_map(scorer, used),
     )
 
 
 def _graded_map(scorer: Scorer, cohort: Cohort) -> GradedMap | None:
-    """For its heat maps. The paper's colour score is shown by its own map."""
+    """To show which colours mark its lesions. The paper's colour score is shown by its own map."""
     if isinstance(scorer, PercentColourModel):
         return None
     if isinstance(scorer, GradedModel):

@@ -5,6 +5,7 @@ from typing import Any
 
 from melanalysis.evaluation.added_value import AddedValue
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.holding import Holding, has_promise, still_holds
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Risk
 from melanalysis.evaluation.score_table import Paired
@@ -69,6 +70,11 @@ class Analyses:
     reader: Reader | None = None
     risk: Risk | None = None
     tried: int = 0
+
+    @property
+    def holding(self) -> Holding | None:
+        """For a saved model at its own threshold."""
+        return still_holds(self.evaluation) if has_promise(self.evaluation) else None
 
     @property
     def compared_by(self) -> list[str]:

@@ -13,7 +13,7 @@ from melanalysis.datasets.columns.conditions import Exclusion, applied
 from melanalysis.datasets.columns.questions import Question
 from melanalysis.datasets.columns.variables import Variable, Variables
 from melanalysis.datasets.copies import PhotographHashes
-from melanalysis.datasets.dataset import Dataset
+from melanalysis.datasets.dataset import BOTH, Dataset
 from melanalysis.datasets.diagnoses import BENIGN, NAMES, compared_with, says_only_malignant
 from melanalysis.datasets.edits import pair_key, word_key
 from melanalysis.datasets.groups import join
@@ -21,7 +21,7 @@ from melanalysis.datasets.photograph import Skipped
 from melanalysis.datasets.targets import CANCER, MELANOMA, Target, target_named
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError, NoPhotographsError
-from melanalysis.features.measuring import MeasuredLesion, measure
+from melanalysis.features.measuring import MeasuredLesion, measure, with_other_kind
 from melanalysis.features.second_photographs import Match, second_photographs
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.progress import Progress, silent
@@ -140,8 +140,8 @@ class Cohort(Displayed):
     def without(self, photographs: PhotographHashes) -> "Cohort":
         """Less every group that holds one of these photographs, or a copy of one."""
         lesions = list(self.by_id.values())
-        known = photographs.among(lesions)
-        seen = {x.group for x, again in zip(lesions, known, strict=True) if again}
+        pictures = [*lesions, *(x.other_kind[0] for x in lesions if self.kind == BOTH)]
+        seen = {x.group for x in compress(pictures, photographs.among(pictures))}
         gone = [
             Skipped(x.name, "The model has seen it, or another photograph of its patient.")
             for x in lesions
@@ -192,10 +192,16 @@ class Cohort(Displayed):
             notes.append(f"{count} skipped: {reason}")
         raise MelanalysisError(" ".join([problem, *notes]))
 
-    def require_melanoma(self, analysis: str) -> None:
-        """For what is about the photographs of melanomas alone."""
+    def require_one_kind(self, analysis: str) -> None:
+        """For what is about the colours in one kind of photograph."""
         if not self.has_photographs:
             raise NoPhotographsError
+        if self.kind == BOTH:
+            raise MelanalysisError(f"{analysis} takes one kind of photograph. Choose clinical or dermoscopic.")
+
+    def require_melanoma(self, analysis: str) -> None:
+        """The same, for what knows no other target."""
+        self.require_one_kind(analysis)
         if self.target != MELANOMA:
             raise MelanalysisError(f"{analysis} looks for melanoma alone. Leave the target out.")
 
@@ -234,6 +240,9 @@ def cohort_of(dataset: Dataset, settings: Settings, progress: Progress = silent)
     found = second_photographs(measured, progress) if dataset.has_photographs and not dataset.synthetic else []
     matches = [match for match in found if pair_key(match.first, match.second) not in parted]
     measured = _regrouped(measured, matches)
+    if dataset.kind == BOTH:
+        measured, unpaired = with_other_kind(measured, progress)
+        unmeasured += unpaired
     undiagnosed = [lesion for lesion in measured if lesion.diagnosis is None]
     waiting = [Skipped(lesion.name, _why_undiagnosed(dataset.by_id[lesion.id])) for lesion in undiagnosed]
     excluded = [Skipped(lesion.name, "It was excluded by hand.") for lesion in dataset.all_lesions if lesion.excluded]

@@ -103,6 +103,24 @@ def measure(
     )
 
 
+def with_other_kind(
+    lesions: Sequence[MeasuredLesion], progress: Progress = silent
+) -> tuple[list[MeasuredLesion], list[Skipped]]:
+    """Those whose other photograph can be measured too, each with that as its ``other_kind``; and the rest."""
+    others = {x.id: other for x in lesions for other in x.other_kind[::-1] if not other.excluded}
+    distinct = {other.id: other for other in others.values()}
+    measured, failed = measure(distinct.values(), lesions[0].settings, progress) if distinct else ([], [])
+    by_id, reasons, paired, skipped = {x.id: x for x in measured}, {x.file: x.reason for x in failed}, [], []
+    for lesion in lesions:
+        if (other := others.get(lesion.id)) is None:
+            skipped.append(Skipped(lesion.name, "It has only one kind of photograph. Score it with that kind alone."))
+        elif other.id not in by_id:
+            skipped.append(Skipped(lesion.name, f"Its other photograph cannot be measured. {reasons[other.name]}"))
+        else:
+            paired.append(replace(lesion, other_kind=(replace(by_id[other.id], group=lesion.group),)))
+    return paired, skipped
+
+
 def views(lesions: Sequence[MeasuredLesion]) -> Iterator[View]:
     """Each lesion's pictures, loaded a few at a time, and drawn again if the cache has been emptied since."""
     for start in range(0, len(lesions), _VIEWS_AT_ONCE):

@@ -5,16 +5,19 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from copy import copy
-from dataclasses import dataclass
-from typing import Self
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
+from melanalysis.datasets.copies import PhotographHashes
 from melanalysis.errors import MelanalysisError, NoPhotographsError
+from melanalysis.features import network
 from melanalysis.features.cohort import Cohort, split_units
+from melanalysis.features.embeddings import EMBEDDINGS
 from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.progress import Progress
@@ -34,6 +37,15 @@ class SavedScorer:
     arrays: dict[str, np.ndarray]
     colour_map: ColourMap | None
     graded_map: GradedMap | None
+    parts: dict[str, Scorer] = field(default_factory=dict)
+
+
+class Opinion(NamedTuple):
+    """What a starter makes of some lesions: (n,) scores for melanoma and for any cancer, and (n, classes) logits."""
+
+    melanoma: np.ndarray
+    cancer: np.ndarray
+    logits: np.ndarray
 
 
 class Scorer(ABC):
@@ -75,6 +87,10 @@ class Scorer(ABC):
 
     saved_threshold: float | None = None
     """The one that it comes with, if any."""
+    seen = PhotographHashes()
+    """The photographs that it has learned from before any ``fit``. It is never tested on them."""
+    origin = ""
+    """The identity of a score that it builds on."""
     column = ""
     """The title of the column that it is, if it is one."""
 
@@ -105,7 +121,12 @@ class Scorer(ABC):
         return self, cohort
 
     def prepare(self, lesions: Lesions, progress: Progress) -> None:
-        """Make any further measurements now, with progress, that would otherwise be made when first needed."""
+        """Make any further measurements now, with progress, that would otherwise be made when first needed.
+
+        To name a score that uses the image network is to ask for its weights, and nothing else fetches them.
+        """
+        if EMBEDDINGS in self.feature_sets:
+            network.fetch(progress)
         for feature_set in self.feature_sets:
             feature_set.of(lesions, progress)
 
@@ -124,6 +145,29 @@ class Scorer(ABC):
 
     def explain(self, lesion: MeasuredLesion) -> pd.DataFrame | None:
         """The parts of one lesion's score, each with a ``heading``, a ``feature`` and ``points``; or None."""
+        return None
+
+    def colour_weights(self, lesion: MeasuredLesion) -> np.ndarray | None:
+        """For its heat map: what this score gives each cell of the lesion's colour profile, then an intercept."""
+        return None
+
+    def opinion(self, X: Lesions) -> Opinion | None:
+        """None unless it rests on a starter."""
+        return None
+
+    @property
+    def fitted(self) -> Scorer:
+        """Itself, or the scorer that it only stands for."""
+        return self
+
+    @property
+    def parts(self) -> dict[str, Scorer]:
+        """The fitted scorers within it, which a file keeps too."""
+        return {}
+
+    @property
+    def graded_map(self) -> GradedMap | None:
+        """The graded map, if that is the score."""
         return None
 
     @property

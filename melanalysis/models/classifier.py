@@ -9,10 +9,12 @@ from sklearn.utils.validation import check_is_fitted
 
 from melanalysis.datasets.targets import target_named
 from melanalysis.errors import MelanalysisError
+from melanalysis.features.cohort import Cohort
 from melanalysis.models.base import Lesions
 from melanalysis.models.fitting import fit_scorer
-from melanalysis.models.resolving import Features, Model, scorer_named
+from melanalysis.models.resolving import Features, Model, applied_to, scorer_named
 from melanalysis.models.thresholds import Rule
+from melanalysis.progress import silent
 from melanalysis.settings import Settings
 
 
@@ -65,6 +67,8 @@ class LesionClassifier(ClassifierMixin, BaseEstimator):
                 "Training needs a class for each lesion, with both melanomas (True or 1) and others (False or 0)."
             )
         rule, scorer = Rule.of(self.budget), scorer_named(self.model, self.settings, self.features)
+        scorer = applied_to(scorer, Cohort(self.settings, list(X)))[0]
+        scorer.prepare(list(X), silent)
         fit = fit_scorer(scorer, list(X), y.astype(bool), np.arange(len(y)), rule)
         self.scorer_, self.threshold_, self.classes_ = fit.scorer, fit.threshold(rule), np.unique(y)
         return self

@@ -70,6 +70,13 @@ class GradedModel(Scorer):
         headings = table["feature"].mask(table["share"] < _LEAST_SHOWN, "Traces of other colours")
         return table.assign(heading=headings)[["heading", "feature", "share", "points"]]
 
+    def colour_weights(self, lesion: MeasuredLesion) -> np.ndarray:
+        return np.append(self.map_.coefficients, self.map_.intercept)
+
+    @property
+    def graded_map(self) -> GradedMap:
+        return self.map_
+
     def restore(self, saved: SavedScorer) -> None:
         if saved.graded_map is None:
             raise ValueError("no graded map")

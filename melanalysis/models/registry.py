@@ -6,8 +6,11 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.features.catalogue import FEATURES, NINETEEN
 from melanalysis.features.cohort import Cohort
 from melanalysis.models.abcd import AbcdModel, DeepModel
+from melanalysis.models.adapted import AdaptedModel, DeepAdaptedModel
 from melanalysis.models.base import Scorer
+from melanalysis.models.both_kinds import BothKinds
 from melanalysis.models.column import PREFIX, ColumnScorer, likely_scores, score_columns
+from melanalysis.models.differential import DeepDifferential, Differential
 from melanalysis.models.graded import GradedModel
 from melanalysis.models.percent_colour import PercentColourModel
 from melanalysis.models.tree import TreeModel
@@ -19,7 +22,11 @@ MODELS: dict[str, type[Scorer]] = {
     "tree": TreeModel,
     "abcd": AbcdModel,
     "deep": DeepModel,
+    "adapted": AdaptedModel,
+    "adapted-deep": DeepAdaptedModel,
 }
+UNNAMED = {scorer.name: scorer for scorer in (Differential, DeepDifferential, BothKinds)}
+"""Those that a file may hold too."""
 
 
 def default_model(cohort: Cohort, named: Iterable[str] = ()) -> str:

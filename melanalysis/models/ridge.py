@@ -9,8 +9,10 @@ from scipy.special import expit
 from melanalysis.splits import Split
 
 
-def ridge_logistic(table: np.ndarray, positive: np.ndarray, sample_weight: np.ndarray, strength: float) -> np.ndarray:
-    """(d + 1,) a coefficient for each column, then the intercept.
+def ridge_logistic(
+    table: np.ndarray, positive: np.ndarray, sample_weight: np.ndarray, strength: float, offsets: np.ndarray | float = 0
+) -> np.ndarray:
+    """(d + 1,) a coefficient for each column, then the intercept. ``offsets`` are added to the rows' log-odds.
 
     It is scikit-learn's ``LogisticRegression(C=strength)``, whose import and checks take longer than all the fits of
     a cross-validation.
@@ -25,7 +27,7 @@ def ridge_logistic(table: np.ndarray, positive: np.ndarray, sample_weight: np.nd
     penalties = np.r_[penalty * scale**2, 0]
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
-        scores, shrinkage = design @ weights, penalties * weights
+        scores, shrinkage = design @ weights + offsets, penalties * weights
         value = shares @ (np.logaddexp(0, scores) - positive * scores) + shrinkage @ weights / 2
         return value, (shares * (expit(scores) - positive)) @ design + shrinkage
 

@@ -1,13 +1,21 @@
-"""The finished models that ship."""
+"""The finished models that ship, and their colour maps of each diagnosis."""
 
+from dataclasses import replace
 from functools import cache
+from typing import cast
 
+from melanalysis.datasets.dataset import BOTH, KINDS
 from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.models.both_kinds import BothKinds
+from melanalysis.models.differential import Differential, starter_title
 from melanalysis.models.trained import TrainedModel
 from melanalysis.resources import resource
 
 STARTERS = {"clinical": "clinical", "dermoscopy": "dermoscopic"}
 """Each with the kind of photograph that it expects."""
+DEEP = "-deep"
+"""The ending of a model's name that adds the image network."""
+TITLES = {name + end: starter_title(kind, bool(end)) for end in ("", DEEP) for name, kind in STARTERS.items()}
 
 
 @cache
@@ -17,6 +25,19 @@ def starter(name: str) -> TrainedModel:
 
 def starter_for(kind: str) -> str:
     return next((name for name, expected in STARTERS.items() if expected == kind), "clinical")
+
+
+@cache
+def starter_of(kind: str, deep: bool = False, target: str = "melanoma") -> TrainedModel:
+    """For a kind of photograph, or for both together."""
+    if kind != BOTH:
+        return starter(starter_for(kind) + DEEP * deep).for_target(target)
+    first, second = (starter_of(one, deep, target) for one in KINDS)
+    scorer = BothKinds.of(dict(zip(KINDS, (first.scorer, second.scorer), strict=True)))
+    scorer.title, known = starter_title(BOTH, deep), cast(Differential, first.scorer).known_scores(both=True)
+    card = "The mean of the clinical and the dermoscopy starter's scores."
+    seen = first.trained_on | second.trained_on
+    return replace(first, scorer=scorer, kind=BOTH, known_scores=known, trained_on=seen, card=card)
 
 
 def apparent_kind(lesion: MeasuredLesion) -> str:

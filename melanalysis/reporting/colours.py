@@ -7,7 +7,7 @@ import numpy as np
 from melanalysis.colour.graded_bins import CORE, RIM
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.colour.key_colours import KeyColour
-from melanalysis.datasets.targets import MELANOMA, Target, target_named
+from melanalysis.datasets.targets import MELANOMA, TARGETS, Target, target_named
 from melanalysis.evaluation.intervals import Estimate
 
 NAMING_NOTE = (
@@ -41,8 +41,13 @@ def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
             f"which makes {share:.0%} of the difference in score."
         )
     if lowering:
-        sentences.append(f"Other lesions are marked by {lowering}.")
+        sentences.append(f"{other_side(graded_map).capitalize()} are marked by {lowering}.")
     return " ".join(sentences)
+
+
+def other_side(graded_map: GradedMap) -> str:
+    """What a map's target is compared with, in the plural."""
+    return TARGETS[against].many if (against := graded_map.settings.against) in TARGETS else "other lesions"
 
 
 def contrary_note(key: KeyColour, graded_map: GradedMap) -> str:

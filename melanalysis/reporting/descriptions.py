@@ -66,7 +66,7 @@ def _with_summary(result: ColourMap | GradedMap | FeatureStudy) -> str:
 @as_text.register
 def _model(model: TrainedModel) -> str:
     threshold = "No threshold is set." if model.threshold is None else f"Threshold {model.threshold:.3g}."
-    kind = f", for {model.kind} photographs" if model.kind else ""
+    kind = f", for {model.kind} photographs" if model.kind in ("clinical", "dermoscopic") else ""
     kind += f", looking for {target_named(model.target).many}" if model.target != "melanoma" else ""
     return f"{model.scorer.title}{kind}. {model.card} {threshold} {model.threshold_note}".strip()
 

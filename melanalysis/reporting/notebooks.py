@@ -7,8 +7,10 @@ from dataclasses import replace
 from melanalysis.datasets.anonymous import Facts
 from melanalysis.evaluation.plan import Plan
 from melanalysis.features.cohort import Cohort
+from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.borders import Border
 from melanalysis.models.thresholds import Rule
+from melanalysis.models.trained import TrainedModel
 
 Cell = tuple[str, str]
 """A sentence, and the code that it introduces."""
@@ -29,10 +31,12 @@ def colour_map_cells(paper: bool) -> list[Cell]:
     ]
 
 
-def starter_map_notebook(starter: str, paper: bool) -> bytes:
+def starter_map_notebook(starter: str, paper: bool, target: str, against: str) -> bytes:
     """A starter's graded map, or its map by the paper's method. It needs no data set."""
-    which = "scorer.colour_map" if paper else "graded_map"
-    start = f"import melanalysis as ma\n\ncolour_map = ma.load_model({starter!r}).{which}\ncolour_map"
+    call = (
+        f"load_model({starter!r}).scorer.colour_map" if paper else f"starter_map({starter!r}, {target!r}, {against!r})"
+    )
+    start = f"import melanalysis as ma\n\ncolour_map = ma.{call}\ncolour_map"
     return _written([(_introduction("Colour map", synthetic=False), start), *_map_cells(paper)])
 
 
@@ -143,10 +147,13 @@ def teaching_cells(cases: int, difficulty: str, show: Sequence[str]) -> list[Cel
     ]
 
 
-def photo_notebook(starter: str, border: Border | None, explained: bool, graded: bool, synthetic: bool) -> bytes:
+def photo_notebook(
+    starter: str, border: Border | None, model: TrainedModel, lesion: MeasuredLesion, synthetic: bool
+) -> bytes:
     """``starter`` is empty for a kept model, and ``border`` is None unless the user corrected it."""
     start = 'path = "photograph.jpg"  # type the path of your photograph here; on Windows, as r"C:\\Photos\\mole.jpg"'
     kept = " It is your own: save it beside this notebook with **Download this model**, under **About**."
+    target = f".for_target({model.target!r})" if starter and model.target != "melanoma" else ""
     opening = ("The photograph, with its automatic border.", "photo = ma.photograph(path)")
     if border:
         opening = (
@@ -164,19 +171,17 @@ def photo_notebook(starter: str, border: Border | None, explained: bool, graded:
         (_introduction("Analyse a photo", synthetic), start),
         (
             "The model." if starter else f"The model.{kept}",
-            f"import melanalysis as ma\n\nmodel = ma.load_model({starter or MODEL_FILE!r})\nmodel",
+            f"import melanalysis as ma\n\nmodel = ma.load_model({starter or MODEL_FILE!r}){target}\nmodel",
         ),
         opening,
         (
-            "Its score. `rank` is the share of known other lesions that score lower. Melanomas can score low.",
+            "Its scores. `rank` is the share of known other lesions that score lower. Cancers can score low.",
             "ma.predict(photo, model).iloc[0]",
         ),
-        *(reasons if explained else []),
+        *([] if model.scorer.explain(lesion) is None else reasons),
     ]
-    if graded:
-        cells.append(
-            ("Where its colours raise the graded score (pink) and lower it (blue).", "ma.heat_map(photo, model)")
-        )
+    if model.scorer.colour_weights(lesion) is not None:
+        cells.append(("Where its colours raise the score (pink) and lower it (blue).", "ma.heat_map(photo, model)"))
     return _written(cells)
 
 

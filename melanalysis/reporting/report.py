@@ -86,9 +86,10 @@ def build_report(
     evaluation, figures = analyses.evaluation, list[go.Figure | None]()
     measured = len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions)
     cohort = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
-    of_melanomas = cohort.has_photographs and cohort.target == MELANOMA
+    of_one_kind = cohort.has_photographs and cohort.kind != "both"
+    of_melanomas = of_one_kind and cohort.target == MELANOMA
     graded = graded_map = six_colours = None
-    if cohort.has_photographs:
+    if of_one_kind:
         graded = _cross_validated(GradedModel, cohort, evaluation, progress)
         graded_map = train_graded_map(cohort.lesions, cohort.positive, cohort.settings)
     if of_melanomas:

@@ -2,15 +2,18 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.added_value import CHANCE, AddedValue
 from melanalysis.evaluation.clinic import Clinic
 from melanalysis.evaluation.held_out import Evaluation
+from melanalysis.evaluation.holding import WORSE, Holding
 from melanalysis.evaluation.intervals import FEWEST_READERS, Estimate, p_value
 from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Decision, Risk
@@ -250,6 +253,35 @@ def clinic_lines(clinic: Clinic) -> list[tuple[str, str]]:
     ]
     missed = f"{clinic.other_cancers_missed:,} of {clinic.other_cancers:,}"
     return [("Other cancers not flagged, in this data set", missed), *lines] if clinic.other_cancers else lines
+
+
+@as_text.register
+def holding_sentence(holding: Holding) -> str:
+    worse = holding.table[holding.table["verdict"] == WORSE].iterrows()
+    falls = [f"{_rate_name(name)} fell from {row['promised']:.0%} to {row['seen']:.0%}" for name, row in worse]
+    sentence = {
+        None: "Nothing is clearly worse than promised, but there are too few lesions to show that it holds.",
+        True: "It still holds: no rate is worse than promised by more than chance.",
+        False: f"It no longer holds: {_listed(falls)}. Adapt it to these lesions, or set its threshold again.",
+    }[holding.holds]
+    return f"{synthetic_mark(holding.evaluation.tested)} {sentence}".strip()
+
+
+def holding_table(holding: Holding) -> pd.DataFrame:
+    rows = [
+        (_rate_name(name).capitalize(), _figure(row, "promised"), _figure(row, "seen"), row["verdict"].capitalize())
+        for name, row in holding.table.iterrows()
+    ]
+    return pd.DataFrame(rows, columns=["Rate", "Promised", "Seen here", "Verdict"])
+
+
+@as_html.register
+def _holding_html(holding: Holding) -> str:
+    return _bold(holding) + holding_table(holding).to_html(index=False)
+
+
+def _rate_name(name: Any) -> str:
+    return f"sensitivity for {TARGETS[name].one}" if name in TARGETS else name
 
 
 def tried_sentence(tried: int) -> str:

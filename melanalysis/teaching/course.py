@@ -3,18 +3,22 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from propcache import cached_property
 
+from melanalysis.colour.colour_map import ColourMap
 from melanalysis.datasets.anonymous import broad_diagnosis
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion, measure
+from melanalysis.models.base import pick
+from melanalysis.models.fitting import Fit
 from melanalysis.models.percent_colour import train_map
 from melanalysis.progress import Progress, silent
 from melanalysis.storage.files import digest
@@ -52,6 +56,17 @@ class Findings:
     def table(self) -> pd.DataFrame:
         """A row a colour: the percent of each class that show it, and their difference, each with its interval."""
         return evidence_table(self.evidence)
+
+    def held_out_map(self, lesion: MeasuredLesion) -> ColourMap:
+        """The paper's map of a fold that never saw the lesion."""
+        fit, cohort = self.evaluation.fit_for(lesion), self.evaluation.cohort
+        if fit not in self._maps:
+            self._maps[fit] = train_map(pick(cohort.lesions, fit.train), cohort.melanoma[fit.train], cohort.settings)
+        return self._maps[fit]
+
+    @cached_property
+    def _maps(self) -> dict[Fit, ColourMap]:
+        return {}
 
     @cached_property
     def histories(self) -> Histories:
@@ -155,8 +170,9 @@ class Course(Displayed):
         return Example(case, colour_shares([lesion])[0], sharpness, bleached, self.pick(lesion))
 
     def illustration(self, lesion: MeasuredLesion, size: int) -> Illustration:
-        colour_map = self.findings.evaluation.scorer_for(lesion).colour_map
-        return Illustration(lesion, colour_map, size, tuple(self.example(lesion).colours))
+        return Illustration(
+            lesion, partial(self.findings.held_out_map, lesion), size, tuple(self.example(lesion).colours)
+        )
 
     def photographs(self, case: Case, size: int) -> dict[str, Illustration]:
         """By title, as the clinic meets them: the clinical one, then dermoscopy."""

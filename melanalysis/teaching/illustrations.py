@@ -1,5 +1,6 @@
 """A lesion's picture for a class: cropped close, drawn afresh so that no metadata survives, and annotated."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -41,8 +42,8 @@ _CROP = 1.45
 @dataclass(frozen=True, eq=False)
 class Illustration:
     lesion: MeasuredLesion
-    colour_map: ColourMap | None
-    """One that never saw the lesion."""
+    colour_map: Callable[[], ColourMap] | None
+    """Gives a paper's map that never saw the lesion. Few pictures need one."""
     size: int
     colours: tuple[str, ...] = ()
     """Those to point out."""
@@ -86,7 +87,7 @@ class Illustration:
         """Lines only, so that the lesion stays to be seen."""
         picture, shape = self.square.copy(), Shape(self.view.inside)
         if overlay == "map" and self.colour_map:
-            return self._ringed(overlays.melanoma_pixels(self.lesion, self.view, self.colour_map))
+            return self._ringed(overlays.melanoma_pixels(self.lesion, self.view, self.colour_map()))
         if overlay == "fold":
             return outlined(outlined(picture, shape.mirrored(shape.inside) >= 0.5, overlays.LIT), shape.inside)
         if overlay == "ellipse":

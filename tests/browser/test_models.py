@@ -2,6 +2,7 @@ import re
 import sqlite3
 from contextlib import closing
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
@@ -9,7 +10,7 @@ import melanalysis as ma
 from melanalysis.datasets.in_memory import from_file
 from tests import non_lesions
 from tests.browser.driving import chart, middle, press, select, settle, switch_to, upload, visit
-from tests.samples import write_class_folders
+from tests.samples import SLATE, write_class_folders, write_lesions
 
 
 def drop(page, name, content):
@@ -44,12 +45,14 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     drop(page, "cat.png", cat)
     expect(answer).to_have_text(f"No score. {reason}")
     settle(page)
+    press(page, "Clear it")
     drop(page, "mole.jpg", content)
-    expect(answer).to_contain_text(f"Its score is {score:#.2g}".replace("-", "−"))
+    expect(answer).to_contain_text(re.compile(r"lagged for .*Likeliest: "))
+    first = f"Its score is {score:.2f}".replace("-", "−")
+    expect(page.get_by_text(first)).to_be_visible()
     settle(page)
-    first = answer.inner_text()
     expect(chart(page, "contributions")).to_contain_text("Rim against core")
-    assert not re.search(r"\b(benign|safe)\b", page.get_by_test_id("stMain").inner_text(), re.IGNORECASE)
+    assert not re.search(r"(?i)\b(benign(?! keratosis| lesion)|safe)\b", page.get_by_test_id("stMain").inner_text())
     page.locator(".ma-pixels img").hover()
     expect(page.locator(".ma-pixels p")).to_contain_text(re.compile(r"in the core .* points for each 1%"))
 
@@ -61,8 +64,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
         page.mouse.click(x + across, y + down)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your border.")).to_be_visible()
-    expect(answer).to_contain_text("It scores")
-    expect(answer).not_to_have_text(first)
+    expect(page.get_by_text("Its score is")).not_to_contain_text(first)
     press(page, "Its colours in 3D", "tab")
     expect(chart(page, "placed")).to_be_visible()
     assert stored(server.home) == before
@@ -76,8 +78,28 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     (kept,) = (x for x in ma.load("mine") if x.diagnosis is None)
     assert (kept.photograph.read(), kept.border_kind) == (content, "drawn")
     press(page, "Clear it")
-    expect(answer).to_contain_text("Drop in a photograph")
+    expect(answer).to_contain_text("Drop in photographs")
     expect(page.get_by_test_id("stFileChip")).to_have_count(0)
+
+
+def test_undiagnosed_lesions_are_listed_by_score_and_each_opens(page, answer, server, tmp_path):
+    folder = write_lesions(write_class_folders(tmp_path / "upload"), "new1", "new2")
+    write_lesions(folder, "new3", colour=SLATE)
+    (folder / "notes.csv").write_text("image,clinic\nnew1,north\nnew2,south\nnew3,east\n")
+    visit(page, f"{server.url}/data")
+    press(page, "Folder", "radio")
+    upload(page, folder, "mine")
+    switch_to(page, "Analyse a photo")
+    press(page, "Score the 3 undiagnosed lesions")
+    expect(page.locator(".st-key-listed")).to_contain_text("of 3 are flagged")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="These scores").click()
+    table = pd.read_csv(download.value.path())
+    assert table["score"].is_monotonic_decreasing and table["score"].equals(table["score"].round(2))
+    assert dict(zip(table["image"].str[-8:], table["clinic"], strict=True))["new3.png"] == "east"
+    page.get_by_test_id("stDataFrame").click(position={"x": 15, "y": 52})
+    expect(answer).to_contain_text(table["verdict"][0])
+    expect(page.get_by_text(f"Its score is {table['score'][0]:.2f}".replace("-", "−"))).to_be_visible()
 
 
 @pytest.mark.slow

@@ -53,6 +53,7 @@ def command(*arguments):
 
 
 @pytest.mark.slow
+@pytest.mark.usefixtures("image_network")
 def test_every_way_in_gives_the_same_figures(page, clinics, server):
     choices = [
         ("Graded colour score", "graded", "False-positive budget"),
@@ -62,11 +63,9 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         ("Deep score", "deep", "False-positive budget"),
         ("Graded colour score", "graded", "Threshold"),
         ("Border irregularity (F1)", "F1", "Equal rates"),
-        ("Starter model: clinical", "clinical", "False-positive budget"),
+        ("Clinical starter", "clinical", "False-positive budget"),
         ("Kept model", clinics, "Saved threshold"),
     ]
-    pytest.importorskip("transformers")
-    ma.evaluate("here", model="deep")  # the page would ask before it fetched the weights
     visit(page, f"{server.url}/thresholds")
     press(page, "On another data set", "tab")
     for title, model, button in choices:

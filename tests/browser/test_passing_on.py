@@ -101,7 +101,7 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     content = downloaded(page, page.get_by_role("button", name="Download as notebook"))
     assert SURNAME.encode() not in content
     *_, row, points, _, _ = cell_values(content, photograph)
-    expect(page.locator(".st-key-answer")).to_contain_text(f"It scores higher than {row['rank']:.0%}")
+    expect(page.get_by_text(f"and {100 * row['rank']:.0f} of 100 other lesions")).to_be_visible()
     expect(chart(page, "contributions")).to_contain_text(f"{points.max():+.2f}")
 
 

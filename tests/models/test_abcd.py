@@ -13,8 +13,6 @@ from melanalysis.models.ridge import balanced_weights, centred_by_source, ridge_
 from melanalysis.models.trained import TrainedModel
 from tests.leak import shuffled_auc
 
-needs_torch = pytest.mark.skipif(not embeddings.is_installed(), reason='needs PyTorch: pip install ".[deep]"')
-
 
 @pytest.fixture
 def stand_in_network(monkeypatch):
@@ -97,7 +95,7 @@ def test_every_model_keeps_a_budget_on_held_out_lesions(waterloo, name):
     assert result.sensitivity.value > (0.55 if name in ("graded", "abcd", "deep") else 0.1)
 
 
-@needs_torch
+@pytest.mark.usefixtures("image_network")
 def test_the_real_network_learns_and_is_cached_and_saved(practice, monkeypatch):
     part = replace(practice, photographs=practice.photographs[::7])
     cohort = ma.measure(part)
@@ -106,12 +104,6 @@ def test_the_real_network_learns_and_is_cached_and_saved(practice, monkeypatch):
     assert embeddings.EMBEDDINGS.of(cohort.lesions).shape == (len(cohort.lesions), 1536)
     assert points[UNEXPLAINED][cohort.melanoma].mean() > points[UNEXPLAINED][~cohort.melanoma].mean() + 0.1
 
-    monkeypatch.setattr(embeddings, "_network", pytest.fail)
+    monkeypatch.setattr(embeddings.network, "tokens", pytest.fail)
     scores = TrainedModel.load(trained.to_bytes()).scorer.decision_function(ma.measure(part).lesions)
     assert scores.tolist() == trained.scorer.decision_function(cohort.lesions).tolist()
-
-
-def test_without_the_extra_the_message_says_how_to_get_it(monkeypatch):
-    monkeypatch.setattr(embeddings, "find_spec", lambda name: None)
-    with pytest.raises(ma.MelanalysisError, match=r"pip install .*\[deep\]"):
-        embeddings._network.__wrapped__()

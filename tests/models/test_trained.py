@@ -153,6 +153,6 @@ def test_a_file_goes_by_its_features_names_and_not_their_places(some):
         typical = json.loads(archive.read("header.json"))["typical_columns"]
         names = ("model/columns", "model/knots", "model/weights", "centre", "whitening")
         columns, knots, weights, centre, whitening = (np.load(archive.open(f"{name}.npy")) for name in names)
-    backwards = columns[::-1], knots[:, ::-1], np.r_[weights[-2::-1], weights[-1]], centre[::-1], whitening[::-1]
+    backwards = columns[::-1], knots[:, ::-1], np.r_[weights[-2::-1], weights[-1:]], centre[::-1], whitening[::-1]
     content = altered({"typical_columns": typical[::-1]}, dict(zip(names, backwards, strict=True)))
     pd.testing.assert_frame_equal(ma.predict(some, TrainedModel.load(content)), ma.predict(some, "clinical"))

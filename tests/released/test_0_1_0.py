@@ -10,11 +10,8 @@ import pytest
 import melanalysis as ma
 from melanalysis.dashboard.choices import saved_choices
 from melanalysis.datasets import edits
-from melanalysis.features import embeddings
 from melanalysis.teaching.lesson_text import own_copy, read_text
 from melanalysis.teaching.picks import Pick, saved_picks
-
-needs_torch = pytest.mark.skipif(not embeddings.is_installed(), reason='needs PyTorch: pip install ".[deep]"')
 
 
 @pytest.fixture(scope="module")
@@ -51,10 +48,10 @@ def test_maps_score_the_same_and_can_be_saved_again(released, expected, name):
         assert ma.predict("drawn", opened)["score"].tolist() == pytest.approx(expected["scores"][name])
 
 
-@pytest.mark.parametrize(
-    "name", ["colour", "smoothed", "tree", "abcd", "abcd-smoothed", pytest.param("deep", marks=needs_torch)]
-)
-def test_models_score_the_same_and_can_be_saved_again(released, expected, name, tmp_path):
+@pytest.mark.parametrize("name", ["colour", "smoothed", "tree", "abcd", "abcd-smoothed", "deep"])
+def test_models_score_the_same_and_can_be_saved_again(released, expected, name, tmp_path, request):
+    if name == "deep":
+        request.getfixturevalue("image_network")
     model = ma.load_model(released / f"workspace/models/{name}.model")
     model.save(tmp_path / "again.model")
     for opened in (model, ma.load_model(tmp_path / "again.model")):
@@ -65,7 +62,7 @@ def test_models_score_the_same_and_can_be_saved_again(released, expected, name, 
 def test_a_stored_data_set_keeps_its_method_for_borders_until_the_user_asks(released):
     for data in (ma.load("drawn"), ma.load(released / "export.zip")):
         assert {lesion.border_method for lesion in data} == {2}
-        assert {lesion.border_method for lesion in data.edited(edits.outline_again())} == {3}
+        assert {lesion.border_method for lesion in data.edited(edits.outline_again())} == {4}
 
 
 def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):

@@ -45,6 +45,8 @@ def graded_answer(source: MapSource) -> None:
 
 def comparison(source: MapSource) -> None:
     """One line on the two maps. The page does not wait for it."""
+    if source.starter and not source.is_usual:
+        return
     if source.starter:
         record = starter_record(source.starter)
         st.markdown(words.comparison_sentence(record.auc, record.paper_auc, record.gain))
@@ -65,6 +67,10 @@ def trust_line(source: MapSource, model: str) -> None:
         record = starter_record(source.starter)
         if model != "graded":
             st.markdown(words.trust_sentence(record.paper_auc, source.others, "**", subject))
+            return
+        if not source.is_usual:
+            sentence = words.trust_sentence(source.starter_auc, source.others, "**", target=source.target)
+            st.markdown(f"{sentence} Expect less in another clinic.")
             return
         st.markdown(
             f"{words.trust_sentence(record.auc, source.others, '**')} "
@@ -90,9 +96,9 @@ def trust_line(source: MapSource, model: str) -> None:
 def origin(source: MapSource) -> str:
     if not source.starter:
         return str(source.study.cohort)
-    melanomas, others = source.graded_map.lesions
+    cases, others = source.graded_map.lesions
     return (
-        f"The starter's map, from real {STARTERS[source.starter]} photographs of {melanomas:,} melanomas and "
+        f"The starter's map, from real {STARTERS[source.starter]} photographs of {cases:,} {source.target.many} and "
         f"{others:,} other lesions ({starter_record(source.starter).collections}), which do not come with it."
     )
 
@@ -130,7 +136,7 @@ def _card(source: MapSource, name: str, key: KeyColour, skin: tuple[float, ...])
         "shown": f"Covers {key.cover:.0%} or more of {words.place_of(key)} in",
         "bars": [
             {"label": f"{share:.0%} of {kind}", "share": share}
-            for share, kind in zip(key.rates, (source.target.many, "other lesions"), strict=True)
+            for share, kind in zip(key.rates, (source.target.many, words.other_side(source.graded_map)), strict=True)
         ],
         "contrary": words.contrary_note(key, source.graded_map),
         "evidence": words.evidence_sentence(key, source.graded_map, source.others),

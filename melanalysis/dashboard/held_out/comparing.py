@@ -86,7 +86,7 @@ def elsewhere(study: Study, plan: Plan, evaluation: Evaluation, rule: Rule) -> N
         )
     ):
         return
-    other = Study(away, store.revision(away), replace(study.settings, where=()))
+    other = Study(away, store.revision(away), replace(study.settings, where=()), study.dataset.kind)
     cohort, target = study.cohort, other.cohort
     result = study.analysis(
         (*plan.scoring.values(), other),

@@ -119,12 +119,14 @@ def scored_gallery(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key
         st.caption("None, at this threshold.")
         return
     name, rows = evaluation.scorer.name, rows.set_index("id")
-    drawings: dict[str, Drawing] = {"graded": held_out_heat_map(evaluation), "colour": partial(_in_yellow, evaluation)}
+    drawings: dict[str, Drawing] = {"colour": partial(_in_yellow, evaluation)}
+    if study.dataset.has_photographs and evaluation.scorer.colour_weights(evaluation.tested.lesions[0]) is not None:
+        name, drawings = "graded", {"graded": held_out_heat_map(evaluation)}
     with st.container(horizontal=True, vertical_alignment="center"):
         lesions = arranged(
             study, [study.dataset.by_id[own] for own in rows.index.tolist()], key, rows["score"].to_dict()
         )
-        about = "By a map that never saw the lesion." if name in drawings else None
+        about = "By a model that never saw the lesion." if name in drawings else None
         marked = study.dataset.has_photographs and st.toggle(
             _OVERLAYS.get(name, "Border"), help=about, **kept(f"{key}-marked", False)
         )

@@ -15,6 +15,7 @@ from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.plan import Plan
 from melanalysis.features.catalogue import NINETEEN
 from melanalysis.models.registry import default_model, model_titles
+from melanalysis.models.resolving import ADAPTING
 from melanalysis.models.thresholds import Rule
 
 USUAL_PREVALENCE = 0.02
@@ -37,6 +38,9 @@ def score_titles(study: Study) -> dict[str, str]:
     """By the name or key that ``evaluate`` takes."""
     whole, features = study.whole, chosen().plan.features
     finished = finished_models() if whole.has_photographs else {}
+    finished |= {
+        ADAPTING + key: f"{title}, adapted" for key, title in finished.items() if ADAPTING + key == chosen().plan.model
+    }
     return study.analysis(("titles", features, *finished.items()), lambda _: model_titles(whole, features, finished))
 
 
@@ -77,7 +81,7 @@ def score_box(study: Study) -> None:
     titles, shown = score_titles(study), bound("score", plan_on(study).model or None, change)
     about = (
         "The graded score uses colour alone, and the ABCD score adds shape and texture. "
-        "Percent melanoma colour and the tree are the papers' own. Any column of numbers or calls can be a score too."
+        "Percent melanoma colour and the tree are the papers' own. With few lesions, adapt a starter."
     )
     st.selectbox("Score", titles, format_func=titles.__getitem__, help=about, placeholder="Choose a column", **shown)
     if not st.session_state["score"]:

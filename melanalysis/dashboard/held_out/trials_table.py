@@ -13,7 +13,7 @@ _RULES = {"Equal rates": Rule(), "20% budget": PAPER_BUDGET}
 
 
 def trials_table(study: Study) -> None:
-    study = study.for_melanoma
+    study = study.of_one_kind.for_melanoma
     st.subheader(f"The colour paper's own experiment: {study.settings.trials} trials", anchor=False)
     st.caption(
         f"Percent melanoma colour, trained on {study.settings.training_share:.0%} and tested on the rest, "

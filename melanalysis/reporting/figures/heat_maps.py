@@ -7,7 +7,7 @@ import numpy as np
 from PIL import Image, ImageOps
 from scipy.ndimage import gaussian_filter
 
-from melanalysis.colour.graded_bins import CORE, part_of
+from melanalysis.colour.graded_bins import CORE, PROFILE_SHAPE, part_of
 from melanalysis.colour.graded_map import GradedMap
 from melanalysis.features import overlays
 from melanalysis.features.binned_pixels import BinnedPixels
@@ -16,6 +16,7 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import outlined, tinted
 from melanalysis.imaging.morphology import dilated
 from melanalysis.imaging.photographs import encode
+from melanalysis.models.base import Scorer
 from melanalysis.reporting.figures.style import DIVERGING, diverging
 
 REACH = 0.1
@@ -54,6 +55,16 @@ class HeatMap:
         pixels = view.binned
         score = graded_map.scores([lesion.measurement.graded]).item()
         return cls(lesion, view, pixels.painted(graded_map.pixel_points(pixels.bins)), score)
+
+    @classmethod
+    def of_score(cls, scorer: Scorer, lesion: MeasuredLesion, view: View) -> "HeatMap | None":
+        """The part of this very score that comes from the lesion's mix of colours, if it has one."""
+        if (weights := scorer.colour_weights(lesion)) is None:
+            return None
+        unseen = np.zeros((2, 0), int), (0, 0), lesion.measurement.skin
+        return cls.of(
+            GradedMap(scorer.settings, weights[:-1].reshape(PROFILE_SHAPE), weights[-1], *unseen), lesion, view
+        )
 
     def over(self, picture: Image.Image) -> Image.Image:
         """On a picture of the lesion's view, turned grey beneath so that no heat is taken for pigment."""

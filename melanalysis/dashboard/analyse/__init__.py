@@ -1,0 +1,1 @@
+"""The parts of the Analyse a photo page."""
