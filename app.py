@@ -10,7 +10,6 @@ from melanalysis.dashboard.colour_map.sources import MapSource, first_source
 from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import fragment, link, marks, page
 from melanalysis.dashboard.origin import SameOriginOnly
-from melanalysis.dashboard.reporting import report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.diagnoses import NAMES
@@ -31,7 +30,9 @@ def method(study: Study) -> None:
         st.info("No photograph in this data set has a border yet, so there is nothing to measure.")
         return
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("The method, on one lesion", anchor=False)
+        st.subheader("The method", anchor=False, width="content")
+        if study.dataset.synthetic:
+            st.badge("Synthetic data", icon=":material/science:", color="orange")
         if st.button("Another lesion", icon=":material/refresh:", type="tertiary"):
             st.session_state["example"] = st.session_state.get("example", 0) + 1
     lesion = lesions[st.session_state.get("example", 0) % len(lesions)]
@@ -58,19 +59,34 @@ def method(study: Study) -> None:
     columns = st.columns(4)
     try:
         heat_map = HeatMap.of(study.evaluation_of("graded").scorer_for(lesion).map_, lesion, view)
-        text = (
-            f"Its pixels' points add up to **{heat_map.score:+.1f}**, by a map that never saw it. 0 leans neither way."
+        text = "Its pixels' points are added up, by a map that never saw it. 0 leans neither way."
+        steps.append(
+            (
+                heat_map.over(picture) if remembered("heat-map", True) else picture,
+                f"Score it: {heat_map.score:+.1f}",
+                text,
+            )
         )
-        steps.append((heat_map.over(picture) if remembered("heat-map", True) else picture, "Score it", text))
     except MelanalysisError:
         columns[3].markdown("**4. Score it**  \nThat takes more lesions of both classes.")
     for number, (column, (image, title, text)) in enumerate(zip(columns, steps, strict=False), start=1):
         column.image(image, width="stretch")
-        column.markdown(f"**{number}. {title}**  \n{text}")
+        column.markdown(f"**{number}. {title}**", help=text)
     if len(steps) == len(columns) and columns[3].toggle("Heat map", **kept("heat-map", True)):
         columns[3].html(HEAT_LEGEND)
     diagnosis = NAMES.get(lesion.diagnosis or "", "Undiagnosed")
     st.caption(f"{diagnosis}, from the data set “{plain(study.name)}”.")
+
+
+def next_steps(study: Study) -> None:
+    if study.dataset.synthetic:
+        steps = {"Data": "Bring your own photographs", "Analyse a photo": "Analyse a photo"}
+    else:
+        steps = {"Colour map": "Explore every colour", "Thresholds": "Tune a threshold", "Teach": "Teach a class"}
+    with st.container(horizontal=True, vertical_alignment="center", gap="medium", key="next"):
+        st.markdown("**Next**", width="content")
+        for name, label in steps.items():
+            link(name, label)
 
 
 def home() -> None:
@@ -89,32 +105,12 @@ def home() -> None:
                 paper_answer(MapSource(study.for_melanoma, source.starter))
             else:
                 graded_answer(source)
+        next_steps(study)
         if study.dataset.synthetic:
-            with st.container(border=True):
-                st.markdown("**See these colours in real photographs.** More collections are on the Data page.")
+            with st.expander("Download real photographs", icon=":material/download:"):
                 offers()
-        with st.container():
-            if source.starter:
-                marks(study, where="below")
         if study.dataset.has_photographs:
             method(study)
-        st.subheader("Next", anchor=False)
-        own = "Bring your own photographs" if study.dataset.synthetic else "Check the photographs"
-        steps = (
-            ("Data", own, "A zip, a folder or a path. Masks are optional."),
-            ("Colour map", "Explore every colour", "Turn the map in 3D, and open the lesions behind any colour."),
-            ("Thresholds", "Tune a threshold", "Set a false-positive budget, and see how many melanomas it misses."),
-            ("Study", "Answer your own question", "Subgroups, added value to age and site, net benefit, and a report."),
-            ("Analyse a photo", "Analyse a photo", "Flagged or not, the likeliest diagnoses, and why."),
-            ("Teach", "Teach a class", "An atlas, a lesson and a quiz, with a pack to hand out."),
-        )
-        for start in (0, 3):
-            for column, (name, label, text) in zip(st.columns(3, border=True), steps[start:], strict=False):
-                with column:
-                    link(name, f"**{label}**")
-                    st.caption(text)
-        st.subheader("Report", anchor=False)
-        report_button(study)
 
 
 if __name__ == "__main__":

@@ -14,16 +14,17 @@ from melanalysis.dashboard.analyse.photographs import (
     opened,
     undiagnosed,
 )
-from melanalysis.dashboard.choices import chosen
+from melanalysis.dashboard.choices import chosen, remember
 from melanalysis.dashboard.frame import answer, download, page
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.dashboard.writing import attempt
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.models.predicting import Assessment
 from melanalysis.models.trained import TrainedModel
 from melanalysis.reporting.verdicts import CAUTION, scores_list
 
-LISTED = {"image": "Photograph", "verdict": "Verdict", "score": "Score", "cancer_score": "Cancer score"}
+LISTED = {"image": "Photograph", "verdict": "Verdict", "score": "Melanoma score", "cancer_score": "Cancer score"}
 LISTED |= {"likeliest": "Likeliest diagnoses", "note": "Note"}
 
 
@@ -33,7 +34,7 @@ def invitation(study: Study) -> None:
     with st.container(horizontal=True):
         if waiting := undiagnosed(study):
             label = f"Score the {counted(len(waiting), 'undiagnosed lesion')} in “{plain(study.name)}”"
-            st.button(label, on_click=st.session_state.update, args=({"undiagnosed": study.name},), type="primary")
+            st.button(label, on_click=remember, args=("undiagnosed", study.name), type="primary")
         if len(dataset) and dataset.has_photographs:
             example = dataset[st.session_state.get("example", 0) % len(dataset)]
             arguments = (lambda: opened([(example.image, example.photograph.read())], dataset.synthetic),)
@@ -55,9 +56,10 @@ def listing(batch: Batch, model: TrainedModel, assessments: Sequence[Assessment]
 
     seen = table["trained_on"].map({True: "The model was trained on it.", False: ""})
     shown = table.assign(note=(table["problem"] + table["doubt"] + " " + seen).str.strip())[list(LISTED)]
+    titles = LISTED if model.weighs_diagnoses else LISTED | {"score": f"Your model's {TARGETS[model.target].one} score"}
     key, height = f"scores-{hash(tuple(table.index))}", min(320, 38 + 35 * len(table))
     st.dataframe(
-        shown.rename(columns=LISTED),
+        shown.rename(columns=titles),
         height=height,
         hide_index=True,
         key=key,

@@ -129,8 +129,8 @@ with page("Borders", needs="photographs") as study:
     if earlier := outlined_earlier(study.dataset):
         with st.container(horizontal=True, vertical_alignment="center"):
             st.caption(
-                f"An earlier release found {counted(earlier, 'border')} here. This one is less often misled by labels, "
-                "lips and ears. Finding them again can change your figures, and can be undone.",
+                f"{counted(earlier, 'border')} came from an earlier method. Finding them again can change your "
+                "figures, and can be undone.",
                 width="stretch",
             )
             writing.button("Find them again", writing.editing(study.dataset, edits.outline_again()))

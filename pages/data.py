@@ -48,8 +48,6 @@ def overview(study: Study) -> None:
         replace(cohort, questions=()).require(study.settings.folds)  # those are asked below
     except MelanalysisError as error:
         st.warning(plain(error), icon=":material/info:")
-    else:
-        st.caption(f"In use: {plain(cohort)}")
     questions(editable(study))
 
 

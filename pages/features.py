@@ -1,13 +1,14 @@
 """Features: which separate the classes alone, which repeat each other, and what each one measures."""
 
+from typing import Any, cast
+
 import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard.choices import bound, change_settings, kept, remember, remembered
 from melanalysis.dashboard.components import plot
-from melanalysis.dashboard.frame import answer, download, fragment, link, page, tabbed
+from melanalysis.dashboard.frame import answer, download, fragment, page, tabbed
 from melanalysis.dashboard.gallery import gallery, open_lesion, show_opened
-from melanalysis.dashboard.lesion_dialog import lesion_details
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
@@ -24,19 +25,23 @@ ORDERS, METHODS = ("Paper", "Clustered"), ("Pearson", "Spearman")
 
 def headline(study: Study) -> None:
     features, groups = study.features, study.features.groups(study.settings.correlation_cutoff)
-    repeats = f"{sum(map(len, groups))} features repeat each other, in {counted(len(groups), 'set')}." if groups else ""
+    lines = []
+    if groups:
+        first, second = (f"**{FEATURES[code].title}**" for code in most_alike(study))
+        lines.append(f"{first} and {second} repeat each other, as do {sum(map(len, groups)) - 2} more.")
     if features.note:
         st.warning(features.note, icon=":material/info:")
     else:
         best = study.ranking.iloc[0]
-        auc = f"a held-out AUC of {best['auc']:.2f} ({best['low']:.2f} to {best['high']:.2f})"
-        if best["low"] > 0.5:
-            answer(f"**{FEATURES[str(best.name)].title}** picks out melanomas best on its own, with {auc}. {repeats}")
-        else:
-            answer(f"**No feature alone** can be told from chance: the best has {auc}. {repeats}")
-        st.caption(f"The best of so many is likely to do a little worse on new lesions. {study.cohort}")
-    if features.constant:
-        st.caption(f"The same in every lesion, so their correlations are given as 0: {', '.join(features.constant)}.")
+        auc = f"held-out AUC {best['auc']:.2f} ({best['low']:.2f} to {best['high']:.2f})"
+        name = f"**{FEATURES[str(best.name)].title}**" if best["low"] > 0.5 else "**none** beats chance"
+        lines.append(f"Best alone: {name}, {auc}.")
+    answer("  \n".join(lines).replace(", as do 0 more", ""))
+
+
+def most_alike(study: Study) -> tuple[str, str]:
+    strengths = study.features.correlations("pearson").abs().stack()
+    return cast(tuple[str, str], strengths[[first != second for first, second in strengths.index]].idxmax())
 
 
 def chosen_feature(study: Study) -> str:
@@ -54,29 +59,18 @@ def as_notebook(study: Study) -> None:
 @fragment
 def alone(study: Study) -> None:
     features, state = study.features, st.session_state
-    left, right = st.columns(2, gap="medium")
-    code = right.selectbox(
-        "Feature",
-        features.features,
-        format_func=lambda code: FEATURES[code].title,
-        label_visibility="collapsed",
-        **kept("feature", chosen_feature(study), features.features),
-    )
-    if not features.note:
-        with left:
-            plot(
-                ranking_figure(features, study.ranking, code),
-                "ranking",
-                lambda point: remember("feature", point["customdata"]),
-            )
-            st.caption(
-                "Hollow: cannot be told from chance. ±: the folds disagree on its direction, so it can fall below 0.5."
-            )
-            download("The ranking", lambda: study.ranking, "ranking", study.dataset.synthetic)
-    bar = f"bar-{code}-{hash(study)}"
-    with right:
+    with st.container(horizontal=True, vertical_alignment="center"):
+        code = st.selectbox(
+            "Feature",
+            features.features,
+            format_func=lambda code: FEATURES[code].title,
+            label_visibility="collapsed",
+            width=300,
+            **kept("feature", chosen_feature(study), features.features),
+        )
         st.caption(FEATURES[code].meaning, help=f"{FEATURES[code].formula}. Range: {FEATURES[code].range}.")
-        plot(histograms_figure(features, code), "histograms", lambda point: state.update({bar: point["customdata"]}))
+    bar = f"bar-{code}-{hash(study)}"
+    plot(histograms_figure(features, code), "histograms", lambda point: state.update({bar: point["customdata"]}))
     rows, title = (
         features.table.sort_values(code, ascending=False),
         "From the highest down. Click a bar for its lesions.",
@@ -98,44 +92,64 @@ def alone(study: Study) -> None:
     as_notebook(study)
 
 
-def together(study: Study) -> None:
-    features, state = study.features, st.session_state
-    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+def options(study: Study) -> tuple[Method, bool, bool]:
+    """The kind of correlation, whether it is clustered, and whether the paper's is beside it."""
+    with st.popover("Options", type="tertiary", icon=":material/tune:"):
         order = st.segmented_control("Order", ORDERS, required=True, **kept("order", "Paper", ORDERS))
         about = "Pearson measures straight-line agreement; Spearman, agreement in rank."
         kind = st.segmented_control(
             "Correlation", METHODS, required=True, help=about, **kept("method", "Pearson", METHODS)
         )
-        cutoff = st.slider(
+        st.slider(
             "Repeats from |r| of",
             0.5,
             1.0,
             step=0.01,
-            width=220,
-            help="The headline above and the elimination on the Selection page use it too, with Pearson's r.",
+            help="The headline and the elimination on the Selection page use it too, with Pearson's r.",
             **bound("cutoff", study.settings.correlation_cutoff, lambda new: change_settings(correlation_cutoff=new)),
         )
         with_paper = st.toggle("The paper's Table 4 above the diagonal", **kept("with-paper", False))
-    method: Method = "pearson" if kind == "Pearson" else "spearman"
-    matrix, groups = features.correlations(method), features.groups(cutoff, method)
-    pair = [code for code in state.get("pair", ()) if code in matrix.index]
-    x, y = pair if len(pair) == 2 else (*groups, ("F1", "F2"))[0][:2]
-    left, right = st.container(key="ma-stacks").columns([5, 3])
+    return "pearson" if kind == "Pearson" else "spearman", order == "Clustered", with_paper
+
+
+def open_feature(point: dict[str, Any]) -> None:
+    remember("feature", point["customdata"])
+    st.session_state["view-of-features"] = "Each feature"
+
+
+def together(study: Study) -> None:
+    features, cutoff = study.features, study.settings.correlation_cutoff
+    left, right = st.container(key="ma-stacks").columns([3, 2], gap="medium")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        method, clustered, with_paper = options(study)
+        about = "A hollow point cannot be told from chance; ± means that the folds disagree on its direction. "
+        st.caption(
+            "Click a cell or a point.", help=f"{about}The best of so many will do a little worse on new lesions."
+        )
     with left:
-        heatmap = correlation_figure(features, method, order == "Clustered", cutoff, with_paper)
-        plot(heatmap, "correlations", lambda point: state.update(pair=point["customdata"]))
-    with right:
+        heatmap = correlation_figure(features, method, clustered, cutoff, with_paper)
+        plot(heatmap, "correlations", lambda point: remember("pair", point["customdata"]))
+    if not features.note:
+        with right:
+            plot(ranking_figure(features, study.ranking, chosen_feature(study)), "ranking", open_feature)
+    matrix, groups = features.correlations(method), features.groups(cutoff, method)
+    pair = [code for code in remembered("pair", ()) if code in matrix.index]
+    x, y = pair if len(pair) == 2 else most_alike(study)
+    left, right = st.container(key="ma-stacks-too").columns([2, 3], gap="medium")
+    with left:
         st.markdown(f"**r = {matrix.at[x, y]:.2f}** (the paper: {feature_paper.correlations().at[x, y]:g})")
         plot(scatter_figure(features, x, y), "scatter", lambda point: open_lesion("scatter", point["customdata"]))
-        st.caption("Click a cell for its pair, and a point for its lesion.")
+    with right:
+        st.markdown("**With each diagnosis**")
+        plot(diagnosis_correlation_figure(features, method), "by-diagnosis")
+        st.caption("“Class 1” numbers the diagnoses in the paper's arbitrary order.", help=feature_paper.NOTE)
         st.markdown("**Groups:** " + ("; ".join(" ".join(group) for group in groups) or "none at this cut-off") + ".")
+        if features.constant:
+            st.caption(f"The same in every lesion, and so given as 0: {', '.join(features.constant)}.")
     show_opened(study, "scatter")
-    st.markdown("**With each diagnosis**")
-    plot(diagnosis_correlation_figure(features, method), "by-diagnosis")
-    st.caption(
-        f"“Class 1” numbers the diagnoses in the paper's arbitrary order, so it means little. {feature_paper.NOTE}"
-    )
     with st.container(horizontal=True):
+        if not features.note:
+            download("The ranking", lambda: study.ranking, "ranking", study.dataset.synthetic)
         download("Among features", lambda: matrix, "correlations", study.dataset.synthetic)
         download(
             "With diagnoses",
@@ -169,24 +183,11 @@ def summary(study: Study) -> None:
         as_notebook(study)
 
 
-@fragment
-def one_lesion(study: Study) -> None:
-    images = study.features.table["image"]
-    lesion_details(study, st.selectbox("Lesion", list(images.index), format_func=images.to_dict().__getitem__))
-
-
 def definitions(study: Study) -> None:
     st.table(catalogue().rename(columns=str.capitalize).reset_index(names="Code"), hide_index=True, border="horizontal")
 
 
 with page("Features", needs="melanomas") as study:
     headline(study)
-    parts = {
-        "Each alone": alone,
-        "Correlations": together,
-        "Summary": summary,
-        "One lesion": one_lesion,
-        "Definitions": definitions,
-    }
+    parts = {"Correlations": together, "Each feature": alone, "Summary": summary, "Definitions": definitions}
     tabbed(study, parts, "view-of-features")
-    link("Selection", "Next: choose among the features")

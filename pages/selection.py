@@ -2,13 +2,14 @@
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from melanalysis import api
-from melanalysis.dashboard.choices import bound, change_plan, change_settings, chosen, kept
+from melanalysis.dashboard.choices import bound, change_plan, change_settings, chosen, kept, remember, remembered
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, download, fragment, page, tabbed
 from melanalysis.dashboard.gallery import gallery
-from melanalysis.dashboard.jobs import is_started
+from melanalysis.dashboard.jobs import finished, is_started
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.settings_form import settings_form
 from melanalysis.dashboard.study import Study
@@ -33,8 +34,8 @@ FOLD_HEADINGS = {
 
 def verdict(errors: TreeErrors, subject: str) -> None:
     answer(
-        f"{subject} errs on **{errors.error.percent()}** of held-out lesions. Always answering the larger "
-        f"class errs on {errors.larger_class_error:.1%}."
+        f"{subject} errs on **{errors.error.percent()}** of held-out lesions; always answering the larger "
+        f"class, on {errors.larger_class_error:.1%}."
     )
 
 
@@ -79,7 +80,7 @@ def elimination(study: Study) -> None:
     st.markdown(f"{rates(selection.selected)} {change}")
     st.markdown(f"**Kept:** {', '.join(FEATURES[code].title for code in selection.kept)}.")
     cutoff = f"Features count as repeating each other from |r| of {study.settings.correlation_cutoff:g}."
-    st.caption(f"{selection_caveat(selection)} {cutoff} {study.cohort}")
+    st.caption(f"{selection_caveat(selection)} {cutoff}")
     left, right = st.columns([2, 3], gap="medium")
     with left:
         plot(steps_figure(selection), "steps")
@@ -109,7 +110,7 @@ def elimination(study: Study) -> None:
 
 def open_tree(features: tuple[str, ...]) -> None:
     change_plan(features=tuple(features))
-    st.session_state["view-of-selection"] = "Pick by hand, and the tree"
+    st.session_state["view-of-selection"] = "The tree"
 
 
 @fragment
@@ -117,24 +118,22 @@ def by_hand(study: Study) -> None:
     features, presets = NINETEEN if (picked := chosen().plan.features) is None else picked, feature_paper.FEATURE_SETS
     top = st.container()
     preset = next((name for name, codes in presets.items() if codes == features), None)
-    st.segmented_control(
-        "Presets", presets, **bound("preset", preset, lambda name: change_plan(features=presets.get(name, features)))
-    )
-    st.pills(
-        "Features",
-        FEATURES,
-        selection_mode="multi",
-        format_func=lambda code: FEATURES[code].title,
-        wrap=True,
-        **bound(
-            "ticked", list(features), lambda ticked: change_plan(features=tuple(c for c in FEATURES if c in ticked))
-        ),
-    )
+    with (controls := st.container(horizontal=True, vertical_alignment="center")):
+        shown = bound("preset", preset, lambda name: change_plan(features=presets.get(name, features)))
+        st.segmented_control("Presets", presets, label_visibility="collapsed", **shown)
+        st.popover("Pick by hand", key="picking").pills(
+            "Features",
+            FEATURES,
+            selection_mode="multi",
+            format_func=lambda code: FEATURES[code].title,
+            wrap=True,
+            **bound("ticked", list(features), lambda new: change_plan(features=tuple(c for c in FEATURES if c in new))),
+        )
     if not features:
         st.info("Tick at least one feature, or choose a preset.")
         return
     with top:
-        selection = selection_of(study) if is_started((study, "selection")) and not preset else None
+        selection = None if preset else finished((study, "selection"))
         if selection and selection.kept != features:
             selection = None
         # A tree on the kept features would be tested on the very lesions that chose them.
@@ -142,36 +141,42 @@ def by_hand(study: Study) -> None:
         subject = f"A tree on {counted(len(features), 'feature')}"
         verdict(errors, f"{subject}, selected as these were," if selection else subject)
     honest = bool(preset or (selection and study.settings.nested_selection))
+    if not honest:
+        controls.badge("Exploratory", color="orange", help="Features picked on these lesions do worse on new ones.")
+    tree(study, features, controls)
+    st.subheader("Errors", anchor=False)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         rivals = [name for name in presets if name != preset]
         rival = st.selectbox("Compare with", rivals, width=180, **kept("rival-preset", rivals[0], rivals))
         comparison = error_change(errors, study.tree_errors(presets[rival]), f"“{rival}”", exploratory=not honest)
         st.markdown(f"{rates(errors)}  \n{comparison}", width="stretch")
     published = feature_paper.errors(features)
-    exploratory = ":orange-badge[Exploratory] Features picked while looking at these lesions will do worse on new ones."
     if published:
         st.caption(f"Beside the paper's Table {published[0]}. {feature_paper.NOTE}")
-    else:
-        st.caption(selection_caveat(selection) if selection else exploratory)
+    elif selection:
+        st.caption(selection_caveat(selection))
     fold_table(study, errors.folds(), "folds")
-    tree(study, features)
     as_notebook(study)
 
 
-def tree(study: Study, features: tuple[str, ...]) -> None:
-    cohort, picked = study.cohort, f"node-{hash((study, features))}"
+def tree(study: Study, features: tuple[str, ...], controls: DeltaGenerator) -> None:
+    cohort, which = study.cohort, [study.name, *features]
     model = study.analysis(("tree", features), lambda _: api.tree(cohort, features))
     branches = list(model.branches())
     deepest = max(len(branch.path) for branch in branches)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader(f"The tree of all {len(cohort.lesions):,} lesions: {model.tree_.leaves} leaves", anchor=False)
-        depth = st.slider("Levels shown", 1, deepest, min(4, deepest), width=220) if deepest > 1 else deepest
-    place = st.session_state.get(picked, min(1, len(branches) - 1))
-    plot(tree_figure(model, depth, place), "tree", lambda point: st.session_state.update({picked: point["customdata"]}))
+    levels = range(1, deepest + 1)
+    options = kept("levels", min(4, deepest), levels)
+    options |= {"format_func": lambda number: counted(number, "level"), "width": 130}
+    depth = controls.selectbox("Levels shown", levels, label_visibility="collapsed", **options) if deepest else 0
+    picked, place = remembered("node", ([], 0))
+    place = min(place if picked == which else 1, len(branches) - 1)
+    plot(tree_figure(model, depth, place), "tree", lambda point: remember("node", (which, point["customdata"])))
     branch = branches[place]
     others, melanomas = branch.node.counts.round().astype(int).tolist()
-    st.markdown(f"**{branch.rule()}:** {counted(melanomas, 'melanoma')} and {counted(others, 'other')}.")
-    st.caption("Click a row for its lesions. The tree was trained on them, so its leaves look purer than they are.")
+    about = (
+        f"Click a row for its lesions. The tree's {model.tree_.leaves} leaves were trained on them, and so look pure."
+    )
+    st.markdown(f"**{branch.rule()}:** {counted(melanomas, 'melanoma')} and {counted(others, 'other')}.", help=about)
     gallery(
         study,
         [cohort.lesions[index] for index in branch.members],
@@ -189,7 +194,7 @@ with page("Selection", needs="melanomas") as study:
         st.button(
             label, type="tertiary", icon=":material/history_edu:", on_click=lambda: change_settings(against="all")
         )
-    parts = {"Backward elimination": elimination, "Pick by hand, and the tree": by_hand}
+    parts = {"The tree": by_hand, "Backward elimination": elimination}
     tabbed(study, parts, "view-of-selection")
     with st.expander("Tree settings", icon=":material/settings:"):
         settings_form("Tree and selection", "Testing")

@@ -1,84 +1,82 @@
 """Study: the researcher's own question, from the cohort to the report."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
-from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.choices import bound, change_plan
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.frame import answer, link, page, tabbed
-from melanalysis.dashboard.held_out.in_a_clinic import clinic
-from melanalysis.dashboard.held_out.outcomes import outcome_titles, scored_gallery, subgroups_section
-from melanalysis.dashboard.held_out.questions import analyses_of, plan_controls
+from melanalysis.dashboard.held_out.outcomes import subgroups_section
+from melanalysis.dashboard.held_out.questions import analyses_of, column_picker, missing_columns, whole_plan
 from melanalysis.dashboard.held_out.readers import readers_section
 from melanalysis.dashboard.held_out.runs import note_run, runs
-from melanalysis.dashboard.held_out.scores import planned
+from melanalysis.dashboard.held_out.scores import planned, score_box
 from melanalysis.dashboard.reporting import notebook_button, report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
-from melanalysis.evaluation.held_out import Evaluation, with_outcome
-from melanalysis.evaluation.plan import Analyses
+from melanalysis.evaluation.plan import Plan
 from melanalysis.reporting import study_results as words
+from melanalysis.reporting.figures.curves import roc_figure
 from melanalysis.reporting.figures.studies import added_figure
 from melanalysis.reporting.notebooks import study_cells
-from melanalysis.reporting.results import cancers_sentence, design_sentences, rates_phrase, warning
+from melanalysis.reporting.results import warning
 
 
-def findings(study: Study, found: Analyses) -> None:
-    evaluation, point = found.evaluation, found.evaluation.point
-    st.markdown(
-        f"At {evaluation.rule}: {rates_phrase(point, evaluation.tested)}. "
-        f"{cancers_sentence(point)} {warning(evaluation)}"
+def added_value(study: Study, plan: Plan) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        column_picker(study, "with_", "Does it add anything to")
+        missing_columns(study)
+    found, (left, right) = analyses_of(study, replace(plan, by=(), readers=(), both_kinds=False)), st.columns([2, 3])
+    with left:
+        plot(added_figure(found.added) if found.added else roc_figure(found.evaluation), "added")
+    if not (added := found.added):
+        right.caption("Choose columns, such as age and site, to see what the score adds to them.")
+        return
+    note_run(study, added, added.rule)
+    right.dataframe(
+        study.analysis(("odds", added), lambda _: words.odds_ratio_table(added)), hide_index=True, height=340
     )
-    link("Thresholds", "Change the threshold")
-    if added := found.added:
-        st.subheader("Added value", anchor=False)
-        left, right = st.columns([2, 3], gap="medium")
-        with left:
-            plot(added_figure(added), "added")
-        right.dataframe(study.analysis(("odds", added), lambda _: words.odds_ratio_table(added)), hide_index=True)
-        right.caption(plain(f"Each odds ratio is adjusted for the others. {words.missing_note(added)}"))
-    for subgroups in found.subgroups:
-        st.subheader(f"By {plain(subgroups.by)}", anchor=False)
-        subgroups_section(study, evaluation, evaluation.rule, subgroups.by)
+    right.caption("Each odds ratio is adjusted for the others.", help=plain(words.missing_note(added)) or None)
+    st.markdown(plain(words.added_sentence(added)))
+
+
+def subgroups(study: Study, plan: Plan) -> None:
+    column_picker(study, "by", "Results by")
+    evaluation = planned(study, plan)
+    for by in plan.by or ("diagnosis",):
+        st.subheader(f"By {plain(by)}", anchor=False)
+        subgroups_section(study, evaluation, evaluation.rule, by)
+
+
+def comparisons(study: Study, plan: Plan) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        column_picker(study, "readers", "Against readers", "Calls, ratings or a checklist's total.")
+        if study.dataset.has_both_kinds:
+            shown = bound("study-kinds", plan.both_kinds, lambda on: change_plan(both_kinds=on))
+            st.toggle("Compare clinical with dermoscopic photographs", **shown)
+    found = analyses_of(study, replace(plan, with_=(), by=()))
+    if found.kinds:
+        st.markdown(plain(found.kinds))
     if found.reader:
-        st.subheader("Against the readers", anchor=False)
         readers_section(study, found.reader)
-    st.caption(plain(design_sentences(evaluation)))
 
 
-def failures(study: Study, evaluation: Evaluation) -> None:
-    titles = outcome_titles(evaluation.tested)
-    outcome = st.segmented_control(
-        "Outcome",
-        titles,
-        format_func=titles.__getitem__,
-        required=True,
-        label_visibility="collapsed",
-        **kept("outcome", "missed", titles),
-    )
-    scored_gallery(study, evaluation, with_outcome(evaluation.table(), outcome), "failures")
+def report(study: Study, plan: Plan) -> None:
+    report_button(study)
+    st.subheader("Runs", anchor=False)
+    runs(study, planned(study, plan))
 
 
 with page("Study", both_kinds=True) as study:
-    lead = st.container()
-    plan = plan_controls(study)
-    with lead:
-        evaluation = planned(study, plan)
-        answer(f"**{plain(words.separation_sentence(evaluation))}**")
-        found = analyses_of(study, plan)
-        if found.added:
-            st.markdown(plain(words.added_sentence(found.added)))
-        if found.kinds:
-            st.markdown(plain(found.kinds))
-    for result in filter(None, (evaluation, found.added)):
-        note_run(study, result, result.rule)
-    parts = {
-        "Findings": lambda study: findings(study, found),
-        "Risk and net benefit": lambda study: clinic(study, evaluation, evaluation.rule),
-        "Where it fails": lambda study: failures(study, evaluation),
-        "Runs": lambda study: runs(study, evaluation),
-        "Report": report_button,
-    }
-    tabbed(study, parts, "view-of-study")
+    with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+        score_box(study)
+        evaluation = planned(study, plan := whole_plan(study))
+        answer(f"Held-out AUC **{evaluation.auc}**{f' :orange[{x}]' if (x := warning(evaluation)) else ''}")
+    if waiting := list(dict.fromkeys(question.title for question in study.dataset.questions)):
+        link("Data", f"Not used until you answer a question: {plain(', '.join(waiting))}")
+    note_run(study, evaluation, evaluation.rule)
+    parts = {"Added value": added_value, "Subgroups": subgroups, "Comparisons": comparisons, "Report": report}
+    tabbed(study, {name: partial(part, plan=plan) for name, part in parts.items()}, "view-of-study")
     notebook_button(study, "Study", study_cells(replace(plan, rule=evaluation.rule)))

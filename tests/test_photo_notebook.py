@@ -6,12 +6,13 @@ from melanalysis.reporting.notebooks import MODEL_FILE, photo_notebook
 from tests.notebooks import cell_values
 
 
-def test_the_notebook_keeps_a_corrected_border_and_a_kept_model(practice, tmp_path, monkeypatch):
+def test_the_notebook_keeps_a_corrected_border_and_a_kept_model(practice, practice_cohort, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (path := tmp_path / "mole.jpg").write_bytes(practice[0].photograph.read())
     ma.load_model("clinical").save(MODEL_FILE)
     border = borders.drawn([(0.3, 0.3), (0.7, 0.3), (0.7, 0.7), (0.3, 0.7)], skin=(0.12, 0.12, 0.08))
-    *_, row, points, _ = cell_values(photo_notebook("", border, explained=True, graded=False, synthetic=True), path)
+    notebook = photo_notebook("", border, ma.load_model(MODEL_FILE), practice_cohort.lesions[0], synthetic=True)
+    *_, row, points, _, _ = cell_values(notebook, path)
     drawn, automatic = (ma.predict(ma.photograph(path, own))["score"].item() for own in (border, None))
     assert row["score"] == drawn != automatic
     assert points.sum() == pytest.approx(drawn, abs=0.06)

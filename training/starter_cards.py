@@ -113,8 +113,13 @@ class Figures:
                 flags = self.flagged(self.crossed[:, deep, :, 1], milk)
                 rates += [
                     (starter + DEEP * deep, title, *self._by_class(flags, rows))
-                    for title, rows in ({"all": milk} | tones).items()
+                    for title, rows in ({MILK: milk} | tones).items()
                 ]
+                for name in (name for name in FOLDERS[kind] if (self.labels[self.rows(kind, name)] == 1).any()):
+                    rows, scores = self.rows(kind, name), self.left_out[[deep] * len(self.folds), :, 1]
+                    rates.append(
+                        (starter + DEEP * deep, f"{name}, left out", *self._by_class(self.flagged(scores, rows), rows))
+                    )
                 words = [likeliest(logits) for logits in self.crossed[:, deep, :, 2:]]
                 among = np.array([[CLASSES[n] in x for n, x in zip(self.labels, own, strict=True)] for own in words])
                 for label, name in enumerate(CLASSES):
@@ -126,11 +131,11 @@ class Figures:
         aucs.append(["both", MILK, f"{(both & (self.labels == 0)).sum()} / {(both & self.benign).sum():,}", *cells])
         for deep in (0, 1):
             flags = self.flagged(means[:, deep, :, 1], both)
-            rates.append(("both" + ", deep" * deep, "all", *self._by_class(flags, both)))
+            rates.append(("both" + ", deep" * deep, MILK, *self._by_class(flags, both)))
         markdown_table(
             ("Photographs", "Tested on", "Melanomas / benign", "Plain", "left out", "Deep", "left out"), aucs
         )
-        markdown_table(("Starter", "MILK10k", "Melanoma", "BCC", "SCC", "Actinic keratosis", "Benign"), rates)
+        markdown_table(("Starter", "Tested on", "Melanoma", "BCC", "SCC", "Actinic keratosis", "Benign"), rates)
         names = [starter + DEEP * deep for starter in STARTERS for deep in (0, 1)]
         markdown_table(("Among the three likeliest", *names), [(name, *own) for name, own in named.items()])
 

@@ -5,10 +5,12 @@ from dataclasses import asdict, replace
 from itertools import compress
 
 import numpy as np
+import pandas as pd
 from threadpoolctl import threadpool_limits
 
 import melanalysis as ma
 from melanalysis.datasets.copies import PhotographHashes
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from melanalysis.features.embeddings import EMBEDDINGS
 from melanalysis.models.differential import BENIGN, CLASSES
@@ -19,7 +21,7 @@ from melanalysis.models.typicality import Typicality
 from melanalysis.resources import resource
 from training import starter_cards
 from training.differential import fitted_network, fitted_starters
-from training.public import FOLDERS, examples, folds_of, small_examples
+from training.public import FOLDERS, MILK, examples, folds_of, small_examples
 from training.starter_maps import compared, record_of, write_maps
 
 SEEDS = range(3)
@@ -54,6 +56,14 @@ def known_scores(own, opinions, prefix=""):
     return known
 
 
+def write_scores(own, opinions):
+    """MILK10k's alone, for the dashboard's first start. Pooled with others they would flatter the starter."""
+    table = pd.DataFrame(opinions[:, :2], columns=["melanoma score", "cancer score"]).round(3)
+    table.insert(0, "diagnosis", [NAMES[x.lesion.diagnosis].replace("Other", "Benign") for x in own])
+    table = table[[x.collection == MILK for x in own]].sort_values("melanoma score")
+    table.to_csv(resource("data/clinical-scores.csv"), index=False)
+
+
 def paired(everything):
     """(pairs, 2) the places of each lesion's clinical and dermoscopic photograph."""
     places = {x.lesion.id: place for place, x in enumerate(everything) if not x.is_copy}
@@ -77,6 +87,8 @@ def main():
         own, cohort = np.array([x.kind == kind and not x.is_copy for x in everything]), compared(kind)
         lesions, graded_map = [x.lesion for x in compress(everything, own)], write_maps(starter)
         seen = [lesions, [x.lesion for x in (*everything, *small_examples()) if not x.is_copy]]
+        if starter == "clinical":
+            write_scores(list(compress(everything, own)), crossed[0, 0, own])
         for deep, scorer in enumerate(scorers[kind]):
             scorer.known_ = known_scores(list(compress(everything, own)), crossed[0, deep, own])
             scorer.known_ |= known_scores(

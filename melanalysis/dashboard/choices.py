@@ -46,11 +46,18 @@ class Choices:
 def chosen() -> Choices:
     if "choices" not in st.session_state:
         with _lock:
-            choices = _by_tab.get(st.query_params.get("tab", "")) or saved_choices()
-        data = st.query_params.get("data", choices.data)
+            reloaded = _by_tab.get(st.query_params.get("tab", ""))
+        choices = reloaded or saved_choices()
+        data = st.query_params.get("data") or (choices.data if reloaded else _own_data(choices.data))
         st.session_state["choices"] = choices.on(store.stored_name(data) or data)
         st.session_state["tab"] = st.query_params.get("tab", "")
     return st.session_state["choices"]
+
+
+def _own_data(last: str) -> str:
+    """A new tab opens on synthetic lesions only if there are no others."""
+    own = [name for name in store.stored_names() if name != store.PRACTICE]
+    return last if last in own else max(own, key=store.revision, default=store.PRACTICE)
 
 
 def address() -> dict[str, str]:

@@ -24,6 +24,7 @@ def install() -> None:
     """Give the page our styles, and plotly.js from the installed package."""
     st.html(f"<style>{asset('dashboard.css')}</style>")
     with st.container(key="plotly-js"):
+        mount("history", "history", {})
         _component("plotly", id(Runtime.instance()))(key="plotly-loader")
 
 

@@ -120,13 +120,10 @@ def _conditions(
             except MelanalysisError as error:
                 st.caption(plain(error))
                 new = []
-            st.button(
-                "Keep these",
-                type="primary",
-                disabled=not new,
-                on_click=change,
-                args=(tuple(dict.fromkeys([*where, *new])),),
-            )
+            # It stays in reach while a value is still being typed, which its click then sends.
+            if st.button("Keep these", type="primary") and new:
+                change(tuple(dict.fromkeys([*where, *new])))
+                st.rerun()
 
 
 def _asked(study: Study, title: str, key: str) -> list[str]:

@@ -7,6 +7,7 @@ from typing import ParamSpec
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from melanalysis.dashboard import components, imports
 from melanalysis.dashboard.choices import address, bound, change_plan, change_settings, choose_data, chosen
@@ -22,7 +23,6 @@ from melanalysis.datasets.manifest import DamagedManifestError
 from melanalysis.datasets.practice import PRACTICE, practice_set
 from melanalysis.datasets.targets import target_named
 from melanalysis.errors import MelanalysisError, NoPhotographsError
-from melanalysis.reporting.descriptions import exclusions_sentence
 from melanalysis.storage.tables import csv_bytes
 
 P = ParamSpec("P")
@@ -35,6 +35,7 @@ PAGES = {
     "Thresholds": ("pages/thresholds.py", "tune"),
     "Features": ("pages/features.py", "grid_on"),
     "Selection": ("pages/selection.py", "account_tree"),
+    "Trials": ("pages/trials.py", "history_edu"),
     "Study": ("pages/study.py", "lab_research"),
     "Analyse a photo": ("pages/analyse.py", "image_search"),
     "Teach": ("pages/teach.py", "school"),
@@ -43,8 +44,9 @@ PAGES = {
 _SECTIONS = {
     "": ["Home"],
     "Data": ["Data", "Borders"],
-    "Analyse": ["Colour map", "Thresholds", "Features", "Selection", "Study"],
+    "Explore": ["Colour map", "Thresholds", "Study"],
     "Use": ["Analyse a photo", "Teach"],
+    "The two papers": ["Features", "Selection", "Trials"],
 }
 
 _LOOKED_FOR = {"melanoma": "Melanoma", "cancer": "Any skin cancer"}
@@ -56,7 +58,7 @@ def page(
 ) -> Iterator[Study]:
     """Draw the sidebar and the heading, and give the page its study.
 
-    A page that shows something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
+    A page that may show something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
     It ``needs`` "photographs"; or "melanomas", if it is about their photographs whatever the target.
     Unless it can take ``both_kinds`` of photograph together, it gets the clinical ones where both are chosen.
     """
@@ -72,20 +74,24 @@ def page(
                     st.caption(section)
                 for name in names:
                     link(name)
-    st.title(heading or title, anchor=False)
+            if title in _SECTIONS["The two papers"] or (chosen().plan.settings.published and title != "Colour map"):
+                published_toggle()
+    with st.container(horizontal=True, vertical_alignment="center", key="heading"):
+        st.title(heading or title, anchor=False, width="content")
+        st.session_state["beside-title"] = st.container(horizontal=True, vertical_alignment="center", key="marks")
     with explained():
         study = _study()
     with explained():
         if needs and not study.dataset.has_photographs:
             raise NoPhotographsError
         if not both_kinds and study.of_one_kind is not study:
-            st.badge("This page shows the clinical photographs alone", color="violet")
+            beside_title().badge("Clinical photographs alone", color="violet")
             study = study.of_one_kind
         if needs == "melanomas" and study.for_melanoma is not study:
-            st.badge("This page looks for melanoma alone", color="violet")
+            beside_title().badge("Melanoma alone", color="violet")
             study = study.for_melanoma
         if marked:
-            marks(study, borders=title != "Borders")
+            marks(study, counts=title not in ("Borders", "Teach"))
         yield study
 
 
@@ -196,6 +202,11 @@ def _sidebar(study: Study) -> None:
         **bound("compared", picked, lambda new: change_settings(against=",".join(new))),
     )
     cohort_filter(study)
+    st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")
+
+
+def published_toggle() -> None:
+    settings = chosen().plan.settings
     st.toggle(
         "As published",
         help="The papers' own protocol, for comparison. It splits by photograph and sets thresholds on scores that "
@@ -204,37 +215,32 @@ def _sidebar(study: Study) -> None:
             "published", settings.published, lambda on: change_plan(settings=chosen().plan.settings.with_protocol(on))
         ),
     )
-    st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")
 
 
-def marks(study: Study, borders: bool = True, where: str = "here") -> None:
-    """What a reader must know about the data set and the settings before reading any figure."""
-    badges = []
-    with st.container(key="marks"):
-        if study.dataset.synthetic:
-            badges.append(
-                f":orange-badge[:material/science: Synthetic data] No figure {where} says anything about real lesions."
-            )
-        if borders and (unreviewed := sum(lesion.border_kind == "automatic" for lesion in study.dataset)):
-            badges.append(f":blue-badge[:material/gesture: Automatic borders] {unreviewed:,} not reviewed yet.")
-        if study.settings.where:
-            badges.append(
-                f":green-badge[:material/filter_alt: Some lesions] {plain(exclusions_sentence(study.cohort))}"
-            )
-        if reread := study.dataset.reread():
-            badges.append(
-                f":red-badge[:material/spellcheck: {counted(len(reread), 'label')} now read otherwise] "
-                "See Data check, on the Data page."
-            )
-        if study.settings.published:
-            badges.append(
-                ":violet-badge[:material/history_edu: As published] The papers' protocol, which flatters the figures."
-            )
-        if changed := [
-            f"{name.replace('_', ' ')} {value}"
-            for name, value in study.settings.changed().items()
-            if name not in ("target", "against", "where")
-        ]:
-            badges.append(f":gray-badge[:material/settings: Changed settings] {plain(', '.join(changed))}")
-        if badges:
-            st.markdown("  \n".join(badges))
+def beside_title() -> DeltaGenerator:
+    return st.session_state["beside-title"]
+
+
+def marks(study: Study, counts: bool = True) -> None:
+    """Beside the title: what to know before reading any figure, and the cohort's ``counts``, which open its details."""
+    changed = study.settings.changed().items()
+    settings = [f"{name.replace('_', ' ')} {x}" for name, x in changed if name not in ("target", "against", "where")]
+    badges = {
+        ("orange", "science", "Synthetic data"): study.dataset.synthetic and "It says nothing about real lesions.",
+        ("green", "filter_alt", "Filtered"): study.settings.where and "Only some lesions are counted.",
+        ("violet", "history_edu", "As published"): study.settings.published and "This flatters the figures.",
+        ("gray", "settings", plain(", ".join(settings))): settings and "These settings are not the usual ones.",
+    }
+    if reread := study.dataset.reread():
+        badges["red", "spellcheck", f"{counted(len(reread), 'label')} now read otherwise"] = "See Data check."
+    if counts and (unreviewed := sum(lesion.border_kind == "automatic" for lesion in study.dataset)):
+        badges["blue", "gesture", "Automatic borders"] = f"{unreviewed:,} are not reviewed yet."
+    place = beside_title()
+    for (colour, icon, label), meaning in badges.items():
+        if meaning:
+            place.markdown(f":{colour}-badge[:material/{icon}: {label}]", help=str(meaning), width="content")
+    if counts:
+        cohort = study.cohort
+        cases, others = int(cohort.positive.sum()), int((~cohort.positive).sum())
+        with place.popover(f"{cases:,} {cohort.target.many}, {others:,} {cohort.others}", type="tertiary"):
+            st.markdown(plain(cohort))

@@ -8,7 +8,7 @@ import streamlit as st
 from PIL import Image
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.lesion_dialog import show_lesion
+from melanalysis.dashboard.lesion_dialog import Scored, show_lesion
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import CANCERS, NAMES
 from melanalysis.errors import MelanalysisError
@@ -59,10 +59,12 @@ def gallery(
     draw: Drawing = bordered,
     page_size: int = 12,
     drawn_for: Hashable = None,
+    scored: Scored | None = None,
 ) -> None:
     """Only the page on show is drawn. The paging starts again when the lesions change.
 
     ``drawn_for`` is all that ``draw`` depends on. If it is given, the pictures are kept while it stays the same.
+    A lesion opens with the result that ``scored`` it, if there is one.
     """
     tiles, pages = st.container(), math.ceil(len(lesions) / page_size)
     paging = f"{key}-page-{hash((len(lesions), *(lesion.id for lesion in lesions[:50])))}"
@@ -73,7 +75,7 @@ def gallery(
             _tiles(study, shown, key, caption, draw, drawn_for)
         else:
             _rows(study, shown, key, caption)
-    show_opened(study, key, {lesion.id: caption(lesion) for lesion in shown if caption is not file_name})
+    show_opened(study, key, {lesion.id: caption(lesion) for lesion in shown if caption is not file_name}, scored)
 
 
 def _rows(study: Study, shown: Sequence[Lesion], key: str, caption: Callable[[Lesion], str]) -> None:
@@ -86,7 +88,7 @@ def _rows(study: Study, shown: Sequence[Lesion], key: str, caption: Callable[[Le
     table = pd.DataFrame([study.dataset.rows[lesion.id] for lesion in shown])
     ours = {"Lesion": [x.image for x in shown], "Read as": [NAMES.get(x.diagnosis or "", "") for x in shown]}
     ours |= {} if (notes := list(map(caption, shown))) == list(map(file_name, shown)) else {"Note": notes}
-    table = pd.DataFrame(ours).join(table, rsuffix=" (table)")
+    table = pd.DataFrame(ours).join(table.rename(columns={title: f"{title} (table)" for title in ours}))
     selection = f"{key}-rows-{hash((*ours['Lesion'], st.session_state.get('opened')))}"
     st.dataframe(table, hide_index=True, key=selection, on_select=picked, selection_mode="single-row", height="content")
 
@@ -138,8 +140,8 @@ def open_lesion(key: str, lesion_id: str) -> None:
     st.session_state["opened"] = key, lesion_id
 
 
-def show_opened(study: Study, key: str, remarks: dict[str, str] | None = None) -> None:
+def show_opened(study: Study, key: str, remarks: dict[str, str] | None = None, scored: Scored | None = None) -> None:
     """The lesion that was opened from this part of the page. It stays open until the user closes it."""
     origin, lesion_id = st.session_state.get("opened") or (None, "")
     if origin == key and lesion_id in study.dataset.by_id:
-        show_lesion(study, lesion_id, (remarks or {}).get(lesion_id, ""))
+        show_lesion(study, lesion_id, (remarks or {}).get(lesion_id, ""), scored)

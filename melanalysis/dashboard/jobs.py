@@ -71,7 +71,7 @@ def result_of(key: Hashable, work: Callable[[Progress], T]) -> T:
         return job.result()
     except CancelledError:
         with slot.container(horizontal=True, vertical_alignment="center", border=True):
-            st.markdown("Cancelled. What was measured so far is kept.")
+            st.markdown("Cancelled. What was done so far is kept.")
             st.button("Start again", on_click=_start_again, args=(key, work), key=f"again-{id(job)}")
         st.stop()
     except Exception:
@@ -86,6 +86,12 @@ def when_ready(key: Hashable, work: Callable[[Progress], T]) -> T | None:
         return job.result()
     watch(job, cancellable=False)
     return None
+
+
+def finished(key: Hashable) -> Any:
+    """Its result if it has one, or None. Nothing is started or waited for."""
+    job = _jobs.get(key)
+    return job.future.result() if job and job.future.done() and not job.future.exception() else None
 
 
 def is_started(key: Hashable) -> bool:

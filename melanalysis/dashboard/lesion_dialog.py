@@ -16,13 +16,17 @@ from melanalysis.datasets import edits
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.table import Row
 from melanalysis.errors import MelanalysisError
+from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features import feature_pictures, overlays
 from melanalysis.features.catalogue import FEATURES, FROM_MAP, MEASURED
 from melanalysis.features.map_features import map_features
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.models.thresholds import Rule
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
+
+Scored = tuple[Evaluation, Rule]
 
 
 def _close() -> None:
@@ -30,7 +34,7 @@ def _close() -> None:
 
 
 @st.dialog("Lesion", width="large", on_dismiss=_close)
-def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
+def show_lesion(study: Study, lesion_id: str, remark: str, scored: Scored | None) -> None:
     with explained():
         # An edit ends the dialog and redraws the page, whose figures it changes.
         if not study.is_current or "failure" in st.session_state:
@@ -60,10 +64,24 @@ def show_lesion(study: Study, lesion_id: str, remark: str) -> None:
                 ),
             )
             st.caption("Edits can be undone on the Data page.")
-        lesion_details(study.of_one_kind if lesion_id in study.of_one_kind.dataset.by_id else study, lesion_id, remark)
+        if scored:
+            remark = _outcome(*scored, lesion_id) or remark
+        lesion_details(
+            study.of_one_kind if lesion_id in study.of_one_kind.dataset.by_id else study,
+            lesion_id,
+            remark,
+            scored and scored[0],
+        )
 
 
-def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
+def _outcome(evaluation: Evaluation, rule: Rule, lesion_id: str) -> str:
+    for row in evaluation.table(rule).query("id == @lesion_id").itertuples():
+        side = "above" if row.above_threshold else "not above"
+        return f"{evaluation.title}: {row.score:.3g}, {side} {row.threshold:.3g}"
+    return ""
+
+
+def lesion_details(study: Study, lesion_id: str, remark: str = "", evaluation: Evaluation | None = None) -> None:
     lesion = study.dataset.by_id[lesion_id]
     name = NAMES.get(lesion.diagnosis or "", "No diagnosis")
     label = f" (“{plain(lesion.label)}” in the files)" if lesion.label and lesion.label != lesion.diagnosis else ""
@@ -74,7 +92,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "") -> None:
         _cells(st, study.dataset.rows[lesion_id])
     elif lesion_id in study.measured:
         _record(lesion, study.dataset.rows[lesion_id])
-        _measured(study, study.measured[lesion_id])
+        _measured(study, study.measured[lesion_id], evaluation)
     else:
         _record(lesion, study.dataset.rows[lesion_id])
         st.image(lesion.picture(720))
@@ -110,7 +128,7 @@ def _cells(place: Any, recorded: Row) -> None:
         place.dataframe(table, hide_index=True, height=min(320, 38 + 35 * len(cells)))
 
 
-def _measured(study: Study, lesion: MeasuredLesion) -> None:
+def _measured(study: Study, lesion: MeasuredLesion, evaluation: Evaluation | None) -> None:
     view, measurement, photograph = lesion.view(), lesion.measurement, lesion.read_photograph()
     picture, region = (
         overlays.close_up(photograph, view),
@@ -134,10 +152,13 @@ def _measured(study: Study, lesion: MeasuredLesion) -> None:
     ]
     legend = ""
     with suppress(MelanalysisError):  # too few lesions for a map
-        heat_map = HeatMap.of(study.evaluation_of("graded").scorer_for(lesion).map_, lesion, view)
-        about = f"**Graded colour score: {heat_map.score:+.1f} points**, by a map that never saw this lesion."
-        colours.insert(1, (heat_map.over(picture), about))
-        legend, colour_map = HEAT_LEGEND, study.for_melanoma.evaluation_of("colour").scorer_for(lesion).map_
+        evaluation = evaluation or study.evaluation_of("graded")
+        scored = evaluation.tested.by_id.get(lesion.id, lesion)
+        if heat_map := HeatMap.of_score(evaluation.scorer_for(scored), scored, view):
+            about = f"**{plain(evaluation.title)}: {heat_map.score:+.1f} points from colour**, held out."
+            colours.insert(1, (heat_map.over(picture), about))
+            legend = HEAT_LEGEND
+        colour_map = study.for_melanoma.evaluation_of("colour").scorer_for(lesion).map_
         values |= dict(zip(FROM_MAP, map_features(colour_map, [lesion])[0].tolist(), strict=True))
         overlay = overlays.with_melanoma_colour(picture, lesion, view, colour_map)
         colours.append(panel(overlay, "F4", "In yellow, by the paper's map, likewise held out."))

@@ -43,14 +43,15 @@ def offer_network(model: str, choose: Callable[[str], None]) -> None:
     """Beside a plain starter: what the image network gains, and one click that adds it."""
 
     def add() -> None:
+        forget(network.NAME)  # an earlier fetch may have been cancelled
         st.session_state["fetch-network"] = True
         choose(model + DEEP)
 
     if model in STARTERS:
-        record, cost = starter_record(model), "" if network.is_here() else f" ({network.MEGABYTES} MB, fetched once)"
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.button(f"Add the image network{cost}", on_click=add, icon=":material/neurology:")
-            st.caption(f"On public lesions it raises the AUC for melanoma by {record.network_gain}.", width="stretch")
+        record, cost = starter_record(model), "" if network.is_here() else f", {network.MEGABYTES} MB"
+        gain = f"On public lesions it raises the AUC for melanoma by {record.network_gain}. It is fetched once."
+        label = f"Add the image network: AUC {record.network_gain.value:+.2f}{cost}"
+        st.button(label, on_click=add, icon=":material/neurology:", help=gain)
 
 
 def require_network(model: str) -> None:

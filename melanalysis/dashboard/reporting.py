@@ -41,11 +41,7 @@ def report_button(study: Study) -> None:
     rule = plan.rule
     if rule.kind == "saved":
         rule = plan.budget if scorer_named(plan.model).learns else evaluation_and_rule(study, plan)[1]
-    st.markdown(
-        f"These lesions and the analyses of the Study page, with methods, to print or to edit. "
-        f"The score is the one that you chose: {plain(score_titles(study)[plan.model])}, at {rule}. It names no "
-        f"patient."
-    )
+    st.markdown(f"{plain(score_titles(study)[plan.model])}, at {rule}, with this page's analyses. It names no patient.")
     with st.container(horizontal=True, vertical_alignment="center"):
         buttons = st.container(horizontal=True, width="content")
         photographs = appendix = False

@@ -23,9 +23,11 @@ from melanalysis.evaluation.tree_errors import TreeErrors
 from melanalysis.evaluation.trials import Trials
 from melanalysis.features.cohort import Cohort
 from melanalysis.features.measuring import MeasuredLesion, mean_skin
+from melanalysis.models.column import PREFIX
 from melanalysis.models.resolving import scorer_named
 from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
+from melanalysis.resources import resource
 from melanalysis.settings import Settings
 
 T = TypeVar("T")
@@ -176,6 +178,23 @@ class Study:
     def findings(self) -> list[Finding]:
         dataset, cohort = self.dataset, self.whole
         return self.analysis("findings", lambda _: check_data(dataset, cohort))
+
+
+@dataclass(frozen=True)
+class StarterScores(Study):
+    """The clinical starter's held-out scores, as a table alone, under the name of the data set that it replaces."""
+
+    @classmethod
+    def beside(cls, study: Study) -> "StarterScores":
+        return cls(study.name, study.revision, Settings(target=study.settings.target))
+
+    @property
+    def model(self) -> str:
+        return f"{PREFIX}{self.settings.target} score"
+
+    @cached_property
+    def stored(self) -> Dataset:
+        return self.for_any_settings.analysis("stored", lambda _: api.load(resource("data/clinical-scores.csv")))
 
 
 def forget_outdated() -> None:

@@ -10,7 +10,7 @@ from melanalysis.evaluation.held_out import LIMITS, Evaluation
 from melanalysis.evaluation.intervals import Estimate, binomial_limits, p_value, propagated
 from melanalysis.models.trained import OTHERS, FrozenScorer
 
-WORSE, BETTER, ALIKE, UNCLEAR = "worse", "better", "as promised", "too few to tell"
+WORSE, BETTER, ALIKE, UNCLEAR = "worse", "better", "no worse", "too few to tell"
 _WIDEST = 0.2
 """Unless a fall of this much is ruled out, nothing is shown to hold."""
 
@@ -76,6 +76,8 @@ def still_holds(evaluation: Evaluation) -> Holding:
         verdict = UNCLEAR if change.low < -_WIDEST else ALIKE
         if p_value(change) * len(promises) < 0.05:
             verdict = WORSE if change.value < 0 else BETTER
+        if name == OTHERS and (budget := evaluation.budget_of(evaluation.rule)) and 1 - seen[name].high > budget:
+            verdict = WORSE  # its budget was a promise too
         rows["specificity" if name == OTHERS else name] = (*astuple(promised), *astuple(seen[name]), verdict)
     columns = [*(name + end for name in ("promised", "seen") for end in LIMITS), "verdict"]
     return Holding(pd.DataFrame.from_dict(rows, orient="index", columns=columns), evaluation)

@@ -10,6 +10,7 @@ from melanalysis.evaluation.readers import Reader
 from melanalysis.evaluation.risk import Risk
 from melanalysis.evaluation.score_table import Paired
 from melanalysis.evaluation.subgroups import Subgroups
+from melanalysis.models.resolving import ADAPTING
 from melanalysis.models.thresholds import USUAL_BUDGET, Rule
 from melanalysis.settings import Settings
 
@@ -56,7 +57,8 @@ class Plan:
     def for_another_data_set(self) -> "Plan":
         """Less its filter, columns and threshold."""
         settings = replace(self.settings, where=(), against="")
-        return Plan(settings, "", self.model, self.features, budget=self.budget, prevalence=self.prevalence)
+        model = "" if self.model.startswith(ADAPTING) else self.model
+        return Plan(settings, "", model, self.features, budget=self.budget, prevalence=self.prevalence)
 
 
 @dataclass(frozen=True, eq=False)

@@ -18,7 +18,7 @@ class Feature:
     code: str
     name: str
     heading: str
-    """Under which an ABCD score is broken down. F1 and F2 have none, and no part in that score: they follow every
+    """Under which an ``abcd`` score is broken down. F1 and F2 have none, and no part in that score: they follow every
     wobble of the hand that drew the border, so the same measures of a smoothed outline stand in for them."""
     taught: str
     """Whether "more" or "less" of it is taught to point to melanoma, if either is."""

@@ -300,6 +300,7 @@ def _why_undiagnosed(lesion: Lesion) -> str:
     if not lesion.label:
         return "It has no diagnosis: put it in a class folder, such as melanoma or nevus, or list it in a label table."
     advice = "Say what it means, in the dashboard or with --diagnosis WORD=DIAGNOSIS."
+    advice += " Or look for any skin cancer: --target cancer." if says_only_malignant(lesion.label) else ""
     return f"Its label, “{lesion.label}”, does not name one known diagnosis. {advice}"
 
 

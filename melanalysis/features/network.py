@@ -56,7 +56,7 @@ def fetch(progress: Progress = silent) -> None:
             Downloader(session, report).file(address, target, _SHA256, report)
     except TransferError as error:
         raise MelanalysisError(
-            f"The image network could not be fetched. {error} Every model without “deep” in its name works without it. "
+            f"The image network could not be fetched. {error} The plain starters and models still work. "
             f"Try again later, or save {address} as {target}."
         ) from error
 

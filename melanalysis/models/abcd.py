@@ -41,7 +41,7 @@ class AbcdModel(Scorer):
     """The score is in points: log-odds with both classes weighed alike, so 0 is neutral and it is no probability."""
 
     name = "abcd"
-    title = "ABCD score"
+    title = "Shape and colour score"
     method = (
         "a ridge logistic model on shape, colour and texture features (standardised, and clipped at three standard "
         "deviations) and on principal components of the lesion's colour histograms, tuned within training folds, with "
@@ -86,7 +86,9 @@ class AbcdModel(Scorer):
         points = self.contributions([lesion]).iloc[0]
         ranks = zip(self.codes_, self.additive_.ranks(self.feature_table([lesion])[0]), strict=True)
         rows = [(_FEATURES[code].heading, _FEATURES[code].title, rank, points[code]) for code, rank in ranks]
-        headings = {COLOUR_MIX: _FEATURES["F4"].heading}
+        headings = {
+            COLOUR_MIX: _FEATURES["F4"].heading if self.settings.target in ("", "melanoma") else "Learned colours"
+        }
         rows += [(headings.get(name, name), name, None, points[name]) for name in points.index[len(self.codes_) :]]
         return pd.DataFrame(rows, columns=["heading", "feature", "rank", "points"])
 
@@ -151,10 +153,10 @@ class AbcdModel(Scorer):
 
 
 class DeepModel(AbcdModel):
-    """The mean of the ABCD score and a like score on the network's embedding."""
+    """The mean of the shape and colour score and a like score on the network's embedding."""
 
     name = "deep"
-    title = "Deep score"
+    title = "Shape and colour score with image network"
     method = f"the mean of a ridge logistic model on DINOv2 embeddings and {AbcdModel.method}"
     feature_sets = (EMBEDDINGS, *AbcdModel.feature_sets)
 

@@ -27,7 +27,7 @@ def leading_colours(graded_map: GradedMap) -> list[KeyColour]:
     return (raising + lowering)[:4]
 
 
-def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
+def colours_sentence(graded_map: GradedMap, emphasis: str = "", brief: bool = False) -> str:
     """Which colours mark melanoma. Each colour's name is set between two of ``emphasis``, such as Markdown's stars."""
     leading = leading_colours(graded_map)
     raising, lowering = (_by_place([key for key in leading if key.raises == side], emphasis) for side in (True, False))
@@ -36,11 +36,9 @@ def colours_sentence(graded_map: GradedMap, emphasis: str = "") -> str:
     sentences = [f"{one.capitalize()} is marked by {raising}." if raising else unmarked]
     if (share := graded_map.variegation_share) is not None:
         start = "It is also marked by" if raising else "It is marked by"
-        sentences.append(
-            f"{start} {emphasis}uneven colour{emphasis} (variegation), "
-            f"which makes {share:.0%} of the difference in score."
-        )
-    if lowering:
+        more = "" if brief else f" (variegation), which makes {share:.0%} of the difference in score"
+        sentences.append(f"{start} {emphasis}uneven colour{emphasis}{more}.")
+    if lowering and not brief:
         sentences.append(f"{other_side(graded_map).capitalize()} are marked by {lowering}.")
     return " ".join(sentences)
 
@@ -92,7 +90,7 @@ def trust_sentence(
     """What a held-out AUC means."""
     return (
         f"On lesions that it has not seen, {subject} ranks {with_article(target.one)} above "
-        f"{with_article(others)} lesion "
+        f"{with_article(others)}{' lesion' * (others in ('benign', 'other', 'non-melanoma', 'vascular'))} "
         f"{emphasis}{100 * auc.value:.0f} times in 100{emphasis}, where 50 is chance "
         f"{auc_phrase(auc)}."
     )

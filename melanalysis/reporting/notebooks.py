@@ -60,7 +60,7 @@ def _scoring(plan: Plan) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in plan.scoring.items() if value)
 
 
-def threshold_cells(plan: Plan, others: Sequence[str], trials: bool) -> list[Cell]:
+def threshold_cells(plan: Plan, others: Sequence[str]) -> list[Cell]:
     """``others`` are the models that it is compared with."""
     prevalence = plan.prevalence
     cells = [
@@ -75,14 +75,11 @@ def threshold_cells(plan: Plan, others: Sequence[str], trials: bool) -> list[Cel
     ]
     if rivals := "".join(f"    {_evaluating(replace(plan, model=model, rule=Rule()))},\n" for model in others):
         cells.append(("Against other scores.", f"rivals = [\n{rivals}]\nma.compare([result, *rivals], result.rule)"))
-    if trials:
-        cells.append(
-            (
-                "The colour paper's trials, whose splits differ from the folds above.",
-                'ma.trials(data, settings, target="melanoma")',
-            )
-        )
     return cells
+
+
+def trials_cells() -> list[Cell]:
+    return [("The colour paper's trials.", "ma.trials(data, settings)")]
 
 
 def study_cells(plan: Plan) -> list[Cell]:

@@ -1,38 +1,59 @@
 """What a model makes of new lesions, in words and as a list. A rank is never worded as a risk."""
 
 from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.targets import TARGETS
+from melanalysis.models.differential import CLASSES
 from melanalysis.models.predicting import Assessment
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import TrainedModel
 
-CAUTION = "A lesion that is not flagged can still be a cancer, and this is no diagnosis."
+CAUTION = "This is no diagnosis: an unflagged lesion can still be a cancer."
 
 
-def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule) -> list[str]:
-    """Flagged or not, and for what. A lesion that passes a search for melanoma may be flagged as another cancer.
+class Verdict(NamedTuple):
+    words: str
+    model: TrainedModel
+    """The one whose score flagged the lesion or, if none did, the one that was asked."""
+    score: float | None
+    rule: Rule
+    """It sets a threshold among the model's known lesions, if the model has none."""
 
-    ``rule`` sets a threshold among the known lesions, where a model has none.
-    """
-    one, threshold = TARGETS[model.target].one, model.threshold_under(rule)
-    for_cancer = (
-        model.beside().for_target("cancer").threshold_under(model.rule.for_another_score() if model.rule else rule)
-    )
 
-    def verdict(assessment: Assessment) -> str:
+def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule) -> list[Verdict]:
+    """Flagged or not, and for what. A starter checks each lesion again, so that no search clears what another finds."""
+    one, for_melanoma = TARGETS[model.target].one, model.target == "cancer"
+    second = model.beside().for_target("melanoma" if for_melanoma else "cancer")
+    second_rule = model.rule.for_another_score() if model.rule else rule
+    threshold, second_threshold = model.threshold_under(rule), second.threshold_under(second_rule)
+
+    def verdict(assessment: Assessment) -> Verdict:
+        again = assessment.melanoma_score if for_melanoma else assessment.cancer_score
         if assessment.score is None:
-            return "No score"
-        if assessment.score > threshold:
-            return f"Flagged for {one}"
-        if model.target != "cancer" and assessment.cancer_score is not None and assessment.cancer_score > for_cancer:
-            return f"Flagged for skin cancer, though not for {one}"
-        return f"Not flagged for {one}"
+            words = "No score"
+        elif assessment.score > threshold:
+            words = f"Flagged for {one}"
+        elif again is not None and again > second_threshold:
+            words = "Flagged for melanoma" if for_melanoma else f"Flagged for skin cancer, though not for {one}"
+            return Verdict(words, second, again, second_rule)
+        elif assessment.likeliest.startswith(CLASSES[:3]):
+            words = "Below the threshold, but most like a cancer"
+        else:
+            words = f"Not flagged for {one}"
+        return Verdict(words, model, assessment.score, rule)
 
     return list(map(verdict, assessments))
+
+
+def with_verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule, synthetic: bool) -> pd.DataFrame:
+    """The table of ``predict``."""
+    table = model.tabulated(assessments, synthetic)
+    table.insert(7, "verdict", [verdict.words for verdict in verdicts(model, assessments, rule)])
+    return table
 
 
 def likeliest_sentence(model: TrainedModel, assessment: Assessment) -> str:
@@ -49,9 +70,12 @@ def threshold_sentence(model: TrainedModel, score: float, rule: Rule) -> str:
     threshold = model.threshold_under(rule)
     source = f"That is {rule} among other clinics' lesions, and may not hold in yours."
     return (
-        f"Its score is {_two_figures(score)}, {'above' if score > threshold else 'not above'} the threshold of "
+        f"Its {TARGETS[model.target].one} score is {_two_figures(score)}, "
+        f"{'above' if score > threshold else 'not above'} the threshold of "
         f"{_two_figures(threshold)}. {source if model.threshold is None else model.threshold_note} It outscores "
-        f"{cases:.0f} of 100 known {TARGETS[model.target].many}, and {others:.0f} of 100 other lesions."
+        f"{cases:.0f} of 100 known {TARGETS[model.target].many}, and {others:.0f} of 100 other lesions. Each lesion "
+        f"is checked for "
+        "melanoma and for any skin cancer, so more are flagged than one budget allows."
     )
 
 
@@ -64,13 +88,13 @@ def scores_list(
 ) -> pd.DataFrame:
     """The table of ``predict`` beside the user's ``own`` cells, rounded, with the highest score first.
 
-    Lesions without a score lead, so that none is overlooked. The index gives each row's place in ``assessments``.
+    Lesions without a score lead, and then those that are flagged, so that none is overlooked. The index gives each
+    row's place in ``assessments``.
     """
-    table = model.tabulated(assessments, synthetic).round(2)
-    table.insert(1, "verdict", verdicts(model, assessments, rule))
+    table = with_verdicts(model, assessments, rule, synthetic).round(2)
     table = table.join(pd.DataFrame(list(own)).rename(columns={title: f"{title} (table)" for title in table}))
     scores = np.array([assessment.score for assessment in assessments], float)
-    return table.iloc[np.argsort(-np.nan_to_num(scores, nan=np.inf), kind="stable")]
+    return table.iloc[np.lexsort((-np.nan_to_num(scores, nan=np.inf), table["verdict"].str.startswith("Not flagged")))]
 
 
 def _two_figures(score: float) -> str:

@@ -62,7 +62,7 @@ def test_the_report_describes_the_score_and_the_design_that_were_used(clinics):
     home, away = clinics[:2]
     text = ma.report(home, model="clinical", test_on=away, budget=0.2, **QUICK).html.decode()
     methods = text[text.index("<h2>Methods") : text.index("<h2>Credits")]
-    assert re.search(r'class="lead">[^<]*ABCD score, as trained', text)
+    assert re.search(r'class="lead">[^<]*Clinical starter', text)
     assert f"We compared {ma.measure(home)}" in methods
     assert re.search(rf"Tested on another data set.*: {re.escape(str(ma.measure(away)))}", methods)
     assert "Tested by 2-fold" not in methods

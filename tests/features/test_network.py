@@ -75,7 +75,7 @@ def test_a_cancelled_fetch_carries_on_where_it_stopped(hub):
 def test_a_failed_fetch_says_what_to_do_and_leaves_a_working_product(hub, few, fresh_home, monkeypatch, fault):
     monkeypatch.setattr(time, "sleep", lambda _: None)
     hub.faults[PATH] = [fault] * 20
-    with pytest.raises(ma.MelanalysisError, match=r"could not be fetched.*Every model without “deep”"):
+    with pytest.raises(ma.MelanalysisError, match=r"could not be fetched.*still work"):
         ma.predict(few, "clinical-deep")
     assert not network.is_here()
     assert ma.predict(few, "clinical")["score"].notna().any()

@@ -10,6 +10,7 @@ import melanalysis as ma
 from melanalysis.evaluation.starter_maps import starter_maps
 from melanalysis.models.abcd import UNEXPLAINED
 from melanalysis.models.differential import CLASSES, likeliest, log_odds
+from melanalysis.models.predicting import Assessment
 from melanalysis.models.resolving import scorer_named
 from melanalysis.models.starters import STARTERS
 from melanalysis.models.trained import TrainedModel
@@ -68,12 +69,26 @@ def test_a_carcinoma_that_passes_the_search_for_melanoma_is_still_flagged(pad_uf
     """The starter has seen these, so this checks the wording and no accuracy."""
     model, lesions = ma.load_model("clinical"), [x for x in pad_ufes if x.diagnosis == "bcc"][:20]
     assessments = model.assess(lesions)
-    said = verdicts(model, assessments, ma.Rule("budget", 0.3))
+    said = [verdict.words for verdict in verdicts(model, assessments, ma.Rule("budget", 0.3))]
     assert "Flagged for skin cancer, though not for melanoma" in said
     assert sum(verdict.startswith("Flagged") for verdict in said) > 12
     listed = scores_list(model, assessments, ma.Rule("budget", 0.3), [{"score": n} for n in range(20)], False)
-    assert listed["score"].dropna().is_monotonic_decreasing
+    flagged = ~listed["verdict"].str.startswith("Not flagged")
+    assert flagged.is_monotonic_decreasing and listed["score"][flagged].is_monotonic_decreasing
     assert listed["score (table)"].tolist() == listed.index.tolist()
+
+
+def test_neither_search_clears_what_the_other_flags_or_what_is_most_like_a_cancer(some):
+    for_melanoma, for_cancer = (ma.load_model("clinical").for_target(target) for target in ("melanoma", "cancer"))
+    first, second = (ma.predict(some, model)["verdict"] for model in (for_melanoma, for_cancer))
+    assert first.str.split().str[0].tolist() == second.str.split().str[0].tolist()
+    low = Assessment(some[0], None, -9, melanoma_score=-9, cancer_score=-9, likeliest="basal cell carcinoma, nevus")
+    cases = [low, replace(low, melanoma_score=9), replace(low, likeliest="nevus, melanoma")]
+    assert [(x.words, x.model.target, x.score) for x in verdicts(for_cancer, cases, ma.Rule("budget", 0.2))] == [
+        ("Below the threshold, but most like a cancer", "cancer", -9),
+        ("Flagged for melanoma", "melanoma", 9),
+        ("Not flagged for skin cancer", "cancer", -9),
+    ]
 
 
 @pytest.mark.parametrize("starter", STARTERS)

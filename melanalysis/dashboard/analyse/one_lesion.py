@@ -1,10 +1,11 @@
 """One lesion's verdict, and what drove its score."""
 
 from dataclasses import replace
+from typing import cast
 
 import pandas as pd
 import streamlit as st
-from PIL import Image
+from PIL import Image, ImageOps
 
 from melanalysis import api
 from melanalysis.dashboard import writing
@@ -21,7 +22,9 @@ from melanalysis.dashboard.reporting import offer_notebook
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import edits
+from melanalysis.datasets.dataset import BOTH
 from melanalysis.datasets.removing import restricted
+from melanalysis.datasets.targets import TARGETS
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.likeness import most_similar
 from melanalysis.features import overlays
@@ -46,12 +49,22 @@ def one_lesion(study: Study, batch: Batch, model: TrainedModel, assessment: Asse
         _correction(study, batch, assessment.lesion)
         return
     left, right = st.columns([2, 3], gap="medium")
-    border = "Automatic border: check that it is on the lesion you mean." if lesion.automatic else "Your border."
-    left.image(lesion.picture(560), border, width="stretch")
+    with left.container(key="analysed"):
+        picture = st.empty()
+        about = "Check that it is on the lesion you mean."
+        outlined = st.toggle(
+            "Automatic border" if lesion.automatic else "Your border", bool(assessment.doubt), help=about
+        )
+        picture.image(
+            lesion.picture(560) if outlined else ImageOps.contain(lesion.read_photograph(), (800, 800)), width="stretch"
+        )
+    (verdict,) = words.verdicts(model, [assessment], chosen().plan.budget)
     with right:
-        _verdict(study, model, assessment, lesion, score)
+        _verdict(study, model, assessment, lesion, verdict)
+        if model.kind == BOTH:
+            st.image(lesion.other_kind[0].picture(400), "The score is the mean of both photographs'.", width=260)
     parts = {
-        "Why": lambda _: _reasons(model, lesion, score),
+        "Why": lambda _: _reasons(verdict, lesion),
         "Correct the border": lambda _: _correction(study, batch, lesion),
     }
     if study.dataset.has_photographs:
@@ -63,18 +76,21 @@ def one_lesion(study: Study, batch: Batch, model: TrainedModel, assessment: Asse
         _keeping(study, batch, model, lesion)
 
 
-def _verdict(study: Study, model: TrainedModel, assessment: Assessment, lesion: MeasuredLesion, score: float) -> None:
-    rule = chosen().plan.budget
-    if assessment.doubt:
-        advice = " Under **Correct the border**, move it, or save it if it is right." if lesion.unreviewed else ""
-        st.warning(f"**This score is doubtful.** {assessment.doubt}{advice}")
-    answer(f"**{words.verdicts(model, [assessment], rule)[0]}.**  \n{words.likeliest_sentence(model, assessment)}")
+def _verdict(
+    study: Study, model: TrainedModel, assessment: Assessment, lesion: MeasuredLesion, verdict: words.Verdict
+) -> None:
+    answer(f"**{verdict.words}.**\n\n{words.likeliest_sentence(model, assessment)}")
     st.markdown(words.CAUTION)
-    st.caption(plain(words.threshold_sentence(model, score, rule)))
+    cautions = [f"**Doubtful.** {assessment.doubt}"] if assessment.doubt else []
     if model.trained_on.among([lesion])[0]:
-        st.warning("The model was trained on this very photograph, so its score says little.")
+        cautions.append("The model was trained on this very photograph.")
     if model.kind in STARTERS.values() and (kind := apparent_kind(lesion)) not in ("", model.kind):
-        st.warning(f"This looks like a {kind} photograph. If it is, choose a model for that kind.")
+        cautions.append(f"This looks like a {kind} photograph. If so, choose that kind's model.")
+    for caution in cautions:
+        st.warning(caution)
+    score, name = cast(float, verdict.score), TARGETS[verdict.model.target].one.capitalize()
+    with st.popover(f"{name} score {score:z.2f}".replace("-", "−"), type="tertiary"):
+        st.markdown(plain(words.threshold_sentence(verdict.model, score, verdict.rule)))
     if model.threshold is None:
         _setting_a_threshold(study, model)
     offer_network(model_key(study), choose_model)
@@ -83,7 +99,7 @@ def _verdict(study: Study, model: TrainedModel, assessment: Assessment, lesion: 
 def _setting_a_threshold(study: Study, model: TrainedModel) -> None:
     dataset, settings, rule = study.dataset, study.settings, chosen().plan.budget
     if not dataset.has_photographs or dataset.synthetic or dataset.kind not in ("", model.kind):
-        link("Data", "Add your own diagnosed photographs, to set a threshold on them")
+        link("Data", "Set a threshold on your own photographs")
         return
     if 2 * study.analysis(
         ("seen", model.scorer.identity), lambda _: sum(model.trained_on.among(dataset.lesions))
@@ -106,7 +122,10 @@ def _setting_a_threshold(study: Study, model: TrainedModel) -> None:
         st.rerun()
 
 
-def _reasons(model: TrainedModel, lesion: MeasuredLesion, score: float) -> None:
+def _reasons(verdict: words.Verdict, lesion: MeasuredLesion) -> None:
+    model, score = verdict.model, cast(float, verdict.score)
+    if lesion.settings.measuring() != model.settings.measuring():  # the starter flagged it, and measures otherwise
+        lesion = cast(MeasuredLesion, model.assess([lesion])[0].measured)
     explanation, (left, right) = model.scorer.explain(lesion), st.columns([2, 3], gap="medium")
     with left:
         _overlay(model, lesion, overlays.close_up(lesion.read_photograph(), lesion.view()))

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import streamlit as st
 
 from melanalysis.dashboard import writing
-from melanalysis.dashboard.choices import bound, choose_model, chosen
+from melanalysis.dashboard.choices import bound, choose_model, chosen, remember, remembered
 from melanalysis.dashboard.jobs import forget, result_of
 from melanalysis.dashboard.models import finished_models, opened_model
 from melanalysis.dashboard.study import Study
@@ -56,13 +56,19 @@ def opened(files: Sequence[tuple[str, bytes]], synthetic: bool = False) -> None:
 
 def clear() -> None:
     """A new key empties the uploader too."""
-    for name in ("photos", "undiagnosed", "opened-photo", "assessed"):
+    for name in ("photos", "opened-photo", "assessed"):
         st.session_state.pop(name, None)
+    _leave_undiagnosed()
     st.session_state["photographs-cleared"] = st.session_state.get("photographs-cleared", 0) + 1
 
 
+def _leave_undiagnosed() -> None:
+    if remembered("undiagnosed", ""):
+        remember("undiagnosed", "")
+
+
 def batch_of(study: Study) -> Batch | None:
-    if st.session_state.get("undiagnosed") == study.name and (lesions := undiagnosed(study)):
+    if remembered("undiagnosed", "") == study.name and (lesions := undiagnosed(study)):
         return Batch(study.dataset, lesions)
     return Batch(photos, photos.lesions) if (photos := st.session_state.get("photos")) else None
 
@@ -94,7 +100,7 @@ def controls(study: Study) -> TrainedModel:
 
     def uploaded() -> None:
         if files := [(file.name, file.getvalue()) for file in st.session_state[uploader]]:
-            st.session_state.pop("undiagnosed", None)
+            _leave_undiagnosed()
             writing.attempt(lambda: opened(files))
         else:
             clear()
@@ -120,5 +126,6 @@ def controls(study: Study) -> TrainedModel:
         about.download_button("Download this model", model.to_bytes, MODEL_FILE, on_click="ignore")
     about.markdown(plain(repr(model)))
     mark = " :orange-badge[Trained on synthetic data]" if model.synthetic else ""
-    right.caption(f"It expects {_EXPECTS[model.kind]}.{mark}")
+    expects = "" if batch_of(study) else f"It expects {_EXPECTS[model.kind]}."
+    right.caption(expects + mark)
     return model

@@ -1,5 +1,6 @@
 """The graded map's answer, in words and pictures: which colours mark melanoma, and how far to trust that."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -9,12 +10,13 @@ from melanalysis.colour.graded_bins import PARTS
 from melanalysis.colour.key_colours import KeyColour
 from melanalysis.colour.standard_skin import seen_on
 from melanalysis.dashboard import components
-from melanalysis.dashboard.colour_map.lesions import lesions_with
+from melanalysis.dashboard.choices import remember
 from melanalysis.dashboard.colour_map.sources import MapSource
-from melanalysis.dashboard.frame import answer, fragment
+from melanalysis.dashboard.frame import PAGES, answer
 from melanalysis.dashboard.gallery import open_lesion, show_opened
 from melanalysis.dashboard.study import Study
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.targets import MELANOMA
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.bin_evidence import examples_of, lesions_showing
 from melanalysis.evaluation.comparison import auc_gain
@@ -22,23 +24,31 @@ from melanalysis.evaluation.starter_maps import starter_record
 from melanalysis.features import overlays
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging.drawing import data_url
-from melanalysis.models.starters import STARTERS
+from melanalysis.models.starters import STARTERS, TITLES
 from melanalysis.reporting import colours as words
 from melanalysis.reporting import results
 from melanalysis.reporting.figures.heat_maps import with_colour_ringed
 from melanalysis.reporting.figures.style import hex_colour
 
+CHOSEN = "chosen-colour"
+"""The control that holds a key colour's name, or a bin's number."""
 _GROUND = (-9, 1, 2)
 """In a card's diagram, the rest of the lesion is this faint tan, as L*, a* and b* less the skin's."""
 
 
 def graded_answer(source: MapSource) -> None:
     """The sentence, how far to trust it, and a card for each colour that it names."""
-    graded_map = source.graded_map
-    answer(words.colours_sentence(graded_map, "**"))
-    trust = st.container(key="trust")
-    _cards(source.study, source, source.skin)
-    st.caption(f"{origin(source)} {words.NAMING_NOTE}")
+    answer(words.colours_sentence(source.graded_map, "**", brief=True))
+    trust = st.container()
+
+    def open_on_map(name: str) -> None:
+        remember(CHOSEN, name)
+        remember("graded-part", PARTS[key_colours(source)[name].parts[0]])
+        st.session_state["leaving-for"] = "Colour map"
+
+    cards(source, None, open_on_map)
+    if page := st.session_state.pop("leaving-for", None):
+        st.switch_page(PAGES[page][0])
     with trust:
         trust_line(source, "graded")
 
@@ -60,42 +70,39 @@ def comparison(source: MapSource) -> None:
         st.markdown(words.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
 
 
-def trust_line(source: MapSource, model: str) -> None:
-    """How the "graded" map, or the paper's "colour" map, does on lesions that it has not seen."""
-    subject = "colour alone" if model == "graded" else "the paper's map"
+def trust_line(source: MapSource, model: str, *notes: str) -> None:
+    """How the "graded" map, or the paper's "colour" map, does on lesions that it has not seen. It opens its details."""
+    subject, caution = "colour alone" if model == "graded" else "the paper's map", ""
+    details = "Expect less in another clinic."
     if source.starter:
         record = starter_record(source.starter)
-        if model != "graded":
-            st.markdown(words.trust_sentence(record.paper_auc, source.others, "**", subject))
+        auc = record.paper_auc if model != "graded" else record.auc if source.is_usual else source.starter_auc
+        if model == "graded" and source.is_usual:
+            details = f"Trained without {record.elsewhere} and tested on it, its AUC fell to {record.auc_elsewhere}."
+    else:
+        try:
+            evaluation = source.study.evaluation_of(model)
+        except MelanalysisError:
+            st.container(key="trust").markdown(":orange[Too few lesions to test this map: do not rely on it.]")
             return
-        if not source.is_usual:
-            sentence = words.trust_sentence(source.starter_auc, source.others, "**", target=source.target)
-            st.markdown(f"{sentence} Expect less in another clinic.")
-            return
-        st.markdown(
-            f"{words.trust_sentence(record.auc, source.others, '**')} "
-            f"Trained without {record.elsewhere} and tested on it, "
-            f"it fell to **{100 * record.auc_elsewhere.value:.0f} in 100** {words.auc_phrase(record.auc_elsewhere)}."
-        )
-        return
-    try:
-        evaluation = source.study.evaluation_of(model)
-    except MelanalysisError:
-        st.markdown(":orange[There are too few lesions to test this map, so do not rely on it.]")
-        return
-    caution = (
-        f":orange[{results.warning(evaluation)}]" if results.warning(evaluation) else "Expect less in another clinic."
-    )
-    if not source.study.settings.split_by_group:
-        caution += " :orange[Other photographs of the same lesions were trained on, which flatters this.]"
-    st.markdown(
-        f"{words.trust_sentence(evaluation.auc, source.others, '**', subject, evaluation.cohort.target)} {caution}"
-    )
+        auc, caution = evaluation.auc, results.warning(evaluation)
+        if not source.study.settings.split_by_group:
+            details += " Other photographs of the same lesions were trained on, which flatters this."
+    whose = f"{TITLES[source.starter]}, on real lesions: held-out" if source.starter else "Held-out"
+    with st.container(horizontal=True, vertical_alignment="center", key="trust"):
+        st.markdown(f"{whose} AUC **{auc}**{f' :orange[{caution}]' if caution else ''}", width="content")
+        with st.popover("Details", type="tertiary"):
+            target = source.target if model == "graded" else MELANOMA
+            st.markdown(f"{words.trust_sentence(auc, source.others, '**', subject, target)} {details}")
+            if notes:
+                comparison(source)
+            for note in filter(None, (origin(source), words.NAMING_NOTE if model == "graded" else "", *notes)):
+                st.caption(note)
 
 
 def origin(source: MapSource) -> str:
     if not source.starter:
-        return str(source.study.cohort)
+        return ""
     cases, others = source.graded_map.lesions
     return (
         f"The starter's map, from real {STARTERS[source.starter]} photographs of {cases:,} {source.target.many} and "
@@ -103,24 +110,21 @@ def origin(source: MapSource) -> str:
     )
 
 
-@fragment
-def _cards(study: Study, source: MapSource, skin: tuple[float, ...]) -> None:
-    keys = {f"{key.name} {key.where}": key for key in words.leading_colours(source.graded_map)}
-    if not keys:
-        return
-    chosen = st.session_state.get("key-colour")
+def key_colours(source: MapSource) -> dict[str, KeyColour]:
+    return {f"{key.name} {key.where}": key for key in words.leading_colours(source.graded_map)}
 
-    def pick(name: str) -> None:
-        st.session_state["key-colour"] = None if name == chosen else name
 
-    data = {"cards": [_card(source, name, key, skin) for name, key in keys.items()], "chosen": chosen}
-    components.mount("key_colours", "key-colours", data, opened=partial(open_lesion, "key-colours"), picked=pick)
-    show_opened(study, "key-colours")
-    if chosen in keys and not source.starter:
-        key = keys[chosen]
-        st.markdown(f"**{chosen.capitalize()}.** {words.evidence_sentence(key, source.graded_map, source.others)}")
-        ringed = partial(with_colour_ringed, bins=key.bins)
-        lesions_with(source, "key-lesions", _showing(study, key), words.place_of(key), ringed, key)
+def cards(source: MapSource, chosen: str | None, pick: Callable[[str], None], as_list: bool = False) -> None:
+    """A card for each key colour, of which the ``chosen`` one is lit."""
+    data = {
+        "cards": [_card(source, name, key, source.skin) for name, key in key_colours(source).items()],
+        "classes": [source.target.many, words.other_side(source.graded_map)],
+        "chosen": chosen,
+        "asList": as_list,
+    }
+    if data["cards"]:
+        components.mount("key_colours", "key-colours", data, opened=partial(open_lesion, "key-colours"), picked=pick)
+        show_opened(source.study, "key-colours")
 
 
 def _card(source: MapSource, name: str, key: KeyColour, skin: tuple[float, ...]) -> dict[str, Any]:
@@ -133,24 +137,19 @@ def _card(source: MapSource, name: str, key: KeyColour, skin: tuple[float, ...])
         "colour": hex_colour(seen_on(key.colour, skin)),
         "ground": hex_colour(seen_on(_GROUND, skin)),
         "skin": hex_colour(skin),
-        "shown": f"Covers {key.cover:.0%} or more of {words.place_of(key)} in",
-        "bars": [
-            {"label": f"{share:.0%} of {kind}", "share": share}
-            for share, kind in zip(key.rates, (source.target.many, words.other_side(source.graded_map)), strict=True)
-        ],
-        "contrary": words.contrary_note(key, source.graded_map),
+        "rates": key.rates,
         "evidence": words.evidence_sentence(key, source.graded_map, source.others),
     }
     if source.starter:
-        return card | {"examples": [], "more": ""}
-    showing, named_on, target = _showing(source.study, key), source.graded_map.skin, source.target
+        return card | {"examples": []}
+    showing, named_on, target = lesions_of(source.study, key), source.graded_map.skin, source.target
     examples = source.study.analysis(
         ("examples", key), lambda _: [_example(lesion, key) for lesion in examples_of(key, showing, named_on, target)]
     )
-    return card | {"examples": examples, "more": f"All {len(showing):,} lesions with it"}
+    return card | {"examples": examples}
 
 
-def _showing(study: Study, key: KeyColour) -> list[tuple[MeasuredLesion, float]]:
+def lesions_of(study: Study, key: KeyColour) -> list[tuple[MeasuredLesion, float]]:
     lesions = study.cohort.lesions
     return study.analysis(("showing", key), lambda _: lesions_showing(lesions, key.bins, key.cover))
 

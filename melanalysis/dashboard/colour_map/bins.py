@@ -19,7 +19,7 @@ def plot_bins(
     draw: Callable[..., go.Figure],
     arguments: tuple[Any, ...] | None,
     view: str,
-    chosen: Sequence[float],
+    chosen: Sequence[float] | None,
     pick: Callable[[list[float]], None],
 ) -> None:
     """``draw(*arguments)``, with an arrow at the ``chosen`` x, y and z. A click gives ``pick`` a point in its bin.
@@ -27,7 +27,7 @@ def plot_bins(
     A 3D scene takes a second to set up, so both maps draw into one, at the same place on the page. With no
     ``arguments`` it is kept out of sight.
     """
-    mark = dict(zip("xyz", chosen, strict=True)) | _MARK
+    mark = dict(zip("xyz", chosen or (0, 0, 0), strict=True)) | _MARK | {"visible": bool(chosen)}
     plot(
         None if arguments is None else _drawn(draw, arguments),
         "bins",
@@ -35,7 +35,6 @@ def plot_bins(
         [mark],
         view,
     )
-    st.caption(f"{'' if arguments is None else 'Drag to turn, scroll to zoom. '}Click a bin to choose it.")
 
 
 def swatches(colours: np.ndarray, skin: Sequence[float]) -> None:

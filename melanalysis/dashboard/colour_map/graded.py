@@ -8,46 +8,73 @@ import streamlit as st
 
 from melanalysis.colour.graded_bins import CORE, PARTS, RIM, bins_of, colours_of, part_of
 from melanalysis.colour.graded_map import PATCH, POPULATED, GradedMap
-from melanalysis.colour.key_colours import DIRECTIONS, names_of
+from melanalysis.colour.key_colours import DIRECTIONS, KeyColour, names_of
 from melanalysis.dashboard.choices import kept, remember, remembered
+from melanalysis.dashboard.colour_map.answer import CHOSEN, cards, key_colours, lesions_of, trust_line
 from melanalysis.dashboard.colour_map.bins import chosen_bin_card, plot_bins
 from melanalysis.dashboard.colour_map.lesions import lesions_with
 from melanalysis.dashboard.colour_map.sources import MapSource
-from melanalysis.dashboard.frame import fragment
 from melanalysis.dashboard.study import Study
 from melanalysis.evaluation.bin_evidence import lesions_showing
-from melanalysis.reporting.colours import holders_phrase
+from melanalysis.reporting.colours import colours_sentence, contrary_note, evidence_sentence, holders_phrase, place_of
 from melanalysis.reporting.figures.graded_space import LAB_TO_XYZ, graded_figure, true_colours
-from melanalysis.reporting.figures.heat_maps import with_graded_bin_lit
-
-_PAINTS = ("Weight", "True colour")
+from melanalysis.reporting.figures.heat_maps import with_colour_ringed, with_graded_bin_lit
 
 
-@fragment
-def graded_explorer(study: Study, source: MapSource) -> None:
-    graded_map, skin = source.graded_map, source.skin
-    with st.container(horizontal=True, gap="medium"):
-        name = part_picker(graded_map)
-        paint = st.segmented_control("Colour by", _PAINTS, required=True, **kept("graded-paint", _PAINTS[0], _PAINTS))
-    part = PARTS.index(name)
-    st.caption(_about(part))
-    shown = graded_map.bins[part_of(graded_map.bins) == part]
-    if not len(shown):
-        st.info("No two of these lesions have a colour in common there.")
-        return
-    index = remembered(f"bin-{name}", _leading_bin(graded_map, shown), shown.tolist())
+def graded_explorer(study: Study, source: MapSource, true_colour: bool) -> None:
+    """The bins beside the key colours. A click on either lights the other, and shows its lesions."""
+    graded_map, keys, choice = source.graded_map, key_colours(source), remembered(CHOSEN, None)
+    left, right = st.container(key="ma-stacks").columns([11, 9], gap="medium")
+    with left:
+        part = PARTS.index(name := part_picker(graded_map))
+    shown = graded_map.bins[part_of(graded_map.bins) == part].tolist()
+    index = choice if choice in shown else None
+    lit = next((own for own, key in keys.items() if own == choice or index in key.bins), None)
 
-    def pick(point: Sequence[float]) -> None:
-        remember(f"bin-{name}", int(bins_of(np.array(point)[np.argsort(LAB_TO_XYZ)], part)))
+    def pick_bin(point: Sequence[float]) -> None:
+        remember(CHOSEN, int(bins_of(np.array(point)[np.argsort(LAB_TO_XYZ)], part)))
 
-    arguments = (graded_map, name, skin if paint == "True colour" else None)
-    plot_bins(graded_figure, arguments, "graded", colours_of(index)[LAB_TO_XYZ].tolist(), pick)
-    chosen_bin_card(true_colours(graded_map, np.array([index]), skin), skin, _bin_text(source, index))
+    def pick_key(picked: str) -> None:
+        remember(CHOSEN, None if picked == choice else picked)
+        if picked in keys and part not in keys[picked].parts:
+            remember("graded-part", PARTS[keys[picked].parts[0]])
+
+    with left:
+        bins = keys[lit].bins if lit and lit == choice and part in keys[lit].parts else ()
+        arguments = (graded_map, name, source.skin if true_colour else None, None, bins)
+        place = None if index is None else colours_of(index)[LAB_TO_XYZ].tolist()
+        plot_bins(graded_figure, arguments if shown else None, "graded", place, pick_bin)
+        if not shown:
+            st.info("No two of these lesions have a colour in common there.")
+    with right:
+        trust = st.container()
+        cards(source, lit, pick_key, as_list=True)
+        if not keys:
+            st.markdown(colours_sentence(graded_map, "**"))
+    if index is not None:
+        _chosen_bin(study, source, index)
+    elif lit:
+        _chosen_key(study, source, lit, keys[lit])
+    else:
+        st.caption("Click a colour or a box. Drag to turn.")
+    with trust:
+        trust_line(source, "graded", _about(part))
+
+
+def _chosen_key(study: Study, source: MapSource, name: str, key: KeyColour) -> None:
+    evidence, contrary = evidence_sentence(key, source.graded_map, source.others), contrary_note(key, source.graded_map)
+    st.container(key="chosen-colour").markdown(f"**{name.capitalize()}.** {evidence} {contrary}")
     if not source.starter:
-        lesions = study.cohort.lesions
+        ringed = partial(with_colour_ringed, bins=key.bins)
+        lesions_with(source, "key-lesions", lesions_of(study, key), place_of(key), ringed, key)
+
+
+def _chosen_bin(study: Study, source: MapSource, index: int) -> None:
+    skin, lesions = source.skin, () if source.starter else study.cohort.lesions
+    chosen_bin_card(true_colours(source.graded_map, np.array([index]), skin), skin, _bin_text(source, index))
+    if lesions:
         showing = study.analysis("in graded bin", lambda _: lru_cache(64)(partial(lesions_showing, lesions)))
-        lit = partial(with_graded_bin_lit, index=index)
-        of = "the rim" if part % 2 == RIM else "the core"
+        lit, of = partial(with_graded_bin_lit, index=index), "the rim" if part_of(index) % 2 == RIM else "the core"
         lesions_with(source, "bin-lesions", showing((index,), POPULATED), of, lit, ("graded", index))
 
 
@@ -55,12 +82,8 @@ def part_picker(graded_map: GradedMap) -> str:
     """Which of the map's four parts to draw. It starts where the first key colour counts."""
     first = graded_map.key_colours[0].parts[0] if graded_map.key_colours else RIM
     options = kept("graded-part", PARTS[first], PARTS)
-    return str(st.segmented_control("Part", PARTS, required=True, format_func=str.capitalize, **options))
-
-
-def _leading_bin(graded_map: GradedMap, bins: np.ndarray) -> int:
-    """The bin that raises the most melanomas' scores by most."""
-    return int(bins[np.argmax(graded_map.weights[bins] * graded_map.holders[0, bins])])
+    options |= {"required": True, "format_func": str.capitalize, "label_visibility": "collapsed"}
+    return str(st.segmented_control("Part", PARTS, **options))
 
 
 def _about(part: int) -> str:

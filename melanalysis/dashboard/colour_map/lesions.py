@@ -32,13 +32,13 @@ def lesions_with(
             except MelanalysisError:
                 st.caption("There are too few lesions to score each by a map that never saw it.")
         elif overlay == "These pixels":
-            st.caption("Marked in yellow.")
+            st.caption(f"In yellow, with their share of {of}.")
     shares = {lesion.id: share for lesion, share in covers}
     gallery(
         source.study,
         [lesion for lesion, _ in covers],
         key,
-        caption=lambda lesion: f"{100 * shares[lesion.id]:.3g}% of {of}",
+        caption=lambda lesion: f"{100 * shares[lesion.id]:.2g}%" if shares[lesion.id] < 0.995 else "100%",
         draw=draws.get(overlay, plain_photograph),
         drawn_for=(what, overlay),
     )

@@ -10,13 +10,13 @@ import streamlit as st
 from melanalysis.colour.bins import on_skin
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.extrapolation import Label
-from melanalysis.dashboard.choices import bound, kept, remember, remembered
-from melanalysis.dashboard.colour_map.answer import origin, trust_line
+from melanalysis.dashboard.choices import kept, remember, remembered
+from melanalysis.dashboard.colour_map.answer import trust_line
 from melanalysis.dashboard.colour_map.bins import chosen_bin_card, plot_bins, swatches
 from melanalysis.dashboard.colour_map.lesions import lesions_with
 from melanalysis.dashboard.colour_map.sources import MapSource
 from melanalysis.dashboard.components import plot
-from melanalysis.dashboard.frame import answer, fragment
+from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import counted
 from melanalysis.evaluation.bin_evidence import bin_at, bin_colour, leading_bins, lesions_in_bin
@@ -27,54 +27,47 @@ from melanalysis.settings import Settings
 
 _LABELS = [label.name.capitalize() for label in LABEL_COLOURS]
 _VIEWS = ("3D", "Slices")
-_PAINTS = ("Label", "True colour")
 
 
 def paper_answer(source: MapSource) -> None:
     colour_map, others = source.paper_map, source.others
     melanoma = colour_map.voted == Label.MELANOMA
-    answer(
-        f"Of the {len(melanoma):,} colours in these lesions, **{melanoma.sum():,} are commoner in melanomas** than in "
-        f"{others} lesions. {(melanoma & (colour_map.votes[:, 0] == 1)).sum():,} of those rest on a single melanoma."
-    )
-    with st.container(key="trust"):
-        trust_line(source, "colour")
-        st.caption(origin(source))
-    classes = {Label.MELANOMA: "melanomas", Label.BENIGN: f"{others} lesions"}
-    for column, (label, name) in zip(st.columns(2), classes.items(), strict=True):
-        with column.container(gap="xsmall"):
-            st.markdown(f"Bins that lean most to {name}")
+    answer(f"Of the {len(melanoma):,} colours, **{melanoma.sum():,} are commoner in melanomas**.")
+    single = f"{(melanoma & (colour_map.votes[:, 0] == 1)).sum():,} of the melanoma colours rest on a single melanoma."
+    trust_line(source, "colour", single)
+    for label, name in {Label.MELANOMA: "melanomas", Label.BENIGN: f"{others} lesions"}.items():
+        with st.container(gap="xsmall"):
+            st.markdown(f"Most typical of {name}")
             swatches(on_skin(bin_colour(colour_map, leading_bins(colour_map, label, 12)), source.skin), source.skin)
 
 
-@fragment
-def paper_explorer(study: Study, source: MapSource) -> None:
+def paper_explorer(study: Study, source: MapSource, true_colour: bool) -> None:
     colour_map = source.paper_map
-    with st.container(horizontal=True, gap="medium"):
-        view = st.segmented_control("View", _VIEWS, required=True, **kept("paper-view", _VIEWS[0], _VIEWS))
-        paint = st.segmented_control(
-            "Colour by", _PAINTS, required=True, **bound("paper-paint", remembered("paper-paint", "Label"), _repaint)
-        )
+    left, right = st.container(key="ma-stacks").columns([11, 9], gap="medium")
+    with left:
+        options = kept("paper-view", _VIEWS[0], _VIEWS)
+        view = st.segmented_control("View", _VIEWS, required=True, label_visibility="collapsed", **options)
+    with right:
+        paper_answer(source)
+        # In true colour nothing tells the classes apart, so it starts with the melanoma bins alone.
+        options = kept(f"labels-{true_colour}", _LABELS[:1] if true_colour else _LABELS)
         about = "Uncertain bins are populated by exactly the same share of both classes."
-        names = st.pills("Show", _LABELS, selection_mode="multi", help=about, **kept("labels", _LABELS))
-        passes = 0
+        names, passes = st.pills("Show", _LABELS, selection_mode="multi", help=about, **options), 0
         if colour_map.last_pass:
             about = "Most colours occur in no training lesion, so labels are spread to them, one bin further each pass."
             options = kept("passes", 0, range(colour_map.last_pass + 1))
-            passes = st.slider("Extrapolation pass", 0, colour_map.last_pass, help=about, width=220, **options)
-    unseen = " No lesion had the added colours, and many could not occur in skin."
-    st.caption(_pass_name(colour_map.settings, passes) + (unseen if paint == "True colour" and passes else ""))
+            passes = st.slider("Extrapolation pass", 0, colour_map.last_pass, help=about, **options)
+        unseen = " No lesion had the added colours, and many could not occur in skin." * true_colour
+        st.caption(_pass_name(colour_map.settings, passes) + unseen if passes else "")
     show = tuple(label for label in LABEL_COLOURS if label.name.capitalize() in names)
-    skin = source.skin if paint == "True colour" else None
+    skin = source.skin if true_colour else None
     # The colour is remembered, and not the bin's number, which depends on the bins' width.
     leading = leading_bins(colour_map, Label.MELANOMA, 1)
-    index = bin_at(
-        colour_map, remembered("paper-bin", bin_colour(colour_map, leading[0]) if len(leading) else (0, 0, 0))
-    )
-    colour = bin_colour(colour_map, index).tolist()
+    first = bin_colour(colour_map, leading[0]) if len(leading) else (0, 0, 0)
+    colour = bin_colour(colour_map, index := bin_at(colour_map, remembered("paper-bin", first))).tolist()
     pick = partial(remember, "paper-bin")
-    plot_bins(bins_figure, (colour_map, passes, skin, show) if view == "3D" else None, "paper", colour, pick)
-    with st.container():
+    with left:
+        plot_bins(bins_figure, (colour_map, passes, skin, show) if view == "3D" else None, "paper", colour, pick)
         if view == "Slices":
             with st.container(horizontal=True, gap="medium"):
                 axis, level = _slice_controls(colour_map, colour)
@@ -83,16 +76,8 @@ def paper_explorer(study: Study, source: MapSource) -> None:
     _chosen_bin(source, colour_map, index)
 
 
-def _repaint(paint: str) -> None:
-    """In true colour nothing tells the classes apart, so it starts with the melanoma bins alone."""
-    remember("paper-paint", paint)
-    remember("labels", _LABELS if paint == "Label" else _LABELS[:1])
-
-
 def _pass_name(settings: Settings, passes: int) -> str:
     first = settings.unpopulated_passes
-    if passes == 0:
-        return "Only the bins that lesions populate."
     if passes <= first:
         return f"Unpopulated bins take their neighbours' label: pass {passes} of {first}."
     return f"Tied bins go with most of their neighbours: pass {passes - first} of {settings.uncertain_passes}."
@@ -106,7 +91,8 @@ def _slice_controls(colour_map: ColourMap, colour: Sequence[float]) -> tuple[Axi
     cut, width = AXES.index(axis), colour_map.settings.bin_width
     levels = np.r_[bin_colour(colour_map, colour_map.bins)[:, cut], colour[cut]]
     lowest, highest = floor(levels.min()), floor(levels.max()) + width
-    return axis, st.slider(f"{axis.capitalize()} − skin", lowest, highest, floor(colour[cut]), width)
+    options = kept(f"level-{axis}-{floor(colour[cut])}", floor(colour[cut]), range(lowest, highest + 1))
+    return axis, st.slider(f"{axis.capitalize()} − skin", lowest, highest, step=width, **options)
 
 
 def _chosen_bin(source: MapSource, colour_map: ColourMap, index: int) -> None:

@@ -15,7 +15,7 @@ from melanalysis.datasets.targets import MELANOMA, TARGETS, Target, target_named
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.starter_maps import starter_maps
 from melanalysis.imaging.skin import SKIN_TONES
-from melanalysis.models.starters import STARTERS, starter_for
+from melanalysis.models.starters import STARTERS, TITLES, starter_for
 
 OWN_SKIN = "These lesions' mean"
 _FEWEST_LESIONS = 10
@@ -82,7 +82,7 @@ def source_picker(study: Study) -> MapSource:
     """The choice holds until another data set is chosen."""
     titles = {
         **({"": f"“{study.name}”"} if study.dataset.has_photographs else {}),
-        **{name: f"Starter: real {kind} photographs" for name, kind in STARTERS.items()},
+        **{name: TITLES[name] for name in STARTERS},
     }
     dataset, starter = remembered("map-of", ("", ""))
     if dataset != study.name:
@@ -91,7 +91,7 @@ def source_picker(study: Study) -> MapSource:
         "Map of",
         titles,
         format_func=titles.__getitem__,
-        width=270,
+        width=200,
         **bound("map-of", starter, lambda new: remember("map-of", (study.name, new))),
     )
     return MapSource(study, starter)
@@ -106,12 +106,12 @@ def pair_picker(source: MapSource) -> MapSource:
         known = [name for name in NAMES if study.diagnoses[name] >= _FEWEST_LESIONS]
     titles = {name: NAMES.get(name, "Any skin cancer") for name in (settings.target, "cancer", *known)}
     shown = kept(f"map-target-{settings.target}", settings.target, titles)
-    target = st.selectbox("Colours that mark", titles, format_func=titles.__getitem__, width=210, **shown)
+    target = st.selectbox("Colours that mark", titles, format_func=titles.__getitem__, width=200, **shown)
     usual = settings.against if target == settings.target and not source.starter else ""
     others = {"": "As in the sidebar" if usual else "Benign lesions"}
     others |= {name: NAMES[name] for name in known if name != target and target != "cancer"}
     against = st.selectbox(
-        "Against", others, format_func=others.__getitem__, width=210, **kept("map-against", "", others)
+        "Against", others, format_func=others.__getitem__, width=200, **kept("map-against", "", others)
     )
     return replace(source, study=replace(study, settings=replace(settings, target=target, against=against or usual)))
 

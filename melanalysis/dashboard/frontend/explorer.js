@@ -18,10 +18,14 @@ function build(root) {
     slider: element("input", { type: "range", min: 0, step: 1 }),
     value: element("output"),
     detail: element("p", { className: "ma-detail" }),
-    risk: element("p", { className: "ma-risk" }),
-    note: element("p", { className: "ma-note" }),
+    risk: element("p", { className: "ma-detail ma-risk" }),
     warning: element("p", { className: "ma-warning" }),
+    design: element("p", { className: "ma-detail" }),
     matrix: div("ma-matrix"),
+    strip: div("ma-strip"),
+    misses: div("ma-misses"),
+    side: div("ma-side"),
+    more: div("ma-pair"),
     roc: div("ma-roc"),
     rates: div("ma-rates"),
     scores: div("ma-scores ma-clickable"),
@@ -34,13 +38,16 @@ function build(root) {
   };
   parts.slider.onchange = () => change(root, {});
   parts.slider.onpointerup = () => root.dragging && change(root, {}); // back where it began, it reports no change
-  parts.rocPanel = panel("", parts.roc);
+  Object.assign(parts, { rocPanel: panel("", parts.roc), missesPanel: panel("", parts.misses), scoresPanel: panel("Scores", parts.scores) });
+  parts.side.append(div("ma-pair", ...parts.cards));
+  parts.more.append(panel("Rates against the threshold", parts.rates));
   root.append(
-    div("ma-pair", ...parts.cards),
+    div("ma-control ma-row", div("ma-kinds", ...parts.kinds), parts.slider, parts.value),
     parts.warning,
-    div("ma-control", div("ma-row", div("ma-kinds", ...parts.kinds), parts.slider, parts.value), parts.risk, parts.detail, parts.note),
-    div("ma-pair ma-uneven", parts.rocPanel, panel("Rates against the threshold", parts.rates)),
-    div("ma-pair", panel("Scores", parts.scores), panel("Outcomes: choose one to see its lesions", parts.matrix)),
+    div("ma-pair ma-uneven", parts.rocPanel, parts.side),
+    parts.matrix,
+    parts.strip,
+    element("details", {}, element("summary", {}, "Details"), parts.detail, parts.risk, parts.design, parts.more),
   );
 }
 
@@ -65,7 +72,8 @@ function showCard(card, lead, row, rate, ending) {
   const [wrong, low, high] = [100 - percent(row[rate]), percent(row[`${rate}_low`]), percent(row[`${rate}_high`])];
   const [sentence, interval] = card.firstChild.children;
   sentence.replaceChildren(`${lead}, `, element("br"), element("b", {}, wrong), ` ${wrong === 1 ? "is" : "are"} ${ending}`);
-  interval.textContent = `${capital(rate)} ${percent(row[rate])}% (95% interval ${low} to ${high})`;
+  interval.textContent = `${capital(rate)} ${percent(row[rate])}% (${low} to ${high})`;
+  interval.title = "In brackets, the 95% interval";
   [...card.lastChild.children].forEach((dot, place) => dot.classList.toggle("ma-on", place < wrong));
 }
 
@@ -79,36 +87,33 @@ function describe(root, row) {
     budget: `Set to flag ${percent(row.value)}% of the ${others} training lesions; on unseen ones it can land on either side. ${threshold}`,
     sensitivity: `Set to find ${percent(row.value)}% of the training ${target.many}; on unseen ones it can land on either side. ${threshold}`,
     saved: `A score above ${short(row.value)} is flagged: the threshold that it came with, on lesions that had no part in it.`,
-    threshold: "Exploratory: a threshold picked while looking at these lesions will do worse on new ones.",
+    threshold: `${flagged} is flagged, in every fold.`,
     "equal-rate": `The paper's rule: set where both classes do equally well in training. ${threshold}`,
   }[root.kind];
 }
 
-function showMatrix(root, row) {
-  const { others, target } = root.data;
-  const cell = (outcome, label, other, kind) => {
-    const share = percent(row[outcome] / (row[outcome] + row[other]));
+function showOutcomes(root, row) {
+  const cell = (outcome, label, kind) => {
     const properties = { className: `ma-cell ma-card-${kind}`, value: outcome, onclick: () => change(root, { selection: { outcome } }) };
-    const button = element("button", properties, element("b", {}, row[outcome].toLocaleString("en")), `${label} · ${share}%`);
-    button.style.setProperty("--share", `${4 + share * 0.3}%`);
+    const button = element("button", properties, element("b", {}, row[outcome].toLocaleString("en")), ` ${label}`);
     button.ariaPressed = root.selection.outcome === outcome;
     return button;
   };
-  const head = (text) => element("span", {}, text);
-  const focused = root.parts.matrix.contains(document.activeElement) && document.activeElement.value;
-  root.parts.matrix.replaceChildren(
-    ...["", "Flagged", "Not flagged", capital(target.one)].map(head),
-    cell("found", "found", "missed", "melanoma"),
-    cell("missed", "missed", "found", "melanoma"),
-    head(capital(others)),
-    cell("flagged", "false alarms", "cleared", "other"),
-    cell("cleared", "not flagged", "flagged", "other"),
-  );
-  if (focused) root.parts.matrix.querySelector(`[value=${focused}]`).focus();
+  const { matrix, strip } = root.parts;
+  const focused = matrix.contains(document.activeElement) && document.activeElement.value;
+  const title = element("h4", {}, row.strip.length ? "Near misses" : "Outcomes");
+  matrix.replaceChildren(title, cell("found", "found", "melanoma"), cell("missed", "missed", "melanoma"), cell("flagged", "false alarms", "other"), cell("cleared", "not flagged", "other"));
+  if (focused) matrix.querySelector(`[value=${focused}]`).focus();
+  strip.replaceChildren(...row.strip.map((place) => root.tiles[place]));
+}
+
+function tileOf(root, { id, picture, title }) {
+  const mark = root.data.synthetic ? element("span", { className: "ma-synthetic" }, "synthetic") : "";
+  return element("button", { className: "ma-tile", title, onclick: () => root.send("opened", id) }, element("img", { src: picture, alt: title }), mark);
 }
 
 function moveMarkers(root) {
-  const { roc, rates, scores } = root.parts;
+  const { roc, rates, scores, misses } = root.parts;
   if (!root.drawn || ![roc, rates, scores].every((chart) => chart.resizing)) return;
   const row = rowOf(root);
   const curve = root.data.rules[WITHOUT_SLIDER.includes(root.kind) ? "budget" : root.kind];
@@ -124,6 +129,10 @@ function moveMarkers(root) {
     "error_y.arrayminus": reach("sensitivity", "sensitivity_low"),
   };
   Plotly.restyle(roc, update, [0, 1]);
+  if (root.data.figures.misses && misses.resizing) {
+    const each = (part) => [row.kinds.map((rate) => 100 * part(...rate))];
+    Plotly.restyle(misses, { x: each((found) => 1 - found), "error_x.array": each((found, low) => found - low), "error_x.arrayminus": each((found, _, high) => high - found) });
+  }
   for (const chart of [rates, scores]) {
     const at = { x0: row.threshold ?? 0, x1: row.threshold ?? 0, visible: row.threshold !== null };
     const moves = chart.layout.shapes.flatMap((_, n) => Object.entries(at).map(([key, value]) => [`shapes[${n}].${key}`, value]));
@@ -142,11 +151,11 @@ function show(root) {
   parts.slider.value = root.places[kind];
   parts.slider.style.visibility = WITHOUT_SLIDER.includes(kind) ? "hidden" : "";
   parts.detail.textContent = describe(root, row);
-  parts.detail.classList.toggle("ma-exploratory", kind === "threshold");
   parts.risk.textContent = data.risks[kind][root.places[kind]];
-  parts.note.textContent = row.note;
-  parts.warning.textContent = `${row.cancers} ${data.warning}`.trim();
-  showMatrix(root, row);
+  parts.missesPanel.firstChild.textContent = row.cancers;
+  const exploratory = kind === "threshold" ? "Exploratory: a threshold that you pick here will do worse on new lesions." : "";
+  parts.warning.textContent = `${row.note} ${data.warning} ${exploratory}`.trim();
+  showOutcomes(root, row);
   cancelAnimationFrame(root.frame);
   root.frame = requestAnimationFrame(() => moveMarkers(root));
 }
@@ -178,15 +187,20 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root.places[data.rule.kind] = nearest(data.rules[data.rule.kind], "value", data.rule.value);
     root.drawn &&= !fresh;
     Object.assign(root, { shown, data, kind: data.rule.kind, selection: data.selection });
+    if (fresh) root.tiles = data.tiles.map((tile) => tileOf(root, tile));
     show(root);
   }
   if (fresh) {
+    const { side, more, missesPanel, scoresPanel, design } = root.parts;
+    side.replaceChildren(side.firstChild, data.figures.misses ? missesPanel : scoresPanel);
+    if (data.figures.misses) more.append(scoresPanel);
+    design.textContent = data.design;
     root.parts.rocPanel.firstChild.textContent = `ROC curve: AUC ${data.auc}`;
     root.parts.rocPanel.firstChild.title = `The chance that a ${data.target.one} outscores another lesion. 0.5 is guessing.`;
     drawCharts(root);
   }
   return () => {
-    for (const name in data.figures) inTurn(root.parts[name], () => release(root.parts[name]));
+    for (const name of ["roc", "rates", "scores", "misses"]) inTurn(root.parts[name], () => release(root.parts[name]));
     root.shown = null;
   };
 }

@@ -10,30 +10,33 @@ function diagram({ colour, parts, skin, ground }) {
   return node;
 }
 
-function bar(kind, { label, share }) {
+function bar(kind, share) {
   const fill = element("i");
   fill.style.width = `${100 * share}%`;
-  return element("div", { className: `ma-bar ma-card-${kind}` }, element("span", {}, label), element("div", {}, fill));
+  return element("div", { className: `ma-bar ma-card-${kind}` }, element("div", {}, fill), `${Math.round(100 * share)}%`);
 }
 
+const KINDS = ["melanoma", "other"];
+
 function card(key, data, send) {
-  const effect = element("span", { className: `ma-effect ma-card-${key.raises ? "melanoma" : "other"}` }, key.raises ? "▲ raises the score" : "▼ lowers the score");
-  const words = element("div", {}, element("b", {}, key.name), element("span", {}, key.where), effect);
+  const effect = { className: `ma-effect ma-card-${KINDS[+!key.raises]}`, role: "img", ariaLabel: `${key.raises ? "Raises" : "Lowers"} the score` };
+  const words = element("div", {}, element("b", { title: effect.ariaLabel }, key.name, element("span", effect)), element("span", {}, key.where));
+  const bars = element("div", { className: "ma-bars" }, ...key.rates.map((share, side) => bar(KINDS[side], share)));
+  const head = { className: "ma-key-head", title: key.evidence, ariaPressed: key.id === data.chosen, onclick: () => send("picked", key.id) };
   const examples = key.examples.map(({ id, picture, title }) =>
     element("button", { className: "ma-tile", title, onclick: () => send("opened", id) }, element("img", { src: picture, alt: title })),
   );
-  const all = element("button", { className: "ma-more", ariaPressed: key.id === data.chosen, onclick: () => send("picked", key.id) }, key.more);
   return element(
     "div",
     { className: "ma-panel ma-key" },
-    element("div", { className: "ma-key-head" }, diagram(key), words),
-    element("div", { title: key.evidence }, element("small", {}, key.shown), bar("melanoma", key.bars[0]), bar("other", key.bars[1])),
-    key.contrary ? element("small", {}, key.contrary) : "",
+    element("button", head, diagram(key), words, bars),
     examples.length ? element("div", { className: "ma-examples" }, ...examples) : "",
-    key.more ? all : "",
   );
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
-  rootOf(parentElement, "ma-keys").replaceChildren(...data.cards.map((key) => card(key, data, setTriggerValue)));
+  const root = rootOf(parentElement, "ma-keys");
+  const classes = data.classes.map((name, side) => element("span", { className: `ma-card-${KINDS[side]}` }, name));
+  root.classList.toggle("ma-list", data.asList);
+  root.replaceChildren(...data.cards.map((key) => card(key, data, setTriggerValue)), element("small", { className: "ma-seen-in" }, "Seen in", ...classes));
 }

@@ -20,10 +20,11 @@ function listenIn3d(chart) {
   for (const name of ["plotly_hover", "plotly_click"]) chart.on(name, (event) => (chart.pointed = pointOf(event)));
   chart.on("plotly_unhover", () => (chart.pointed = null));
   chart.onpointerdown = (event) => (chart.pressed = event);
-  chart.onpointerup = async ({ x, y, target }) => {
+  chart.onpointerup = async ({ x, y, target, pointerType }) => {
     if (!chart.pressed || target.tagName !== "CANVAS" || Math.hypot(x - chart.pressed.x, y - chart.pressed.y) > 4) return;
-    // Plotly finds what is under the pointer while it draws the next frames.
-    for (let frame = 0; frame < 2; frame++) await new Promise(requestAnimationFrame);
+    // Plotly finds what is under a mouse while it draws the next frames. A finger has not hovered.
+    if (pointerType !== "mouse") target.dispatchEvent(new MouseEvent("mousemove", { clientX: x, clientY: y, bubbles: true }));
+    for (let frame = 0; frame < 3; frame++) await new Promise(requestAnimationFrame);
     if (chart.pointed) chart.send("clicked", chart.pointed);
   };
 }

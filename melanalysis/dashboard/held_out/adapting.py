@@ -24,9 +24,8 @@ def offers(study: Study, plan: Plan, evaluation: Evaluation) -> None:
         return
     if study.analysis("seen by a starter", lambda _: any(starter_of(cohort.kind).trained_on.among(cohort.lesions))):
         return
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.button("Adapt the starter instead", on_click=lambda: change_plan(model="adapted"), type="primary")
-        st.caption(f"{cases} {cohort.target.many} are few to learn from afresh.", width="stretch")
+    about = f"{cases} {cohort.target.many} are few to learn from afresh."
+    st.button("Few cases: adapt the starter", on_click=lambda: change_plan(model="adapted"), type="primary", help=about)
 
 
 def promise(study: Study, plan: Plan, evaluation: Evaluation) -> None:

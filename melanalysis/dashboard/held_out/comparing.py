@@ -66,14 +66,10 @@ def comparison(study: Study, plan: Plan, evaluation: Evaluation, others: list[st
 
 
 def elsewhere(study: Study, plan: Plan, evaluation: Evaluation, rule: Rule) -> None:
-    st.markdown(
-        "A threshold that holds here may not hold in another clinic. Train on all of this data set, and test there."
-    )
+    st.markdown("**On another data set.** A threshold that holds here may not hold in another clinic.")
     others = [other for other in store.stored_names() if other != study.name]
     if isinstance(evaluation.scorer, FrozenScorer):
-        st.info(
-            "A finished model is being tested on this data set already. Choose another in the sidebar to test it there."
-        )
+        st.caption("To test a finished model on another data set, choose that in the sidebar.")
         return
     if not (
         away := st.selectbox(

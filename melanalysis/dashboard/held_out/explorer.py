@@ -1,34 +1,46 @@
 """The threshold explorer. Every position of its slider is worked out beforehand, so the browser redraws by itself."""
 
 from collections.abc import Sequence
+from dataclasses import astuple
+from functools import partial
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard import components
-from melanalysis.dashboard.choices import change_plan, chosen
+from melanalysis.dashboard.choices import change_plan, chosen, remember, remembered
+from melanalysis.dashboard.gallery import open_lesion, show_opened
 from melanalysis.dashboard.held_out.in_a_clinic import risk_of
 from melanalysis.dashboard.study import Study
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
+from melanalysis.features import overlays
+from melanalysis.features.measuring import views
+from melanalysis.imaging.drawing import data_url
 from melanalysis.models.thresholds import Rule, RuleKind
-from melanalysis.reporting.figures.curves import BUDGETS, rates_figure, roc_figure, scores_figure
-from melanalysis.reporting.results import cancers_sentence, threshold_note, warning
+from melanalysis.reporting.figures.curves import BUDGETS, misses_figure, rates_figure, roc_figure, scores_figure
+from melanalysis.reporting.results import CAVEAT, design_sentences, threshold_note, warning
 from melanalysis.reporting.study_results import decision_sentence
 from melanalysis.storage.files import digest
 from melanalysis.storage.tables import finite, records
+
+_HELD, _SHOWN = 80, 10
+"""How many photographs the browser holds, and how many of the nearest misses among them it shows."""
 
 
 def explorer(
     study: Study, evaluation: Evaluation, rule: Rule, rivals: Sequence[Evaluation], saved: Evaluation | None
 ) -> Rule:
-    """Draw it, and return the rule on show. A click on a cell or a bar is left in the session under ``looking-at``.
+    """Draw it, and return the rule on show. A click on a cell or a bar changes ``looking_at``.
 
     ``saved`` is the same score at its saved threshold, if it has one that these lesions can test.
     """
     shown = (evaluation, saved, *rivals)
     prepared = study.analysis(("explorer", shown), lambda _: _prepare(evaluation, rivals, saved))
+    tiles = study.analysis(("strip", evaluation.scored), lambda _: _tiles(evaluation))
     values = [row["value"] for row in prepared["rules"][rule.kind]]
     rule = Rule(rule.kind, min(values, key=lambda value: abs(value - rule.value)))
     score = digest(repr((study.name, chosen().plan.scale)).encode())[:12]
@@ -40,7 +52,8 @@ def explorer(
         if new != rule and (current or not new.is_fixed):
             change_plan(rule=new)
         if current and sent["selection"] != looking_at():
-            st.session_state.update({"looking-at": sent["selection"], "view-of-thresholds": "Lesions"})
+            remember("looking-at", sent["selection"])
+            st.session_state["view-of-thresholds"] = "Lesions"
 
     state = {
         "rule": {"kind": rule.kind, "value": rule.value},
@@ -51,9 +64,10 @@ def explorer(
         prepared
         | state
         | {"risks": _risks(study, evaluation, prepared["rules"])}
-        | {"identity": str(hash(shown)), "scoreKey": score}
+        | {"identity": str(hash(shown)), "scoreKey": score, "tiles": tiles}
     )
-    components.mount("explorer", "explorer", data, changed=changed)
+    components.mount("explorer", "explorer", data, changed=changed, opened=partial(open_lesion, "strip"))
+    show_opened(study, "strip", scored=(evaluation, rule))
     return rule
 
 
@@ -73,7 +87,7 @@ def _risks(study: Study, evaluation: Evaluation, rules: dict[str, list[dict[str,
 
 def looking_at() -> dict[str, Any]:
     """Either ``{"outcome": ...}`` or ``{"positive": ..., "low": ..., "high": ...}``."""
-    return st.session_state.get("looking-at", {"outcome": "missed"})
+    return remembered("looking-at", None) or {"outcome": "missed"}
 
 
 def sweeps(evaluation: Evaluation) -> dict[RuleKind, pd.DataFrame]:
@@ -86,13 +100,38 @@ def sweeps(evaluation: Evaluation) -> dict[RuleKind, pd.DataFrame]:
     return {kind: evaluation.sweep(kind, steps).rename(columns={"budget": "value"}) for kind, steps in values.items()}
 
 
-def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[dict[str, Any]]:
-    def described(row: dict[str, Any]) -> dict[str, Any]:
-        point = evaluation.point_in(Rule(kind, row["value"]), row)
-        words = {"note": threshold_note(evaluation, point), "cancers": cancers_sentence(point)}
-        return finite({name: value for name, value in row.items() if name.count("_") < 2}) | words
+def _sample(evaluation: Evaluation) -> np.ndarray:
+    """The rows whose photographs the browser holds: cases, evenly from the lowest score to the highest."""
+    scored = evaluation.scored
+    cases = np.flatnonzero(scored.positive & evaluation.tested.has_photographs)
+    ranked = cases[np.argsort(scored.scores[cases])]
+    return ranked[np.linspace(0, len(ranked) - 1, min(len(ranked), _HELD)).round().astype(int)]
 
-    return list(map(described, records(table)))
+
+def _tiles(evaluation: Evaluation) -> list[dict[str, str]]:
+    lesions = [evaluation.tested.by_id[key] for key in evaluation.scored.ids[_sample(evaluation)].tolist()]
+    return [
+        {"id": x.id, "picture": data_url(overlays.tile(view, 128)), "title": f"{NAMES[x.diagnosis or '']}, missed"}
+        for x, view in zip(lesions, views(lesions), strict=True)
+    ]
+
+
+def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[dict[str, Any]]:
+    sample = evaluation.scored[_sample(evaluation)]
+    margins = evaluation.thresholds(kind, table["value"])[sample.folds, 0].T - sample.scores
+
+    def described(row: dict[str, Any], short_by: np.ndarray) -> dict[str, Any]:
+        point = evaluation.point_in(Rule(kind, row["value"]), row)
+        missed = f"Other cancers not flagged: {point.other_cancers_missed:,} of {point.other_cancers:,}"
+        more = {
+            "note": threshold_note(evaluation, point),
+            "cancers": missed if point.other_cancers else "Misses by kind of cancer",
+            "kinds": [astuple(rate) for rate in point.sensitivity_by_diagnosis.values()],
+            "strip": [place for place in np.argsort(short_by).tolist() if short_by[place] >= 0][:_SHOWN],
+        }
+        return finite({name: value for name, value in row.items() if name.count("_") < 2}) | more
+
+    return list(map(described, records(table), margins))
 
 
 def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evaluation | None) -> dict[str, Any]:
@@ -102,14 +141,20 @@ def _prepare(evaluation: Evaluation, rivals: Sequence[Evaluation], saved: Evalua
     figures = {
         "roc": roc_figure(evaluation, rivals),
         "rates": rates_figure(evaluation),
-        "scores": scores_figure(evaluation),
+        "scores": scores_figure(evaluation).update_layout(height=235),
     }
+    if len(evaluation.sensitivity_by_diagnosis) > 1:
+        figures["misses"] = misses_figure(evaluation)
+    figures["roc"].update_layout(showlegend=bool(rivals), height=350 + 20 * len(rivals))
+    seen = f" {evaluation.already_seen:,} lesions that it has seen are left out." if evaluation.already_seen else ""
     return {
         "rules": rules,
         "figures": {name: figure.to_json() for name, figure in figures.items()},
         "target": evaluation.cohort.target._asdict(),
         "others": evaluation.cohort.others,
         "score": evaluation.title,
+        "synthetic": evaluation.tested.synthetic,
         "auc": str(evaluation.auc),
-        "warning": warning(evaluation),
+        "warning": warning(evaluation) + seen,
+        "design": f"{design_sentences(evaluation)} {CAVEAT}",
     }

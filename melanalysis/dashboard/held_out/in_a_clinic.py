@@ -5,9 +5,9 @@ from dataclasses import replace
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import bound, change_plan
+from melanalysis.dashboard.choices import bound, change_plan, chosen
 from melanalysis.dashboard.components import plot
-from melanalysis.dashboard.held_out.scores import USUAL_PREVALENCE, plan_on
+from melanalysis.dashboard.held_out.scores import USUAL_PREVALENCE
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets.targets import MELANOMA
@@ -22,7 +22,7 @@ from melanalysis.reporting.study_results import clinic_lines, decision_sentence
 
 def risk_of(study: Study, evaluation: Evaluation) -> Risk:
     lines = study.analysis(("risk", evaluation), lambda _: api.risk(evaluation, 0.5))
-    return replace(lines, prevalence=plan_on(study).prevalence or USUAL_PREVALENCE)
+    return replace(lines, prevalence=chosen().plan.prevalence or USUAL_PREVALENCE)
 
 
 def clinic(study: Study, evaluation: Evaluation, rule: Rule) -> None:

@@ -43,7 +43,7 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
             "curves",
             study.dataset.synthetic,
         )
-    scored_gallery(study, evaluation, rows, "outcome-lesions")
+    scored_gallery(study, evaluation, rule, rows, "outcome-lesions")
     aside = scores[scores["outcome"] == "set aside"].sort_values("score", ascending=False)
     if len(aside):
         flagged = aside.groupby("diagnosis")["above_threshold"].agg(["sum", "size"])
@@ -52,23 +52,18 @@ def outcomes(study: Study, evaluation: Evaluation, rule: Rule) -> None:
         ]
         st.markdown(f"**Set aside**, and counted in none of the figures above: {'; '.join(parts)}.")
         if st.toggle("Show the lesions set aside"):
-            scored_gallery(study, evaluation, aside, "aside-lesions")
-
-
-def by_subgroup(study: Study, evaluation: Evaluation, rule: Rule) -> None:
-    ways = evaluation.tested.variables.usable
-    by = st.selectbox("Results by", ways, width=280, **kept("subgroup", ways[0], ways))
-    subgroups_section(study, evaluation, rule, by)
+            scored_gallery(study, evaluation, rule, aside, "aside-lesions")
 
 
 def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str) -> None:
     """The sentence, the forest plot, and a table whose rows open their lesions."""
     subgroups = study.analysis(("subgroups", evaluation, rule, by), lambda _: api.by_subgroup(evaluation, by, rule))
     table = subgroups.table
-    st.markdown(plain(subgroups))
     plot(forest_figure(subgroups), f"forest-{by}")
-    st.caption(f"In brackets, {subgroups.target.many} / other lesions. Held out, with 95% intervals.")
-    with st.expander("The figures. Tick a row for its lesions"):
+    st.markdown(plain(subgroups).partition(". ")[0].rstrip(".") + ".")
+    with st.expander("The figures and their lesions"):
+        st.markdown(plain(subgroups))
+        st.caption(f"At {rule}. In brackets, {subgroups.target.many} / other lesions. Tick a row for its lesions.")
         picked = st.dataframe(
             subgroups_table(subgroups),
             hide_index=True,
@@ -87,6 +82,7 @@ def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str)
         scored_gallery(
             study,
             evaluation,
+            rule,
             scores[scores["part"] == table.index[min(row, len(table) - 1)]].sort_values("score"),
             f"part-lesions-{by}",
         )
@@ -96,7 +92,7 @@ def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.Dat
     """The lesions behind the chosen cell or bar, those furthest on the wrong side first."""
     selection, cohort = looking_at(), evaluation.cohort
     if outcome := selection.get("outcome"):
-        return outcome_titles(cohort)[outcome], with_outcome(scores, outcome)
+        return _outcome_titles(cohort)[outcome], with_outcome(scores, outcome)
     low, high, positive = selection["low"], selection["high"], selection["positive"]
     within = scores["score"].between(low, high, inclusive="both" if high >= evaluation.score_steps(1)[-1] else "left")
     rows = scores[within & (evaluation.scored.positive if positive else evaluation.scored.negative)]
@@ -104,7 +100,7 @@ def _selected(evaluation: Evaluation, scores: pd.DataFrame) -> tuple[str, pd.Dat
     return f"{whose.capitalize()} scoring {low:.3g} to {high:.3g}", rows.sort_values("score")
 
 
-def outcome_titles(cohort: Cohort) -> dict[str, str]:
+def _outcome_titles(cohort: Cohort) -> dict[str, str]:
     many, others = cohort.target.many.capitalize(), f"{cohort.others.capitalize()} lesions"
     return {
         "missed": f"{many} missed",
@@ -114,7 +110,7 @@ def outcome_titles(cohort: Cohort) -> dict[str, str]:
     }
 
 
-def scored_gallery(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key: str) -> None:
+def scored_gallery(study: Study, evaluation: Evaluation, rule: Rule, rows: pd.DataFrame, key: str) -> None:
     if rows.empty:
         st.caption("None, at this threshold.")
         return
@@ -141,7 +137,7 @@ def scored_gallery(study: Study, evaluation: Evaluation, rows: pd.DataFrame, key
         row = rows.loc[lesion.id]
         return f"{row['score']:.3g}, {'above' if row['above_threshold'] else 'not above'} {row['threshold']:.3g}"
 
-    gallery(study, lesions, key, caption, draw)
+    gallery(study, lesions, key, caption, draw, scored=(evaluation, rule))
 
 
 def _in_yellow(evaluation: Evaluation, picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:

@@ -7,8 +7,7 @@ import streamlit as st
 from melanalysis import api
 from melanalysis.api.studies import analyses
 from melanalysis.dashboard.choices import bound, change_plan
-from melanalysis.dashboard.frame import link
-from melanalysis.dashboard.held_out.scores import plan_on, planned, score_box
+from melanalysis.dashboard.held_out.scores import plan_on, planned
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
 from melanalysis.evaluation.covariates import refusal
@@ -34,31 +33,17 @@ def whole_plan(study: Study) -> Plan:
     )
 
 
-def plan_controls(study: Study) -> Plan:
-    def columns(label: str, name: str, titles: list[str], about: str | None = None) -> None:
-        shown = bound(f"study-{name}", list(getattr(plan, name)), lambda new: change_plan(**{name: tuple(new)}))
-        st.multiselect(label, titles, placeholder="Columns", help=about, **shown)
-
-    places = st.columns(4)
-    with places[0]:
-        score_box(study)
+def column_picker(study: Study, name: str, label: str, about: str | None = None) -> None:
+    """For the plan's "with_", "by" or "readers"."""
     plan = whole_plan(study)
-    with places[1]:
-        columns("Does it add anything to", "with_", _covariates(study, plan))
-    with places[2]:
-        columns("Subgroups", "by", study.cohort.variables.usable)
-    with places[3]:
-        about = "Calls, ratings or a checklist's total, in which higher is more suspicious."
-        columns("Against readers", "readers", _readers(study, plan), about)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        if study.dataset.has_both_kinds:
-            shown = bound("study-kinds", plan.both_kinds, lambda on: change_plan(both_kinds=on))
-            st.toggle("Compare clinical with dermoscopic photographs", **shown)
-        with st.popover("Missing a column?", type="tertiary"):
-            st.markdown("\n".join(f"- {plain(why_not)}" for why_not in _refusals(study).values() if why_not))
-    if waiting := list(dict.fromkeys(question.title for question in study.dataset.questions)):
-        link("Data", f"Not used until you answer a question: {plain(', '.join(waiting))}")
-    return plan
+    titles = {"with_": _covariates(study, plan), "by": study.cohort.variables.usable, "readers": _readers(study, plan)}
+    shown = bound(f"study-{name}", list(getattr(plan, name)), lambda new: change_plan(**{name: tuple(new)}))
+    st.multiselect(label, titles[name], placeholder="Columns", help=about, width=480, **shown)
+
+
+def missing_columns(study: Study) -> None:
+    with st.popover("Missing a column?", type="tertiary"):
+        st.markdown("\n".join(f"- {plain(why_not)}" for why_not in _refusals(study).values() if why_not))
 
 
 def analyses_of(study: Study, plan: Plan) -> Analyses:

@@ -39,6 +39,8 @@ def readers_section(study: Study, reader: Reader) -> None:
             )
         st.caption(f"Choose one to see its lesions. {CAUGHT_NOTE}")
     if (chosen := st.session_state.get("caught")) in cells:
-        scored_gallery(study, reader.evaluation, cells[chosen].sort_values("score"), "caught-lesions")
+        scored_gallery(
+            study, reader.evaluation, reader.evaluation.rule, cells[chosen].sort_values("score"), "caught-lesions"
+        )
     if len(reader.each) > 1:
         st.dataframe(study.analysis(("readers", reader), lambda _: readers_table(reader)), hide_index=True)

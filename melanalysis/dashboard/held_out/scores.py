@@ -76,34 +76,34 @@ def planned(study: Study, plan: Plan) -> Evaluation:
 def score_box(study: Study) -> None:
     def change(name: str) -> None:
         change_plan(model=name)
-        st.session_state.pop("looking-at", None)
+        remember("looking-at", None)
 
     titles, shown = score_titles(study), bound("score", plan_on(study).model or None, change)
     about = (
-        "The graded score uses colour alone, and the ABCD score adds shape and texture. "
-        "Percent melanoma colour and the tree are the papers' own. With few lesions, adapt a starter."
+        "The graded score uses colour alone. Percent melanoma colour and the tree are the papers' own. "
+        "With few lesions, adapt a starter."
     )
-    st.selectbox("Score", titles, format_func=titles.__getitem__, help=about, placeholder="Choose a column", **shown)
+    shown |= {"help": about, "placeholder": "Choose a column", "width": 340}
+    st.selectbox("Score", titles, format_func=titles.__getitem__, **shown)
     if not st.session_state["score"]:
         st.info("Choose the column that holds the score." if titles else "No column holds numbers or calls to test.")
         st.stop()
 
 
-def score_picker(study: Study) -> list[str]:
+def overlay_picker(study: Study) -> list[str]:
     """Returns the scores whose curves are overlaid."""
-    titles, (left, right) = score_titles(study), st.columns(2)
-    with left:
-        score_box(study)
+    titles = score_titles(study)
     plan, overlaid = plan_on(study), [name for name in remembered("rivals", []) if name in titles]
-    right.multiselect(
-        "Overlay on the ROC curve",
+    st.multiselect(
+        "Overlay",
         titles,
         format_func=titles.__getitem__,
         max_selections=4,
         placeholder="Other scores",
+        width=340 if overlaid else 180,
         **bound("rivals", overlaid, partial(remember, "rivals")),
     )
     picked = (replace(plan, model=name).scoring["features"] for name in (plan.model, *overlaid))
     if not all(feature_paper.errors(features or NINETEEN) for features in picked):
-        st.caption(":orange-badge[Exploratory] The tree's features were picked on these lesions, which flatters it.")
+        st.badge("Exploratory", color="orange", help="The tree's features were picked on these lesions.")
     return [name for name in overlaid if name != plan.model]

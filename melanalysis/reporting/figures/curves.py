@@ -1,12 +1,14 @@
 """What a threshold costs: the ROC curve, the paper's two rate curves, and the scores themselves."""
 
 import html
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import plotly.graph_objects as go
 
+from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.reporting.figures.style import ACCENT, MELANOMA, NEUTRAL, OTHERS, figure, heading, whiskers
 
@@ -57,6 +59,22 @@ def roc_figure(evaluation: Evaluation, rivals: Sequence[Evaluation] = ()) -> go.
         yaxis={"title": f"Sensitivity ({many} found)", **_PERCENT},
         height=360 + 20 * len(rivals),
     )
+
+
+def misses_figure(evaluation: Evaluation) -> go.Figure:
+    """The share of each kind of cancer that is not flagged, whether or not it is looked for."""
+    rates, counts = evaluation.sensitivity_by_diagnosis, Counter(evaluation.diagnoses)
+    found = np.array([[rate.value, rate.low, rate.high] for rate in rates.values()]).T * 100
+    bars = go.Bar(
+        x=(100 - found[0]).tolist(),
+        y=[f"{NAMES[name]} ({counts[name]:,})" for name in rates],
+        error_x=whiskers((found[0] - found[1]).tolist(), (found[2] - found[0]).tolist(), NEUTRAL),
+        orientation="h",
+        marker={"color": [MELANOMA if name in evaluation.tested.target.diagnoses else "#b4b9c0" for name in rates]},
+        hovertemplate="%{x:.0f}% missed<extra></extra>",
+    )
+    axes = {"xaxis": {"title": "Missed", **_PERCENT, "range": [0, 102]}, "yaxis": {"autorange": "reversed"}}
+    return figure([bars], evaluation.tested.synthetic, height=235, margin={"t": 8}, **axes)
 
 
 def rates_figure(evaluation: Evaluation) -> go.Figure:

@@ -22,7 +22,11 @@ LAB_TO_XYZ = [1, 2, 0]
 
 
 def graded_figure(
-    graded_map: GradedMap, part: str = "rim", skin: Sequence[float] | None = None, lesion: Histogram | None = None
+    graded_map: GradedMap,
+    part: str = "rim",
+    skin: Sequence[float] | None = None,
+    lesion: Histogram | None = None,
+    lit: Sequence[int] = (),
 ) -> go.Figure:
     """The colours that lesions have, as boxes: the more lesions, the larger the box.
 
@@ -34,6 +38,8 @@ def graded_figure(
         Red, green and blue. The boxes then show their true colour on this skin, and not their weight.
     lesion
         One lesion's counts in the graded bins. The boxes are then its own colours, sized by the area that they cover.
+    lit
+        Bins to pick out. The others shrink.
     """
     if part not in PARTS:
         raise MelanalysisError(f"There is no part “{part}”. Choose from: {', '.join(PARTS)}.")
@@ -47,6 +53,7 @@ def graded_figure(
     own = graded_bins.part_of(bins) == number
     bins, amounts = bins[own], amounts[own]
     sizes = WIDTHS[number] * (0.25 + 0.68 * np.sqrt(amounts / amounts.max(initial=1e-9)))[:, None]
+    sizes = sizes * np.where(np.isin(bins, lit) | (not lit), 1, 0.3)[:, None]
     mesh = cubes(graded_bins.colours_of(bins)[:, LAB_TO_XYZ], sizes[:, LAB_TO_XYZ])
     corners = bins.repeat(8)
     reach = max(0.01, float(np.percentile(np.r_[0, np.abs(graded_map.weights[graded_map.bins])], 97)))
@@ -81,7 +88,7 @@ def graded_figure(
         scene=_scene(graded_bins.colours_of(np.r_[alike, bins]), WIDTHS[number], reference, walls=skin is not None),
         margin={"l": 0, "r": 0, "t": 0, "b": 0},
         showlegend=False,
-        height=540,
+        height=500,
     )
 
 

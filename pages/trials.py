@@ -1,26 +1,33 @@
-"""The first paper's trials, beside its own figures."""
+"""Trials: the first paper's trials, beside its own figures."""
 
 import pandas as pd
 import streamlit as st
 
 from melanalysis.dashboard.choices import kept
-from melanalysis.dashboard.frame import download
+from melanalysis.dashboard.frame import answer, download, page
+from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
 from melanalysis.evaluation.trials import PAPER, PAPER_BUDGET, PAPER_NOTE, Trials
 from melanalysis.models.thresholds import Rule
+from melanalysis.reporting.notebooks import trials_cells
 
 _RULES = {"Equal rates": Rule(), "20% budget": PAPER_BUDGET}
 
 
 def trials_table(study: Study) -> None:
-    study = study.of_one_kind.for_melanoma
-    st.subheader(f"The colour paper's own experiment: {study.settings.trials} trials", anchor=False)
-    st.caption(
-        f"Percent melanoma colour, trained on {study.settings.training_share:.0%} and tested on the rest, "
-        f"with 95% intervals. {PAPER_NOTE}"
-    )
     trials = study.trials
-    st.table(study.analysis("averages", lambda _: _averages(trials)), hide_index=True, border="horizontal")
+    answer(f"Percent melanoma colour, in {study.settings.trials} random trials: AUC **{trials.auc}**.")
+    st.container(key="averages").table(
+        study.analysis("averages", lambda _: _averages(trials)), hide_index=True, border="horizontal"
+    )
+    with st.expander("Trial by trial"):
+        share = f"Trained on {study.settings.training_share:.0%} and tested on the rest, with 95% intervals."
+        st.caption(f"{share} {PAPER_NOTE}")
+        trial_by_trial(study, trials)
+    notebook_button(study, "Trials", trials_cells())
+
+
+def trial_by_trial(study: Study, trials: Trials) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         name = st.segmented_control(
             "Trial by trial",
@@ -57,5 +64,8 @@ def _averages(trials: Trials) -> pd.DataFrame:
             title = f"**{name}**" if evaluation is trials else ""
             rows.append((title, source, point.sensitivity.percent(), point.specificity.percent(), str(evaluation.auc)))
         rows.append(("", "The paper", f"{PAPER[rule]['sensitivity']:.1%}", f"{PAPER[rule]['specificity']:.1%}", ""))
-    others = f"Specificity ({trials.cohort.others} not flagged)"
-    return pd.DataFrame(rows, columns=["Threshold", "Average of", "Sensitivity (melanomas found)", others, "AUC"])
+    return pd.DataFrame(rows, columns=["Threshold", "Average of", "Sensitivity", "Specificity", "AUC"])
+
+
+with page("Trials", needs="melanomas") as study:
+    trials_table(study)
