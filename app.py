@@ -107,7 +107,7 @@ def home() -> None:
                 graded_answer(source)
         next_steps(study)
         if study.dataset.synthetic:
-            with st.expander("Download real photographs", icon=":material/download:"):
+            with st.container(border=True):
                 offers()
         if study.dataset.has_photographs:
             method(study)

@@ -90,15 +90,17 @@ def colour_map(page):
     appear(page, "Colour map")
     timed(page, "Graded map: click a bin", *(partial(click_plot, "bins", shift) for shift in (0, 12, -12)))
     timed(page, "Graded map: part", *clicks(page, "radio", "Core variegation", "Rim variegation", re.compile("^Core$")))
-    timed(page, "Graded map: true colour", *clicks(page, "radio", "True colour", "Weight"))
+    timed(page, "Graded map: key colour", *(page.locator(".ma-key-head").nth(place).click for place in (1, 0)))
     timed(page, "Graded map: overlay", *clicks(page, "radio", "Heat map", "These pixels"))
     timed(page, "Between the two maps", *[page.get_by_text("The paper's map", exact=True).first.click] * 3)
-    passes, level = page.get_by_role("slider").first, page.get_by_role("slider").last
+    passes, level = (page.get_by_role("slider", name=name) for name in ("Extrapolation", "− skin"))
     timed(page, "Colour map: click a bin", *(partial(click_plot, "bins", shift) for shift in (0, 9, -9)))
     timed(page, "Colour map: hide a class", *clicks(page, "button", "Benign", "Benign", "Melanoma", "Melanoma"))
-    timed(page, "Colour map: true colour", *clicks(page, "radio", "True colour", "Label", "True colour"))
+    press(page, "View")
+    timed(page, "Colour map: true colour", *[page.get_by_text("true colour").click] * 3)
     timed(page, "Colour map: skin tone", *(partial(tone, name) for name in SKIN_TONES))
-    press(page, "Label", "radio")
+    page.get_by_text("true colour").click()
+    page.keyboard.press("Escape")
     timed(page, "Colour map: extrapolation pass", *keys(passes, *["ArrowRight"] * 5))
     timed(page, "Colour map: to the last pass", *keys(passes, "End"))
     timed(page, "Colour map: between 3D and slices", *clicks(page, "radio", "Slices", "3D", "Slices"))
@@ -114,9 +116,11 @@ def thresholds(page):
 
 def features(page):
     appear(page, "Features")
-    timed(page, "Features: gallery page", *gallery_pages(page))
-    press(page, "Correlations", "tab")
+    press(page, "Options")
     timed(page, "Features: correlation cut-off", *keys(page.get_by_role("slider"), "Home", "End", "Home"))
+    page.keyboard.press("Escape")
+    press(page, "Each feature", "tab")
+    timed(page, "Features: gallery page", *gallery_pages(page))
 
 
 def analyse(page):
@@ -139,6 +143,7 @@ PAGES = {
     "Thresholds": thresholds,
     "Features": features,
     "Selection": partial(appear, name="Selection"),
+    "Trials": partial(appear, name="Trials"),
     "Study": partial(appear, name="Study"),
     "Analyse a photo": analyse,
     "Teach": teach,

@@ -18,7 +18,7 @@ from melanalysis.reporting.notebooks import colour_map_cells, starter_map_notebo
 
 def downloads(source: MapSource, colour_map: ColourMap | GradedMap) -> None:
     paper = isinstance(colour_map, ColourMap)
-    with st.popover("Download", type="tertiary", icon=":material/download:"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         if source.starter:
             offer_notebook(
                 "Colour map",
@@ -28,9 +28,9 @@ def downloads(source: MapSource, colour_map: ColourMap | GradedMap) -> None:
             )
         else:
             notebook_button(source.study, "Colour map", colour_map_cells(paper))
-        download("Every bin, as a table", colour_map.table, "bins", colour_map.synthetic)
+        download("Every bin", colour_map.table, "bins", colour_map.synthetic)
         st.download_button(
-            "The map, as a file",
+            "The map",
             colour_map.to_bytes,
             "colour-map.melmap" if paper else "graded-map.melmap",
             on_click="ignore",

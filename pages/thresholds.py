@@ -25,6 +25,7 @@ from melanalysis.dashboard.held_out.scores import (
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import StarterScores, Study
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets.practice import PRACTICE
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.comparison import are_paired
 from melanalysis.evaluation.held_out import Evaluation
@@ -47,9 +48,9 @@ def overlays(study: Study, plan: Plan, names: list[str]) -> dict[str, Evaluation
 
 
 @fragment
-def tuning(study: Study, whose: bool) -> None:
+def tuning(study: Study) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        if whose and is_real():
+        if study.name == PRACTICE and is_real():
             st.rerun()
         score_box(study)
         others, offered = overlay_picker(study), st.container(width="content")
@@ -100,9 +101,9 @@ def starters_scores(study: StarterScores) -> None:
 
 
 with page("Thresholds", marked=False, both_kinds=True) as study:
-    if study.dataset.synthetic and remembered("real-scores", True):
+    if study.name == PRACTICE and remembered("real-scores", True):
         marks(real := StarterScores.beside(study))
         starters_scores(real)
     else:
         marks(study)
-        tuning(study, study.dataset.synthetic)
+        tuning(study)

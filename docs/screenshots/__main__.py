@@ -11,14 +11,14 @@ from tests.browser.driving import Server, launch, press, select, visit
 
 # Each page's height, and what to do on it first.
 PAGES = {
-    "home": (535, None),
-    "data": (1180, lambda page: page.get_by_text("Add photographs").click()),
-    "borders": (980, None),
-    "colour_map": (1500, None),
-    "selection": (1000, lambda page: press(page, "Run the elimination")),
-    "analyse": (1200, lambda page: press(page, "Try one from")),
-    "teach": (1100, None),
-    "thresholds": (910, lambda page: select(page, "Score", "ABCD score")),
+    "home": (500, None),
+    "data": (900, lambda page: page.get_by_text("Add photographs").click()),
+    "borders": (900, None),
+    "colour_map": (740, None),
+    "features": (820, None),
+    "analyse": (1100, lambda page: press(page, "Try one from")),
+    "teach": (900, None),
+    "thresholds": (820, lambda page: select(page, "Lesions", "Synthetic: the practice set's")),
 }
 
 with tempfile.TemporaryDirectory() as home, Server(home) as server, sync_playwright() as playwright:

@@ -1,9 +1,12 @@
+import json
 import shutil
+from dataclasses import asdict
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 import melanalysis as ma
+from melanalysis.dashboard.choices import Choices
 from melanalysis.features.clinical import CLINICAL_FEATURES
 from tests.browser.driving import CHROMIUM, PATIENCE, Server, launch
 
@@ -31,11 +34,12 @@ def page(browser):
 
 @pytest.fixture(scope="session")
 def practised_home(tmp_path_factory):
-    """A workspace in which the practice set has been drawn and measured, and nothing else done."""
+    """A workspace in which the practice set has been drawn and measured, and Thresholds set to show it."""
     home = tmp_path_factory.mktemp("practised")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("MELANALYSIS_HOME", str(home))
         CLINICAL_FEATURES.of(ma.measure("practice", against="all").lesions)
+    (home / "choices.json").write_text(json.dumps(asdict(Choices(controls={"real-scores": False}))))
     return home
 
 

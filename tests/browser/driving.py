@@ -105,6 +105,16 @@ def press(page, name, role="button"):
     settle(page)
 
 
+def opened(page, name):
+    """What a button opens, as text. It is shut again."""
+    page.get_by_role("button", name=name).first.click()
+    settle(page)
+    text = page.get_by_test_id("stPopoverBody").inner_text()
+    page.keyboard.press("Escape")
+    expect(page.get_by_test_id("stPopoverBody")).to_have_count(0)
+    return text
+
+
 def upload(page, files, name):
     """Import files on the Data page, as a new data set."""
     if not page.get_by_role("button", name="Import").is_visible():

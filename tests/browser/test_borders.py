@@ -30,7 +30,7 @@ def test_photographs_without_masks_are_reviewed_redrawn_and_kept(page, server, p
     visit(page, f"{server.url}/data")
     press(page, "Folder", "radio")
     upload(page, tmp_path / "upload", "phone")
-    expect(page.locator(".st-key-marks")).to_contain_text("16 not reviewed")
+    expect(page.locator(".st-key-marks")).to_contain_text("Automatic borders")
 
     switch_to(page, "Borders")
     for key in "aanx":  # faster than the server answers

@@ -1,6 +1,7 @@
 """The Colour map page, and the 3D plot that both maps draw into."""
 
 import io
+import re
 
 import numpy as np
 import pytest
@@ -12,7 +13,7 @@ import melanalysis as ma
 from melanalysis.dashboard.components import script_of
 from melanalysis.evaluation.bin_evidence import bin_at
 from melanalysis.reporting.figures.style import MELANOMA, rgb
-from tests.browser.driving import camera, chart, click_at, middle, press, select, settle, switch_to, visit
+from tests.browser.driving import camera, chart, click_at, middle, opened, press, select, settle, switch_to, visit
 from tests.samples import histogram
 
 SHOW = """([figure, name]) => {
@@ -84,6 +85,18 @@ def test_each_bin_of_a_merged_face_can_be_clicked_and_is_saved_in_its_colour(pag
     assert colour / colour.max() == pytest.approx(np.divide(rgb(MELANOMA), 216), abs=0.1)
 
 
+def test_a_tap_chooses_a_bin(page, show):
+    colour_map = ma.ColourMap.fit([histogram({(65, 63, 63): 1}), histogram({(61, 63, 63): 1})], np.array([True, False]))
+    facing = {"eye": {"x": 2, "y": 0, "z": 0}, "center": {"x": 0, "y": 0, "z": 0}}
+    x, y = middle(show(ma.plot(colour_map).update_layout(scene_camera=facing)))
+    finger = page.context.new_cdp_session(page)
+    finger.send("Emulation.setTouchEmulationEnabled", {"enabled": True})
+    finger.send("Input.dispatchTouchEvent", {"type": "touchStart", "touchPoints": [{"x": x + 9, "y": y + 9}]})
+    finger.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    point = page.wait_for_function("window.clicked").json_value()
+    assert np.unravel_index(bin_at(colour_map, [point[axis] for axis in "xyz"]), (128,) * 3) == (65, 63, 63)
+
+
 def test_true_colours_are_not_tinted_by_the_weights_shown_before(show):
     graded_map = ma.load_model("clinical").graded_map
     true_colour = ma.plot(graded_map, skin=(200, 160, 140))
@@ -96,11 +109,10 @@ def test_true_colours_are_not_tinted_by_the_weights_shown_before(show):
 def test_the_first_start_shows_real_colours_and_gives_them_unmarked(page, server):
     for address in ("", "/colour_map"):
         visit(page, server.url + address)
-        expect(page.locator(".st-key-answer")).to_contain_text("blue-grey")
-        expect(page.locator(".st-key-trust")).to_contain_text("Trained without MILK10k")
-        assert page.locator(".ma-key").first.bounding_box()["y"] < 500
+        expect(page.locator(".ma-keys")).to_contain_text("Blue-grey")
+        assert "Trained without MILK10k" in opened(page, "Details")
     expect(page.get_by_text("Synthetic")).to_have_count(0)
-    for name in ("Every bin, as a table", "Download as notebook"):
+    for name in ("Every bin", "Download as notebook"):
         with page.expect_download() as saved:
             page.get_by_role("button", name=name).click()
         assert "synthetic" not in saved.value.path().read_text()
@@ -119,23 +131,25 @@ def test_camera_colouring_pass_and_bin_survive_a_reload(page, server, paper):
         expect(page.get_by_text("pass 1 of 10")).to_be_visible()
     else:
         press(page, "Core variegation", "radio")
-    press(page, "True colour", "radio")
+    press(page, "View")
+    page.get_by_text("true colour").click()
+    settle(page)
+    page.keyboard.press("Escape")
     plot, card = chart(page, "bins"), page.locator(".st-key-chosen-bin")
-    first_bin, start = card.inner_text(), camera(plot)
+    first_bin, start = card.all_inner_texts(), camera(plot)
     turn(page, plot)
     turned = camera(plot)
     assert turned != start
-    assert card.inner_text() == first_bin
+    assert card.all_inner_texts() == first_bin
     click_at(page, *middle(plot))
-    expect(card).not_to_have_text(first_bin, use_inner_text=True)
-    chosen = card.inner_text()
+    assert [chosen := card.inner_text()] != first_bin
     assert camera(plot) == pytest.approx(turned, abs=0.02)
 
     page.reload()
     settle(page)
     plot = chart(page, "bins")
     expect(card).to_have_text(chosen, use_inner_text=True)
-    expect(page.get_by_role("radio", name="True colour")).to_be_checked()
+    assert plot.evaluate("chart => chart.layout.scene.xaxis.showbackground")  # as only true colours have
     expect(page.get_by_text("pass 1 of 10")).to_have_count(int(paper))
     assert camera(plot) == pytest.approx(turned, abs=0.02)
     plot.get_by_role("button", name="Reset the view").click()
@@ -147,7 +161,14 @@ def test_a_key_colour_opens_its_lesions_and_their_heat_maps(page, server):
     visit(page, f"{server.url}/colour_map")
     select(page, "Map of", "“practice”")
     key = ma.train("practice", model="graded").key_colours[0]
-    press(page, f"All {sum(key.holders)} lesions with it")
+    sizes = "chart => JSON.stringify(chart.data[0].x)"
+    whole = chart(page, "bins").evaluate(sizes)
+    press(page, key.name.capitalize())
+    expect(page.locator(".st-key-chosen-colour")).to_contain_text(f"{key.holders[0]} of 48 melanomas")
+    expect(chart(page, "bins")).to_have_attribute("data-drawn", re.compile("[3-9]"))
+    assert chart(page, "bins").evaluate(sizes) != whole
+    page.reload()
+    expect(page.locator(".ma-key-head").first).to_have_attribute("aria-pressed", "true")
     tile, pictures = page.locator(".st-key-key-lesions .ma-tile img").first, set()
     for overlay in ("Photograph", "These pixels", "Heat map"):
         press(page, overlay, "radio")
@@ -169,7 +190,7 @@ def test_switching_in_haste_and_leaving_throws_nothing(page, server):
         for name in ("Slices", "3D", "Slices"):
             page.get_by_role("radio", name=name).click()
             page.wait_for_timeout(pause)
-        select(page, "Map of", "Starter: real dermoscopic photographs")
+        select(page, "Map of", "Dermoscopy starter")
         toggle_map(page)
         page.wait_for_timeout(pause)
         switch_to(page, "Data")
@@ -178,7 +199,7 @@ def test_switching_in_haste_and_leaving_throws_nothing(page, server):
 
 def test_an_open_lesion_stays_open_when_the_page_runs_again(page, server):
     """As it does when background work ends. Here a switch behind the dialog makes it run."""
-    visit(page, f"{server.url}/data")
+    visit(page, f"{server.url}/selection")
     page.locator(".ma-tile").first.click()
     expect(page.get_by_role("dialog").get_by_text("Graded colour score")).to_be_visible()
     settle(page)

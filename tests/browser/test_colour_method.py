@@ -1,9 +1,11 @@
+import re
 import shutil
 
 import pytest
 from playwright.sync_api import expect
 
 import melanalysis as ma
+from melanalysis.resources import resource
 from tests.browser.driving import chart, click_at, middle, press, select, settle, switch_to, upload, visit
 
 
@@ -25,24 +27,29 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     expect(page.locator(".ma-tile")).to_have_count(18)
     expect(page.get_by_text("Synthetic data")).to_have_count(0)
 
-    switch_to(page, "Colour map")
+    switch_to(page, "Home")
     expect(page.locator(".st-key-answer")).to_contain_text("Melanoma is marked by black and blue-grey at the rim")
+    switch_to(page, "Colour map")
     auc = ma.evaluate(real_data / "waterloo").auc
-    expect(page.locator(".st-key-trust")).to_contain_text(f"{100 * auc.value:.0f} times in 100")
+    expect(page.locator(".st-key-trust")).to_contain_text(f"AUC {auc}")
     expect(page.locator(".ma-key .ma-tile")).to_have_count(6)
-    expect(page.locator(".st-key-two-maps")).to_contain_text(f"graded map {auc}, the paper's map 0.5")
+    press(page, "Details")
+    expect(page.get_by_test_id("stPopoverBody")).to_contain_text(f"graded map {auc}, the paper's map 0.5")
+    page.keyboard.press("Escape")
 
     switch_to(page, "Thresholds")
     assert counts(page) == expected_counts(ma.evaluate(real_data / "waterloo", budget=0.2))
     slider = page.locator(".ma-explorer input").bounding_box()
     y = slider["y"] + slider["height"] / 2
     page.mouse.move(slider["x"] + 0.2 * slider["width"], y)
+    strip = page.locator(".ma-strip").inner_html()
     page.mouse.down()
     page.mouse.move(slider["x"] + 0.6 * slider["width"], y, steps=5)
     budget = int(page.locator(".ma-explorer output").inner_text().rstrip("%"))
     tuned = ma.evaluate(real_data / "waterloo", budget=budget / 100)
     assert 55 < budget < 65
     assert counts(page) == expected_counts(tuned)  # with the button still down
+    assert page.locator(".ma-strip").inner_html() != strip
     page.wait_for_function(
         "found => Math.abs(document.querySelector('.ma-roc').data[1].y[0] - found) < 1e-6",
         arg=100 * tuned.sensitivity.value,
@@ -50,8 +57,8 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     page.mouse.up()
     press(page, "false alarms")
     expect(page.get_by_role("heading", name=f"lesions flagged: {tuned.point.flagged}")).to_be_visible()
-    page.locator(".ma-tile").first.click()
-    expect(page.get_by_role("dialog").get_by_text("by a map that never saw this lesion")).to_be_visible()
+    page.locator(".ma-strip .ma-tile").first.click()
+    expect(page.get_by_role("dialog")).to_contain_text(re.compile(r"Melanoma.*Graded colour score: .*, not above"))
 
     server.restart()
     visit(page, f"{server.url}/thresholds")
@@ -66,12 +73,17 @@ def first_start(home):
 @pytest.mark.slow
 def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start, server):
     visit(page, f"{server.url}/thresholds")
-    expect(page.get_by_text("Of 100 benign lesions")).to_be_visible()
-    press(page, "The paper's trials", "tab")
+    real = ma.evaluate(resource("data/clinical-scores.csv"), model="column:melanoma score", budget=0.2)
+    assert counts(page) == expected_counts(real) and 0.75 < real.auc.value < 0.81
+    expect(page.get_by_text("Synthetic data")).to_have_count(0)
+    switch_to(page, "Trials")
     expect(page.get_by_role("cell", name="84.6%").first).to_be_visible()
+    switch_to(page, "Thresholds")
+    select(page, "Lesions", "Synthetic: the practice set's")
     page.get_by_role("button", name="Threshold", exact=True).click()
     expect(page.get_by_text("Exploratory")).to_be_visible()
-    select(page, "Compare melanoma with", "All others, cancers too")
+    select(page, "Compared with", "Basal cell carcinoma")
+    page.keyboard.press("Escape")
     expect(page.get_by_text("Of 100 non-melanoma lesions")).to_be_visible()
 
     switch_to(page, "Colour map")
@@ -81,7 +93,7 @@ def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start,
     page.get_by_text("Training settings").click()
     page.get_by_role("spinbutton", name="Bin width").fill("8")
     press(page, "Train with these settings")
-    colours = len(ma.train("practice", bin_width=8, against="all").bins)
+    colours = len(ma.train("practice", bin_width=8, against="bcc").bins)
     expect(page.get_by_text(f"Of the {colours:,} colours")).to_be_visible()
     press(page, "Slices", "radio")
     before = page.locator(".st-key-chosen-bin").inner_text()
@@ -94,10 +106,10 @@ def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start,
     )
 
     page.reload()
-    for name in ("Data", "Home"):
-        switch_to(page, name)
-        expect(page.locator(".st-key-marks")).to_contain_text("Synthetic data")
-        expect(page.locator(".st-key-marks")).to_contain_text("bin width 8")
+    switch_to(page, "Data")
+    expect(page.locator(".st-key-marks")).to_contain_text("bin width 8")
+    switch_to(page, "Home")
+    expect(page.get_by_text("Synthetic data")).to_be_visible()
     expect(page.get_by_test_id("stImage")).to_have_count(4)
 
 

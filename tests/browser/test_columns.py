@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 import melanalysis as ma
 from melanalysis.reporting.study_results import added_sentence
-from tests.browser.driving import press, select, settle, switch_to, visit
+from tests.browser.driving import opened, press, select, settle, switch_to, visit
 
 
 def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_twin(page, server, practice, tmp_path):
@@ -61,5 +61,6 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
     page.keyboard.press("Escape")
     page.get_by_role("textbox", name="As", exact=True).fill("limb")
     page.keyboard.press("Enter")
-    expect(page.locator(".st-key-marks")).to_contain_text(f"loc is limb ({(codes == 2).sum()} left out)")
+    expect(page.locator(".st-key-marks")).to_contain_text("Filtered")
+    assert f"loc is limb ({(codes == 2).sum()} left out)" in opened(page, "melanomas, ")
     expect(page.get_by_test_id("stSidebar")).to_contain_text("loc=limb")

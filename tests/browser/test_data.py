@@ -25,16 +25,16 @@ def test_own_files_are_settled_corrected_kept_and_trained_on(page, server, pract
     expect(page.get_by_text("2 cannot be used yet")).to_be_visible()
     select(page, "“bösartig” (2 photographs)", "Melanoma")
     press(page, "Clinical", "radio")
-    expect(page.get_by_text("In use: 8 melanomas against 8")).to_be_visible()
+    expect(page.get_by_text("8 melanomas, 8 benign")).to_be_visible()
 
     page.locator(".ma-tile").first.click()
     press(page, "Exclude")
-    expect(page.get_by_text("In use: 7 melanomas against 8")).to_be_visible()
+    expect(page.get_by_text("7 melanomas, 8 benign")).to_be_visible()
     press(page, "Undo: Lesion excluded")
 
     server.restart()
     visit(page, f"{server.url}/data")
-    expect(page.get_by_text("In use: 8 melanomas against 8")).to_be_visible()
+    expect(page.get_by_text("8 melanomas, 8 benign")).to_be_visible()
     expect(page.locator(".st-key-questions")).to_have_count(0)
     for tab in ("Diagnoses and patients", "Data check", "Skipped"):
         press(page, tab, "tab")

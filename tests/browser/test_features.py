@@ -22,9 +22,9 @@ def click_on(page, key, x, y):
 def test_from_a_correlation_to_a_lesion(page, server, practice_cohort):
     study = ma.study(practice_cohort)
     visit(page, f"{server.url}/features")
-    expect(page.locator(".st-key-answer")).to_contain_text("picks out melanomas best on its own")
-    press(page, "Correlations", "tab")
+    expect(page.locator(".st-key-answer")).to_contain_text("repeat each other")
     click_on(page, "correlations", 15, 1)
+    page.reload()
     expect(page.get_by_text(f"r = {study.correlations().at['F2', 'F16']:.2f} (the paper").first).to_be_visible()
     expect(chart(page, "scatter").locator(".xtitle")).to_have_text(FEATURES["F2"].title)
     expect(chart(page, "scatter").locator(".ytitle")).to_have_text(FEATURES["F16"].title)
@@ -46,6 +46,7 @@ def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice
     press(page, "with these settings")
     expect(page.locator(".st-key-marks")).to_contain_text("folds 2")
     settle(page)
+    press(page, "Backward elimination", "tab")
     press(page, "Run the elimination")
     answer = page.locator(".st-key-answer")
     selection = ma.select(cohort)
@@ -61,18 +62,19 @@ def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice
     expect(page.get_by_text("Beside the paper's Table 9")).to_be_visible()
     rows = [branch for branch in ma.tree(cohort, thirteen).branches() if len(branch.path) <= 4]
     click_on(page, "tree", len(rows[-1].path), len(rows) - 1)
+    page.reload()
     expect(page.get_by_text(f"{rows[-1].rule()}:")).to_be_visible()
     names = [cohort.lesions[index].image.rpartition("/")[2] for index in rows[-1].members]
     expect(page.locator(".ma-tile small")).to_have_text(names[:6])
 
     switch_to(page, "Thresholds")
-    tree = "C4.5 tree, on the 13 features of the Selection page"
+    tree = "C4.5 tree, on 13 chosen features"
     for option, choice in ((FEATURES["F2"].title, {"model": "F2"}), (tree, {"model": "tree", "features": thirteen})):
         select(page, "Score", option)
         point = ma.evaluate(cohort, budget=0.2, **choice).point
         counts = (point.found, point.missed, point.flagged, point.cleared)
         expect(page.locator(".ma-cell b")).to_have_text([str(count) for count in counts])
-    select(page, "Overlay on the ROC curve", FEATURES["F1"].title)
+    select(page, "Overlay", FEATURES["F1"].title)
     page.keyboard.press("Escape")
     settle(page)
     auc = ma.evaluate(cohort, model="F1").auc.value

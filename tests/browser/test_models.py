@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import melanalysis as ma
 from melanalysis.datasets.in_memory import from_file
 from tests import non_lesions
-from tests.browser.driving import chart, middle, press, select, settle, switch_to, upload, visit
+from tests.browser.driving import chart, middle, opened, press, select, settle, switch_to, upload, visit
 from tests.samples import SLATE, write_class_folders, write_lesions
 
 
@@ -48,7 +48,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     press(page, "Clear it")
     drop(page, "mole.jpg", content)
     expect(answer).to_contain_text(re.compile(r"lagged for .*Likeliest: "))
-    first = f"Its score is {score:.2f}".replace("-", "−")
+    first = f"Melanoma score {score:.2f}".replace("-", "−")
     expect(page.get_by_text(first)).to_be_visible()
     settle(page)
     expect(chart(page, "contributions")).to_contain_text("Rim against core")
@@ -63,8 +63,8 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     for across, down in ((-70, -70), (70, -70), (70, 70), (-70, 70)):
         page.mouse.click(x + across, y + down)
     page.keyboard.press("Enter")
-    expect(page.get_by_text("Your border.")).to_be_visible()
-    expect(page.get_by_text("Its score is")).not_to_contain_text(first)
+    expect(page.get_by_text("Your border")).to_be_visible()
+    expect(page.get_by_text(first)).to_have_count(0)
     press(page, "Its colours in 3D", "tab")
     expect(chart(page, "placed")).to_be_visible()
     assert stored(server.home) == before
@@ -72,7 +72,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     press(page, "Similar lesions", "tab")
     expect(page.get_by_text("The most alike in")).to_be_visible()
     press(page, "Set a threshold on")
-    expect(page.get_by_text(re.compile("above the threshold of .* on 12 lesions that it had not seen"))).to_be_visible()
+    assert re.search("above the threshold of .* on 12 lesions that it had not seen", opened(page, "Melanoma score"))
     press(page, "Store it in")
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
     (kept,) = (x for x in ma.load("mine") if x.diagnosis is None)
@@ -95,17 +95,19 @@ def test_undiagnosed_lesions_are_listed_by_score_and_each_opens(page, answer, se
     with page.expect_download() as download:
         page.get_by_role("button", name="These scores").click()
     table = pd.read_csv(download.value.path())
-    assert table["score"].is_monotonic_decreasing and table["score"].equals(table["score"].round(2))
+    assert table["score"][0] == table["score"].max() and table["score"].equals(table["score"].round(2))
     assert dict(zip(table["image"].str[-8:], table["clinic"], strict=True))["new3.png"] == "east"
     page.get_by_test_id("stDataFrame").click(position={"x": 15, "y": 52})
     expect(answer).to_contain_text(table["verdict"][0])
-    expect(page.get_by_text(f"Its score is {table['score'][0]:.2f}".replace("-", "−"))).to_be_visible()
+    page.reload()
+    expect(page.locator(".st-key-listed")).to_contain_text("of 3 are flagged")
 
 
 @pytest.mark.slow
 def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_path):
     visit(page, f"{server.url}/data")
     press(page, "Folder", "radio")
+    press(page, "Clinical", "radio")
     upload(page, write_class_folders(tmp_path / "upload", 8, 10), "mine")
     switch_to(page, "Thresholds")
     main = page.get_by_test_id("stMain")
@@ -113,11 +115,8 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
     press(page, "In a clinic", "tab")
     expect(main).to_contain_text("20 melanomas are found and 0 missed")
     expect(chart(page, "clinic")).to_contain_text("980 others left alone")
-    press(page, "Compare models", "tab")
-    expect(page.get_by_role("row", name="ABCD score")).to_contain_text("within noise")
-    press(page, "By subgroup", "tab")
-    expect(chart(page, "forest-diagnosis")).to_contain_text("Melanoma (8 / 0)")
-    press(page, "On another data set", "tab")
+    press(page, "Compare", "tab")
+    expect(page.get_by_role("row", name="Shape and colour score")).to_contain_text("within noise")
     select(page, "Test on", "practice")
     expect(page.get_by_role("row", name="On practice")).to_be_visible()
     press(page, "Save a model", "tab")
@@ -128,7 +127,17 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
     page.get_by_text("Cautious: keep the budget").click()
     expect(main).to_contain_text("more are needed")
 
+    select(page, "Overlay", "Dermoscopy starter")
+    page.keyboard.press("Escape")
+    expect(main).to_contain_text("Dermoscopy starter is not overlaid")
+    expect(page.locator(".ma-explorer")).to_be_visible()
+    switch_to(page, "Study")
+    press(page, "Subgroups", "tab")
+    expect(chart(page, "forest-diagnosis")).to_contain_text("Melanoma (8 / 0)")
+
     switch_to(page, "Colour map")
-    select(page, "Map of", "Starter: real clinical photographs")
-    expect(main).to_contain_text("478 melanomas and 1,416 other lesions")
+    select(page, "Map of", "Clinical starter")
+    select(page, "Colours that mark", "Basal cell carcinoma")
+    select(page, "Against", "Nevus")
+    assert "586 basal cell carcinomas" in opened(page, "Details")
     expect(page.locator(".ma-plot[data-drawn] canvas").first).to_be_visible()

@@ -16,7 +16,7 @@ from melanalysis.datasets import store
 from melanalysis.evaluation.plan import Plan
 from melanalysis.models import kept
 from melanalysis.reporting.figures.curves import BUDGETS
-from tests.browser.driving import pick_option, press, select, settle, switch_to, upload, visit
+from tests.browser.driving import opened, pick_option, press, select, settle, switch_to, upload, visit
 from tests.notebooks import cell_values
 from tests.samples import score_sheet
 
@@ -59,15 +59,15 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         ("Graded colour score", "graded", "False-positive budget"),
         ("Percent melanoma colour", "colour", "Equal rates"),
         ("C4.5 tree", "tree", "False-positive budget"),
-        ("ABCD score", "abcd", "Target sensitivity"),
-        ("Deep score", "deep", "False-positive budget"),
+        ("Shape and colour score", "abcd", "Target sensitivity"),
+        ("Shape and colour score with image network", "deep", "False-positive budget"),
         ("Graded colour score", "graded", "Threshold"),
         ("Border irregularity (F1)", "F1", "Equal rates"),
         ("Clinical starter", "clinical", "False-positive budget"),
         ("Kept model", clinics, "Saved threshold"),
     ]
     visit(page, f"{server.url}/thresholds")
-    press(page, "On another data set", "tab")
+    press(page, "Compare", "tab")
     for title, model, button in choices:
         select(page, "Score", title)
         page.locator(".ma-kinds").get_by_role("button", name=button, exact=True).click()
@@ -123,6 +123,7 @@ def test_every_way_in_agrees_on_a_table_alone_and_on_both_targets(page, server, 
 
     select(page, "Data set", "audit")
     switch_to(page, "Study")
+    press(page, "Comparisons", "tab")
     select(page, "Against readers", "reader a")
     page.keyboard.press("Escape")
     reader = ma.compare_reader(ma.evaluate("audit", target="cancer", budget=0.2), "reader a")
@@ -152,12 +153,14 @@ def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page,
     visit(page, f"{server.url}/thresholds")
     select(page, "Score", "Kept model")
     assert counts(page) == counts_of(ma.evaluate("here", model=clinics))
-    expect(page.locator(".ma-note")).to_contain_text("The 10% false-positive budget did not hold")
-    press(page, "Compare models", "tab")
+    expect(page.locator(".ma-warning")).to_contain_text("The 10% false-positive budget did not hold")
+    press(page, "Compare", "tab")
     expect(page.get_by_text("The others are shown at a 20% false-positive budget")).to_be_visible()
 
-    switch_to(page, "Home")
-    expect(page.get_by_text("that you chose: Kept model, at its saved threshold")).to_be_visible()
+    expect(page.get_by_text("It no longer holds")).to_be_visible()
+    switch_to(page, "Study")
+    press(page, "Report", "tab")
+    expect(page.get_by_text("Kept model, at its saved threshold")).to_be_visible()
     switch_to(page, "Thresholds")
     select(page, "Data set", "there")
     expect(page.get_by_test_id("stAlert")).to_contain_text("trained on all these photographs")
@@ -176,20 +179,28 @@ def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
     for _ in range(2):
         press(page, "Keep it for Analyse a photo")
     assert [path.name[:24] for path in (server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
+    page.get_by_role("combobox", name="Score").click()
+    expect(page.get_by_role("option", name="C4.5 tree, 45% budget")).to_be_attached()
 
 
 def test_long_work_can_be_cancelled_and_started_again(page, server):
-    visit(page, f"{server.url}/selection")
+    visit(page, f"{server.url}/selection?view=Backward elimination")
     page.get_by_role("button", name="Run the elimination").click()
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
+    press(page, "The tree", "tab")
+    press(page, "Pick by hand")
+    press(page, "Asymmetry (F2)")
+    expect(page.locator(".st-key-answer")).to_contain_text("A tree on 18 features")
+    page.keyboard.press("Escape")
+    press(page, "Backward elimination", "tab")
     page.get_by_role("button", name="Start again").click()
     expect(page.get_by_role("button", name="Cancel")).to_be_visible()
 
 
 def test_the_cut_off_reaches_the_headline_and_the_selected_features_keep_their_honest_error(page, clinics, server):
     visit(page, f"{server.url}/features")
-    press(page, "Correlations", "tab")
+    press(page, "Options")
     page.get_by_role("slider").press("End")
     expect(page.locator(".st-key-marks")).to_contain_text("correlation cutoff 1")
     settle(page)
@@ -198,7 +209,9 @@ def test_the_cut_off_reaches_the_headline_and_the_selected_features_keep_their_h
     expect(page.locator(".st-key-marks")).to_contain_text("correlation cutoff 0.9")
     settle(page)
 
+    page.keyboard.press("Escape")
     switch_to(page, "Selection")
+    press(page, "Backward elimination", "tab")
     press(page, "Run the elimination")
     error = re.search(r"errs on .*? of held-out", page.locator(".st-key-answer").inner_text())[0]
     expect(page.get_by_text("from |r| of 0.9")).to_be_visible()
@@ -213,8 +226,8 @@ def test_chosen_diagnoses_are_those_of_the_data_set(page, server, home, monkeypa
     store.store(replace(practice, photographs=tuple(without_nevi)), "no nevi")
     visit(page, f"{server.url}/thresholds?data=no nevi")
     select(page, "Compared with", "Seborrheic keratosis")
-    expect(page.get_by_text("48 melanomas against 20 benign lesions (20 seborrheic keratosis)")).to_be_visible()
     page.keyboard.press("Escape")
+    assert "against 20 benign lesions (20 seborrheic keratosis)" in opened(page, "48 melanomas, 20 benign")
     page.get_by_role("combobox", name="Compared with").click()
     expect(page.get_by_role("option", name="Vascular")).to_be_visible()
     expect(page.get_by_role("option", name="Nevus")).to_have_count(0)
@@ -235,7 +248,7 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
     select(page, "Data set", "there")
     expect(page.locator(".ma-control output")).to_have_text("30%")
     assert counts(page) == counts_of(ma.evaluate("there", budget=0.3))
-    select(other, "Score", "ABCD score")  # that tab still shows 20%
+    select(other, "Score", "Shape and colour score")  # that tab still shows 20%
     other.reload()
     expect(other.locator(".ma-control output")).to_have_text("20%")
     other.close()
@@ -243,7 +256,7 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
     expect(page.locator(".ma-control output")).to_have_text("30%")
     result = ma.evaluate("here", model="abcd", budget=0.3)
     assert counts(page) == counts_of(result)
-    expect(page.locator(".ma-warning")).to_contain_text(f"not flagged: {result.point.other_cancers_missed} of")
+    expect(page.locator(".ma-side")).to_contain_text(f"not flagged: {result.point.other_cancers_missed} of")
 
 
 def test_a_filter_reaches_the_chart_but_not_another_data_set(page, clinics, server):
@@ -252,6 +265,6 @@ def test_a_filter_reaches_the_chart_but_not_another_data_set(page, clinics, serv
     visit(page, f"{server.url}/data?view=Lesions")
     expect(page.locator(".ytick, .xtick").filter(has_text="Melanoma")).to_have_count(1)
     expect(page.locator(".ytick, .xtick").filter(has_text=re.compile("^Nevus"))).to_have_count(0)
-    visit(page, f"{server.url}/thresholds?view=On another data set")
+    visit(page, f"{server.url}/thresholds?view=Compare")
     select(page, "Test on", "there")
     expect(page.get_by_text("The filter applies to the training lesions alone.")).to_be_visible()

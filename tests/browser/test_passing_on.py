@@ -14,7 +14,7 @@ from typer.testing import CliRunner
 import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.datasets import store
-from tests.browser.driving import chart, press, select, settle, switch_to, visit
+from tests.browser.driving import chart, opened, press, select, settle, switch_to, visit
 from tests.notebooks import cell_values
 
 SURNAME = "Quillfeather"
@@ -66,7 +66,7 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     assert f"errs on {error}" in notebook_output(page)
 
     switch_to(page, "Features")
-    best = re.search(r"AUC of ([\d.]+) \(([\d.]+) to ([\d.]+)\)", page.locator(".st-key-answer").inner_text())
+    best = re.search(r"AUC ([\d.]+) \(([\d.]+) to ([\d.]+)\)", page.locator(".st-key-answer").inner_text())
     assert re.search(r"\s+".join(best.groups()), notebook_output(page))
     plot = chart(page, "ranking")
     plot.hover()
@@ -86,13 +86,12 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     )
 
     switch_to(page, "Colour map")
-    aucs = re.findall(NUMBER, page.locator(".st-key-two-maps").get_by_text("Held-out AUC").inner_text())
-    assert f"AUC {aucs[0]}" in notebook_output(page)
+    assert f"AUC {re.search(NUMBER, page.locator('.st-key-trust').inner_text())[0]}" in notebook_output(page)
     page.get_by_text("The paper's map", exact=True).click()
     settle(page)
     melanoma_bins = re.search(r"([\d,]+) are commoner", page.locator(".st-key-answer").inner_text())[1]
     text = notebook_output(page)
-    assert f"AUC {aucs[1]}" in text
+    assert f"AUC {re.search(NUMBER, page.locator('.st-key-trust').inner_text())[0]}" in text
     assert re.search(rf"melanoma\s+{melanoma_bins.replace(',', '')}\s", text)
 
     switch_to(page, "Analyse a photo")
@@ -101,7 +100,8 @@ def test_each_pages_notebook_gives_its_numbers(page, clinic, server, tmp_path):
     content = downloaded(page, page.get_by_role("button", name="Download as notebook"))
     assert SURNAME.encode() not in content
     *_, row, points, _, _ = cell_values(content, photograph)
-    expect(page.get_by_text(f"and {100 * row['rank']:.0f} of 100 other lesions")).to_be_visible()
+    expect(page.locator(".st-key-answer")).to_contain_text(row["verdict"])
+    assert f"and {100 * row['rank']:.0f} of 100 other lesions" in opened(page, "Melanoma score")
     expect(chart(page, "contributions")).to_contain_text(f"{points.max():+.2f}")
 
 

@@ -29,7 +29,7 @@ def test_an_installed_wheel_serves_every_page_on_one_loopback_address(page, tmp_
         visit(page, server.url)
         for name in PAGES if start == "command" else ["Data"]:
             switch_to(page, name)
-            if name not in ("Analyse a photo", "Colour map"):  # which do not start on a synthetic data set
+            if name not in ("Home", "Analyse a photo", "Colour map"):  # which start on real lesions
                 expect(page.locator(".st-key-marks")).to_contain_text("Synthetic data")
             expect(page.get_by_test_id("stAlertContentWarning")).to_have_count(0)
         # Binding the same port on another address fails if the server listens on all of them.
