@@ -114,12 +114,21 @@ def headline(findings: Findings) -> str:
     return f"{where}, {claims[0]} in melanomas than in {others} lesions{''.join(f'; {c}' for c in claims[1:])}."
 
 
+def opening_colour(course: Course) -> str:
+    """Of the colours with most photographs to show, the one that most sets melanomas apart."""
+
+    def merit(colour: str) -> tuple[int, float]:
+        return min(len(course.selection.showing[colour]), 2), course.findings.evidence[colour].difference.low
+
+    return max(COLOURS, key=merit)
+
+
 def credit_of(course: Course) -> str:
     return course.credit.strip() or ("Synthetic pictures." if course.cohort.synthetic else NO_CREDIT)
 
 
 def footer(course: Course) -> Markup:
-    return render("lesson/footer.html", course=course, credit=credit_of(course))
+    return render("lesson/footer.html", course=course, credit=credit_of(course), handed_out=False)
 
 
 def asset(name: str) -> str:
@@ -133,7 +142,7 @@ def teach_script() -> str:
 
 
 _SHARED: dict[str, Any] = {
-    **{helper.__name__: helper for helper in (description, placed, headline, on_skin)},
+    **{helper.__name__: helper for helper in (description, placed, headline, opening_colour, on_skin)},
     **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "EXERCISES": EXERCISES, "HOLDS": HOLDS},
     **{"MANY": MANY, "OVERLAYS": OVERLAYS, "PAINTS": PAINTS, "PRESENT": PRESENT, "VERDICTS": VERDICTS},
     "TONES": {"As photographed": None} | {f"{name} skin": tone for name, tone in SKIN_TONES.items()},

@@ -7,7 +7,7 @@ const ROUNDS = {
 };
 
 // Storage may be refused, as in a private window. The page then works until it is closed.
-function memory(name, content) {
+function memory(name, content, storage = "localStorage") {
   const key = `melanalysis-${name}-${[...content].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 0)}`;
   const attempt = (work) => {
     try {
@@ -17,8 +17,8 @@ function memory(name, content) {
     }
   };
   return {
-    read: () => attempt(() => JSON.parse(localStorage.getItem(key))),
-    write: (value) => attempt(() => localStorage.setItem(key, JSON.stringify(value))),
+    read: () => attempt(() => JSON.parse(globalThis[storage].getItem(key))),
+    write: (value) => attempt(() => globalThis[storage].setItem(key, JSON.stringify(value))),
   };
 }
 
@@ -114,7 +114,7 @@ class Quiz {
     });
     const forget = () => confirm("Forget all your answers?") && (this.state = Quiz.fresh());
     return [
-      make("p.lead", {}, "Melanoma or not? You answer first; then see how a model that never saw the lesion did."),
+      make("p.lead", {}, "Melanoma or not? You answer first, then a model does."),
       make("div.three", {}, ...cards),
       make("p.small", {}, `${names.includes("before") ? "" : "There are too few lesions for a test before and after. "}Your answers stay in this browser until you hand them in.`),
       ...this.handIn(),

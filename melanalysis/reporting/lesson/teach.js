@@ -23,30 +23,68 @@ function startSteps(steps) {
   show(saved.read() ?? 0);
 }
 
+// One panel of the atlas at a time, chosen from a strip of photographs.
+function startAtlas(atlas) {
+  const saved = memory("panel", atlas.textContent, "sessionStorage");
+  const panels = [...atlas.children];
+  const strip = make("div.strip", { role: "group", "aria-label": "Parts of the atlas" });
+  const show = (place) => {
+    saved.write(place);
+    panels.forEach((panel, own) => panel.classList.toggle("away", own !== place));
+    [...strip.children].forEach((choice, own) => choice.setAttribute("aria-pressed", own === place));
+  };
+  panels.forEach((panel, place) => {
+    const sample = panel.querySelector(".plain img");
+    const name = panel.querySelector("h3").textContent;
+    strip.append(make("button", { type: "button", onclick: () => show(place) }, sample ? make("img", { src: sample.src, alt: "" }) : "", name));
+  });
+  const showEvidence = () => {
+    show(panels.length - 1);
+    strip.lastChild.focus();
+  };
+  for (const verdict of atlas.querySelectorAll(".heading .verdict")) {
+    verdict.replaceWith(make("button", { type: "button", class: verdict.className, title: "See the evidence", onclick: showEvidence }, verdict.textContent));
+  }
+  for (const heading of atlas.querySelectorAll(".heading")) heading.append(marksSwitch(atlas));
+  startComparing(atlas);
+  atlas.prepend(strip);
+  show(saved.read() ?? Number(atlas.dataset.opening));
+}
+
+// All of an atlas's switches move together.
+function marksSwitch(atlas) {
+  const onchange = ({ target }) => {
+    atlas.classList.toggle("unmarked", !target.checked);
+    for (const box of atlas.querySelectorAll(".marks input")) box.checked = target.checked;
+  };
+  return make("label.marks", {}, make("input", { type: "checkbox", checked: "", onchange }), "Annotations");
+}
+
 // Any two of the atlas's lesions, side by side.
-function startComparing(root) {
-  const cards = [...root.querySelectorAll("section:not(.step) figure.card")];
+function startComparing(atlas) {
+  const cards = [...atlas.querySelectorAll("figure.card")];
   if (cards.length < 2) return;
+  const names = cards.map((card, own) => `${own + 1}. ${card.closest("section").querySelector("h3").textContent}: ${card.querySelector("figcaption b").textContent}`);
   const sides = [0, 1].map((side) => {
     const place = make("div");
-    const names = cards.map((card, own) => `${own + 1}. ${card.closest("section").firstElementChild.textContent}: ${card.querySelector("figcaption b").textContent}`);
     const select = make("select", { "aria-label": side ? "Second lesion" : "First lesion" }, ...names.map((name) => make("option", {}, name)));
     select.onchange = () => {
       const copy = cards[select.selectedIndex].cloneNode(true);
       for (const input of copy.querySelectorAll("input")) input.name = `side-${side}`;
       place.replaceChildren(copy);
     };
-    select.selectedIndex = side ? cards.length - 1 : 0;
+    select.selectedIndex = side;
     select.onchange();
     return make("div", {}, select, place);
   });
-  cards.at(-1).closest("section").after(make("section.comparing", {}, make("h3", {}, "Any two, side by side"), make("div.two.pair", {}, ...sides)));
+  const both = make("div.two.pair", {}, ...sides);
+  atlas.querySelector(".alike").append(make("details.comparing", {}, make("summary", {}, "Any two, side by side"), marksSwitch(atlas), both));
 }
 
 // Returns what should hear the keyboard.
 function startTeaching(root) {
   root.classList.add("live");
-  startComparing(root);
+  root.querySelectorAll(".atlas").forEach(startAtlas);
   const steps = [...root.querySelectorAll(".step")];
   if (steps.length) startSteps(steps);
   const quiz = root.querySelector(".quiz") && new Quiz(root);
