@@ -127,8 +127,12 @@ def analyse(page):
 
 def teach(page):
     appear(page, "Teach")
-    tabs(page, "Teach", "Lesson", "Quiz", "Side by side", "Hand out", "Atlas", "Choose cases")
+    for part in ("Lesson", "Quiz", "Atlas"):
+        press(page, part, "radio")
+    timed(page, "Teach: a part of the class", *clicks(page, "radio", "Lesson", "Quiz", "Atlas"))
+    tabs(page, "Teach", "Hand out", "Class results", "The class", "Choose cases")
     timed(page, "Teach: open a case", *(page.locator(".ma-tile").nth(place).click for place in (1, 2, 3)))
+    press(page, "The class", "tab")
 
 
 PAGES = {

@@ -1,33 +1,20 @@
-"""Teach: an atlas of colours, a lesson and a quiz from the chosen data set, and the same as one file to hand out."""
-
-from collections.abc import Callable
-from functools import partial
+"""Teach: a class on the colours of melanoma from the chosen data set, in the order that a teacher works."""
 
 import streamlit as st
 
-from melanalysis.dashboard.data.public import offers
-from melanalysis.dashboard.frame import page, tabbed
-from melanalysis.dashboard.reporting import notebook_button
-from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.frame import explained, page
 from melanalysis.dashboard.teach.handing_out import hand_out
-from melanalysis.dashboard.teach.preparing import cases, side_by_side
+from melanalysis.dashboard.teach.preparing import cases
 from melanalysis.dashboard.teach.results import class_results
-from melanalysis.dashboard.teach.showing import details_for, quiz_choices, show_part
-from melanalysis.reporting.lesson.pack import PARTS, SYNTHETIC
-from melanalysis.reporting.notebooks import teaching_cells
+from melanalysis.dashboard.teach.showing import install, the_class
 
-VIEWS: dict[str, Callable[[Study], None]] = {
-    **{name.title(): partial(show_part, name=name) for name in PARTS},
-    "Side by side": side_by_side,
-    "Choose cases": cases,
-    "Hand out": hand_out,
-    "Class results": class_results,
-}
+VIEWS = {"The class": the_class, "Choose cases": cases, "Hand out": hand_out, "Class results": class_results}
 
 with page("Teach", needs="melanomas") as study:
-    if study.dataset.synthetic:
-        with st.container(border=True):
-            st.markdown(f"**{SYNTHETIC}** Teach from real photographs.")
-            offers()
-    tabbed(study, VIEWS, "view-of-teaching")
-    notebook_button(study, "Teach", teaching_cells(*quiz_choices(), details_for(study)))
+    install()
+    tabs = st.tabs(list(VIEWS), **kept("view-of-teaching", "The class", VIEWS))
+    for tab, view in zip(tabs, VIEWS.values(), strict=True):
+        if tab.open:
+            with tab, explained():
+                view(study)

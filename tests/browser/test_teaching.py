@@ -12,6 +12,7 @@ from melanalysis.dashboard.choices import Choices
 from melanalysis.reporting.lesson.pack import build_pack, teach_script
 from melanalysis.teaching.course import Course, find
 from melanalysis.teaching.examples import holding
+from melanalysis.teaching.picks import Pick, save_pick
 from tests.browser.driving import press, settle, visit
 from tests.notebooks import cell_values
 
@@ -21,6 +22,20 @@ def pack(practice_cohort, tmp_path_factory):
     path = tmp_path_factory.mktemp("pack") / "lesson.html"
     build_pack(Course(find(ma.evaluate(practice_cohort, model="abcd")), count=16)).save(path)
     return path
+
+
+def look_through_atlas(page):
+    shown = page.locator(".colour:visible > .plates img:visible")
+    expect(shown.first).to_be_in_viewport(ratio=0.5)
+    expect(page.locator(".rates:visible")).to_have_count(0)
+    page.get_by_role("button", name="Dark brown", exact=True).click()
+    page.reload()
+    expect(shown.first).to_have_attribute("alt", re.compile("Melanoma.* Ringed: patches of dark brown"))
+    page.get_by_role("checkbox", name="Annotations").uncheck()
+    expect(shown.first).not_to_have_attribute("alt", re.compile("Ringed"))
+    page.locator(".colour:visible .verdict").click()
+    expect(page.locator(".rates:visible")).to_have_count(6)
+    assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def work_through_lesson(page):
@@ -91,6 +106,9 @@ def test_the_pack_runs_from_disk_on_a_phone_and_asks_for_nothing(page, pack):
     page.set_viewport_size({"width": 360, "height": 740})
     page.goto(pack.as_uri())
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
+    look_through_atlas(page)
+    page.get_by_role("button", name="Look-alikes").click()
+    page.get_by_text("Any two, side by side").click()
     page.get_by_label("Second lesion").select_option(index=0)
     assert len({x.get_attribute("src") for x in page.locator(".comparing img:visible").all()}) == 1
     page.get_by_role("link", name="Lesson").click()
@@ -109,6 +127,7 @@ def test_the_models_curve_is_the_one_worked_by_hand(page):
 def test_the_pack_reads_without_scripts(browser, pack):
     page = browser.new_page(java_script_enabled=False)
     page.goto(pack.as_uri())
+    assert [page.locator(f"{x}:visible").count() for x in (".colour", ".overview")] == [6, 1]
     assert [page.locator(f"{x}:visible").count() for x in (".step", "[data-case]", ".key li")] == [7, 16, 0]
     page.get_by_text("Answers", exact=True).click()
     assert page.locator(".key li:visible").count() == 16
@@ -127,8 +146,10 @@ def open_a_bar(page, course):
 
 def notebooks_course(page):
     """The class that the page's notebook makes, once its numbers have been found on the page."""
+    press(page, "Hand out", "tab")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download as notebook").click()
+    press(page, "The class", "tab")
     _, course, colours, palette, _ = cell_values(saved.value.path().read_bytes())
     words = "{melanomas:.0f}% ({melanomas low:.0f} to {melanomas high:.0f})"
     expect(page.locator(".overview .melanoma span:last-child")).to_have_text(
@@ -144,19 +165,23 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))  # for the notebook
     (server.home / "choices.json").write_text(json.dumps(asdict(Choices(controls={"case-count": 16}))))
     visit(page, f"{server.url}/teach?data=practice")
+    look_through_atlas(page)
     expect(page.locator(".teach .lead")).to_contain_text("In these synthetic pictures")
+    press(page, "Teach from real photographs")
     expect(page.get_by_role("button", name="Download Waterloo")).to_be_visible()
+    page.keyboard.press("Escape")
     open_a_bar(page, notebooks_course(page))
-    press(page, "Lesson", "tab")
+    press(page, "Lesson", "radio")
     work_through_lesson(page)
-    press(page, "Quiz", "tab")
+    press(page, "Quiz", "radio")
     take_quiz(page, lambda: (page.reload(), settle(page)))
 
-    press(page, "Side by side", "tab")
+    press(page, "Choose cases", "tab")
+    press(page, "Slide")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download as a slide").first.click()
     assert saved.value.path().read_bytes().startswith(b"\x89PNG")
-    press(page, "Choose cases", "tab")
+    page.keyboard.press("Escape")
     page.get_by_role("textbox", name="Your note").fill("Mind the rim")
     page.keyboard.press("Control+Enter")
     settle(page)
@@ -168,7 +193,8 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     page.get_by_role("textbox", name="Title", exact=True).fill('The "ugly duckling"')
     press(page, "Use these words")
     server.restart()
-    visit(page, f"{server.url}/teach?data=practice&view=Quiz")
+    visit(page, f"{server.url}/teach?data=practice")
+    press(page, "The class", "tab")
     expect(page.locator(".scores")).to_contain_text("You, before")
     press(page, "Hand out", "tab")
     with page.expect_download() as saved:
@@ -184,6 +210,28 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     assert slides[0].shapes.title.text == 'The "ugly duckling"'
     assert any("Mind the rim" in x.notes_slide.notes_text_frame.text for x in slides if x.has_notes_slide)
     three_residents_hand_in(page, browser, pack)
+
+
+def test_photographs_come_first_and_no_vetoed_one(page, server, practice, monkeypatch):
+    monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
+    page.add_init_script(
+        """new MutationObserver(() => {
+          const shown = [...document.querySelectorAll(".ma-photographs img")];
+          if (shown.length) window.first = shown.map((image) => image.src);
+        }).observe(document, { childList: true, subtree: true });"""
+    )
+
+    def first_photographs():
+        visit(page, f"{server.url}/teach?data=practice")
+        expect(page.locator(".strip")).to_be_visible()
+        expect(page.locator(".ma-photographs")).to_have_count(0)
+        return page.evaluate("window.first")
+
+    before = first_photographs()
+    save_pick(practice[0].id, Pick("never"))
+    server.restart()
+    after = first_photographs()
+    assert len(before) == len(after) == 3 and before[0] not in after
 
 
 def three_residents_hand_in(page, browser, pack):

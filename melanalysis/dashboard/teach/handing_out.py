@@ -8,41 +8,58 @@ import streamlit as st
 from melanalysis.colour.names import COLOURS
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import answer
+from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.showing import course_of, part_of
+from melanalysis.dashboard.teach.showing import course_of, details_for, pack_of, quiz_choices
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.errors import MelanalysisError
-from melanalysis.reporting.lesson.deck import deck
-from melanalysis.reporting.lesson.pack import NO_CREDIT, PARTS, Pack
+from melanalysis.reporting.lesson.pack import NO_CREDIT, build_pack
+from melanalysis.reporting.notebooks import teaching_cells
+from melanalysis.teaching.course import Course
 from melanalysis.teaching.lesson_text import ColourText, LessonText, own_words, read_text, text_for
 
 
 def hand_out(study: Study) -> None:
-    answer("One file holds the atlas, the lesson and the quiz. It works offline, on a projector and on a phone.")
-    left, right = st.columns(2, gap="large")
-    with right:
+    """The controls come first, and can be used while the file is drawn."""
+    top = st.container()
+    left, right = st.columns(2, border=True)
+    with right:  # before the course, so that a damaged text can be discarded
         _own_text(study.cohort.kind)
+    with top:
+        course, content = course_of(study), b""
+
+    def file() -> bytes:
+        return content or build_pack(course).to_bytes()
+
+    with top:
+        answer("One file holds the atlas, the lesson and the quiz. It works offline, on a projector and on a phone.")
+        download = partial(st.download_button, on_click="ignore", icon=":material/download:")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            download("Download the class", writing.handed_out(course, file), "lesson.html", type="primary")
+            download("For PowerPoint", writing.handed_out(course, partial(_deck, course)), "lesson.pptx")
+            notebook_button(study, "Teach", teaching_cells(*quiz_choices(), details_for(study)))
     with left:
-        course = course_of(study)
+        st.markdown("**Credit**")
         if course.credit.strip():
-            st.markdown(f"**Credit:** {plain(course.credit)}")
+            st.caption(plain(course.credit))
         elif not study.dataset.synthetic:
             st.warning(NO_CREDIT, icon=":material/info:")
         if st.button("Change the credit", icon=":material/edit:"):
             _change_credit(study.dataset, course.credit)
-        pack = Pack(course, {name: part_of(study, course, name) for name in PARTS})
-        content, shown = pack.to_bytes(), {lesion for part in pack.parts.values() for lesion in part.lesions}
-        download = partial(st.download_button, on_click="ignore", icon=":material/download:")
-        with st.container(horizontal=True):
-            download("Download the class", writing.handed_out(course, lambda: content), "lesson.html", type="primary")
-            download("For PowerPoint", writing.handed_out(course, partial(deck, course)), "lesson.pptx")
+    with top:
+        content, shown = pack_of(study, course)
         st.caption(
-            f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, with {len(course.cases)} cases and cropped pictures of "
-            f"{len(shown)} lesions. It holds no file names, patient ids or metadata, but a picture can still show a "
-            "face or a tattoo: look through them under Choose cases."
+            f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, {len(course.cases)} cases, {shown} lesions. It holds no "
+            "file names, patient ids or metadata. Look for faces and tattoos under Choose cases."
         )
+
+
+def _deck(course: Course) -> bytes:
+    from melanalysis.reporting.lesson.deck import deck  # python-pptx is slow to import
+
+    return deck(course)
 
 
 @st.dialog("Credit for the photographs")
@@ -56,7 +73,7 @@ def _change_credit(seen: Dataset, credit: str) -> None:
 
 
 def _own_text(kind: str) -> None:
-    st.markdown("**Use your own words.**")
+    st.markdown("**Your own words**")
     if seen := own_words(kind):  # first, so that a damaged copy can be discarded
         question, write = "They go for good, unless you have downloaded the text.", writing.rewording(kind, seen, None)
         writing.asking_first("Discard my words, and use the original…", question, "Discard for good", write)

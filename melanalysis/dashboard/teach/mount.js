@@ -7,7 +7,7 @@ function startBars(root) {
     const bar = make("button", { class: rate.className, title: "Show these lesions", onclick: () => root.open(sent) }, ...rate.children);
     rate.replaceWith(bar);
   }
-  root.querySelector(".overview th:nth-child(2)")?.append(": click a bar to see them");
+  root.querySelector(".overview th:nth-child(2)")?.append(". Click a bar to see them");
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {

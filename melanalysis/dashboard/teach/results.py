@@ -9,7 +9,7 @@ from melanalysis.colour.names import COLOURS
 from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import answer, download
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.showing import course_of
+from melanalysis.dashboard.teach.showing import course_of, photographs
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets.reading.sheets import as_text
 from melanalysis.features.measuring import MeasuredLesion
@@ -17,6 +17,7 @@ from melanalysis.teaching.class_results import ClassResults
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.feedback import description
 from melanalysis.teaching.hand_ins import Quiz, quiz_of, recorded_quizzes
+from melanalysis.teaching.illustrations import CAPTIONS
 
 _MOST_MISSED = 8
 
@@ -98,7 +99,8 @@ def _missed(course: Course, results: ClassResults, lesions: dict[int, MeasuredLe
     for start in range(0, min(_MOST_MISSED, len(missed)), 4):
         for column, (number, row) in zip(st.columns(4), missed[start:].iterrows(), strict=False):
             lesion = lesions[number]
-            column.image(course.illustration(lesion, 360).picture(), width="stretch")
+            with column:
+                photographs({f"Case {number}": course.illustration(lesion, 360).picture()})
             column.caption(f"Missed by {row['wrong']} of {row['answered']}; {row['certain']} certain and wrong.")
             if column.button("Open", key=f"open-{number}", icon=":material/open_in_full:"):
                 _projected(course, lesion)
@@ -131,8 +133,9 @@ def _projected(course: Course, lesion: MeasuredLesion) -> None:
     example, illustration = course.example(lesion), course.illustration(lesion, 800)
     st.markdown(plain(course.history(lesion)))
     left, right = st.columns(2)
-    left.image(illustration.picture(), width="stretch")
+    with left:
+        photographs({"The lesion, unmarked": illustration.picture()})
     with right:
         if st.toggle("Show the answer"):
-            st.image(illustration.picture("colours"), width="stretch")
+            photographs({CAPTIONS["colours"]: illustration.picture("colours")})
             st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)} {plain(example.pick.note)}")

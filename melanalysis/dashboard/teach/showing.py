@@ -1,18 +1,27 @@
 """The chosen data set's class, and its parts on the page."""
 
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Mapping
+from contextlib import suppress
 from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from PIL import Image, ImageOps
 from streamlit.runtime import Runtime
 
 from melanalysis import api
-from melanalysis.dashboard.choices import remembered
+from melanalysis.dashboard.choices import kept, remembered
+from melanalysis.dashboard.data.public import offers
+from melanalysis.dashboard.jobs import is_started
 from melanalysis.dashboard.study import Study
+from melanalysis.errors import MelanalysisError
+from melanalysis.imaging.lesion import Lesion
+from melanalysis.imaging.photographs import decode_photograph
 from melanalysis.reporting.lesson import pack
+from melanalysis.reporting.lesson.cards import image
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.examples import holding
@@ -21,6 +30,17 @@ from melanalysis.teaching.lesson_text import text_for
 from melanalysis.teaching.picks import saved_picks
 
 _PAGE = 8
+_FIRST_PHOTOGRAPHS, _FIRST_SIDE = 3, 400
+
+
+def install() -> None:
+    st.html(Path(__file__).with_name("page.css"))
+
+
+def photographs(pictures: Mapping[str, Image.Image]) -> None:
+    """In a row. Each key is its picture's alt text."""
+    images = "".join(image(picture, words, 0.3) for words, picture in pictures.items())
+    st.html(f'<div class="ma-photographs">{images}</div>')
 
 
 def quiz_choices() -> tuple[int, str]:
@@ -53,15 +73,57 @@ def part_of(study: Study, course: Course, name: str) -> pack.Part:
     return study.analysis(_key(name, course), lambda report: pack.draw_part(course, name, report))
 
 
+def pack_of(study: Study, course: Course) -> tuple[bytes, int]:
+    """The file to hand out, and how many lesions it shows."""
+    parts = {name: part_of(study, course, name) for name in pack.PARTS}
+    content = study.analysis((_key("pack", course), course.credit), lambda _: pack.Pack(course, parts).to_bytes())
+    return content, len({lesion for part in parts.values() for lesion in part.lesions})
+
+
 def _key(name: str, course: Course) -> Hashable:
     return name, course.count, course.difficulty, frozenset(course.picks.items()), course.text, course.details
 
 
-def show_part(study: Study, name: str) -> None:
-    course = course_of(study)
-    html = part_of(study, course, name).html + pack.footer(course)
+def the_class(study: Study) -> None:
+    """As the residents will see it."""
+    with st.container(horizontal=True, horizontal_alignment="distribute"):
+        options = {"required": True, "label_visibility": "collapsed", **kept("part-of-class", "atlas", pack.PARTS)}
+        name = st.segmented_control("Part of the class", pack.PARTS, format_func=str.title, **options) or "atlas"
+        if study.dataset.synthetic:
+            with st.popover("Teach from real photographs", icon=":material/download:"):
+                offers()
+    meanwhile = st.empty()
+    if not is_started((study, "teaching")) or st.session_state.get("class-awaited") == study:
+        st.session_state["class-awaited"] = study
+        pictures = _first_photographs(study)
+        with meanwhile.container(key="first-photographs"):
+            photographs(pictures)
+    try:
+        with st.container(gap=None):
+            course = course_of(study)
+            html = part_of(study, course, name).html + pack.footer(course)
+    finally:
+        meanwhile.empty()
+    st.session_state.pop("class-awaited", None)
     if bar := _mount(f"teach-{name}", html):
         _behind_bar(course, bar["colour"], bar["melanoma"])
+
+
+def _first_photographs(study: Study) -> dict[str, Image.Image]:
+    """To look at while the class is worked out. They have no diagnosis, since any may turn out to be in the quiz."""
+    vetoed = [key for key, pick in saved_picks().items() if pick.use == "never" and key in study.dataset.of_either_kind]
+    lesions: Iterable[Lesion] = study.dataset
+    if vetoed or study.settings.where:  # only the measured cohort knows whose photograph is whose
+        cohort = study.cohort
+        groups = {**cohort.group_of, **{key: x.group for key, x in cohort.by_id.items()}}
+        hidden = {groups.get(key) for key in vetoed}
+        lesions = (x for x in cohort.lesions if x.group not in hidden)
+    pictures = {}
+    for number, lesion in enumerate(islice(lesions, _FIRST_PHOTOGRAPHS), start=1):
+        with suppress(MelanalysisError):
+            photograph = decode_photograph(lesion.photograph.read(), _FIRST_SIDE / max(min(lesion.size), _FIRST_SIDE))
+            pictures[f"Skin lesion {number} of this data set"] = ImageOps.fit(photograph, (_FIRST_SIDE, _FIRST_SIDE))
+    return pictures
 
 
 @st.dialog("The lesions behind this bar", width="large")
