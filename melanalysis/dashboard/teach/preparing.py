@@ -73,13 +73,11 @@ def _quiz_settings(study: Study, course: Course) -> None:
 
 def _captions(study: Study, course: Course, among: str) -> dict[MeasuredLesion, str]:
     if among == "Quiz":
-        return {
-            x.lesion: f"{words}, {x.level}" for part, words in _PARTS.items() for x in course.cases if x.part == part
-        }
+        return {x.lesion: words for part, words in _PARTS.items() for x in course.cases if x.part == part}
     if among == "Atlas and lesson":
         return {x: name.title() for name in ("atlas", "lesson") for x in part_of(study, course, name).lesions}
     own = [case for case in course.findings.cases if among == "All lesions" or case.id in course.picks]
-    return {case.lesion: f"{_USES[course.pick(case.lesion).use]}, {case.level}" for case in own}
+    return {case.lesion: _USES[course.pick(case.lesion).use] for case in own}
 
 
 def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
@@ -116,7 +114,8 @@ def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
     name, example = course.diagnosis(lesion), course.example(lesion)
     photographs({name: illustration.picture(), f"{name}. {CAPTIONS[overlay]}": illustration.picture(overlay)})
     st.markdown(f"**{plain(name)}.** {description(example)}")
-    st.caption(plain(f"{course.history(lesion)} {lesion.name}"))
+    level = example.case.level and f"{example.case.level.capitalize()}."
+    st.caption(plain(f"{level} {course.history(lesion)} {lesion.name}".strip()))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "A veto also hides the other photographs of its patient or lesion."
         place = list(_USES).index(pick.use)
