@@ -4,6 +4,9 @@ import ast
 import importlib
 import inspect
 import re
+import sys
+import tomllib
+from importlib.metadata import packages_distributions
 from pathlib import Path
 
 import pytest
@@ -51,6 +54,23 @@ def test_only_the_dashboard_imports_streamlit():
         layer_of(path) for path in SOURCES if any(module.startswith("streamlit") for module, _ in imports_of(path))
     }
     assert users == {"dashboard"}
+
+
+def test_nothing_uses_streamlits_runtime():
+    imported = {f"{module}.{name}" for path in SOURCES for module, name in imports_of(path)}
+    assert [name for name in imported if name.startswith("streamlit.runtime")] == []
+
+
+def test_every_library_that_is_imported_is_declared():
+    def name_in(requirement):
+        return re.match(r"[\w.-]+", requirement)[0].lower().replace("_", "-")
+
+    extras = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["optional-dependencies"]
+    declared = set(map(name_in, [*(ROOT / "requirements.txt").read_text().splitlines(), *extras["dask"]]))
+    imported = {module.split(".")[0] for path in SOURCES for module, _ in imports_of(path)}
+    providers = packages_distributions()
+    libraries = imported - sys.stdlib_module_names - {"melanalysis"}
+    assert {name for name in libraries if declared.isdisjoint(map(name_in, providers.get(name, [name])))} == set()
 
 
 @pytest.mark.parametrize("layer", ["dashboard", "commands"])

@@ -8,7 +8,6 @@ from typing import Any
 import plotly.graph_objects as go
 import streamlit as st
 from plotly.offline import get_plotlyjs
-from streamlit.runtime import Runtime
 
 from melanalysis.reporting.figures.style import SAVING_SCRIPT
 
@@ -24,7 +23,7 @@ def install() -> None:
     """Give the page our styles, and plotly.js from the installed package."""
     st.html(f"<style>{asset('dashboard.css')}</style>")
     with st.container(key="plotly-js"):
-        _component("plotly", id(Runtime.instance()))(key="plotly-loader")
+        _component("plotly")(key="plotly-loader")
 
 
 def mount(name: str, key: str, data: Mapping[str, Any], **events: Callable[[Any], None]) -> None:
@@ -34,7 +33,7 @@ def mount(name: str, key: str, data: Mapping[str, Any], **events: Callable[[Any]
         return lambda: None if (sent := st.session_state[key].get(event)) is None else events[event](sent)
 
     callbacks = {f"on_{event}_change": handler(event) for event in events}
-    _component(name, id(Runtime.instance()))(key=key, data=data, **callbacks)
+    _component(name)(key=key, data=data, **callbacks)
 
 
 def plot(
@@ -69,7 +68,7 @@ def script_of(name: str) -> str:
 
 
 @cache
-def _component(name: str, runtime: int) -> Any:
-    """Components are registered with a runtime, once."""
+def _component(name: str) -> Any:
+    """Each is registered once."""
     # Plotly puts its styles in the document's head, which a shadow root would hide from it.
     return st.components.v2.component(f"melanalysis_{name}", js=script_of(name), isolate_styles=False)

@@ -3,13 +3,13 @@
 import threading
 import time
 from collections import ChainMap
-from collections.abc import Callable, Hashable
+from collections.abc import AsyncIterator, Callable, Hashable
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, wait
+from contextlib import asynccontextmanager
 from typing import Any, TypeVar
 
 import streamlit as st
 from cachetools import LRUCache
-from streamlit.runtime import Runtime, RuntimeState
 
 from melanalysis.progress import Progress
 
@@ -24,6 +24,16 @@ _slow: LRUCache = LRUCache(48)
 _quick: LRUCache = LRUCache(48)
 _jobs = ChainMap(_running, _slow, _quick)
 _lock = threading.RLock()
+_stopping = threading.Event()
+
+
+@asynccontextmanager
+async def lifespan(_: st.App) -> AsyncIterator[None]:
+    """For ``st.App``. The pool waits for its work at exit, so that stops too when the server does."""
+    try:
+        yield
+    finally:
+        _stopping.set()
 
 
 class Job:
@@ -32,8 +42,7 @@ class Job:
         self.future: Future[Any] = _pool.submit(work, self.report)
 
     def report(self, task: str, done: int, total: int) -> None:
-        # The pool waits for its work at exit, so that stops too when the server does.
-        if self.cancelled or Runtime.instance().state in (RuntimeState.STOPPING, RuntimeState.STOPPED):
+        if self.cancelled or _stopping.is_set():
             raise CancelledError
         self.status = (task, done, total)
 

@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from streamlit.runtime import Runtime
 
 from melanalysis import api
 from melanalysis.dashboard.choices import remembered
@@ -82,10 +81,10 @@ def _behind_bar(course: Course, colour: str, melanoma: bool) -> None:
 
 def _mount(key: str, html: str) -> dict[str, Any] | None:
     """Returns the bar that was just clicked."""
-    return _component(id(Runtime.instance()))(key=key, data={"html": html}, on_opened_change=lambda: None).opened
+    return _component()(key=key, data={"html": html}, on_opened_change=lambda: None).opened
 
 
 @cache
-def _component(runtime: int) -> Any:
+def _component() -> Any:
     script = pack.teach_script() + (Path(__file__).parent / "mount.js").read_text(encoding="utf-8")
     return st.components.v2.component("melanalysis_teach", js=script, css=pack.asset("teach.css"))
