@@ -62,7 +62,7 @@ def progress_bars() -> Iterator[Progress]:
             if done == 0 and (task, total) != (bars.tasks[0].description, bars.tasks[0].total):
                 bars.reset(bar)
                 if not console.is_terminal:
-                    say(f"{task} ({total})", error=True)
+                    say(f"{task} ({total})" if total else task, error=True)
             bars.update(bar, description=task, completed=done, total=total)
 
         yield report

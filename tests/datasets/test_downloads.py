@@ -187,6 +187,17 @@ def test_a_busy_server_is_waited_for_and_broken_answers_asked_again(server, wait
     assert sum(waits) == (7 + 2) + (1 + 2 + 4 + 8)
 
 
+def test_a_retry_is_announced_with_its_reason_before_the_wait(server, waits):
+    server.faults[SEARCH] = [Reply(429, {"Retry-After": "7"}), BREAK]
+    waited = {}
+    download("isic", "i", MELANOMAS, lambda task, *_: waited.setdefault(task, sum(waits)))
+    assert [(task, seconds) for task, seconds in waited.items() if "Retrying" in task] == [
+        ("127.0.0.1 is busy or out of order (429). Retrying after 7 s (1 of 5)", 0),
+        ("The transfer from 127.0.0.1 broke off. Retrying after 2 s (2 of 5)", 7),
+    ]
+    assert waited["Downloading images"] == 9
+
+
 @pytest.mark.parametrize(
     ("replies", "message"),
     [

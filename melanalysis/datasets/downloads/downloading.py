@@ -60,7 +60,7 @@ def download(
 
     with _explained(entry), _claimed(key, report) as folder, requests.Session() as session:
         session.headers["User-Agent"] = "melanalysis"
-        downloader = Downloader(session, pulse=report)
+        downloader = Downloader(session, pulse=report, on_retry=lambda notice: report(notice, 0, 0))
         missing = isic.fetch(downloader, base, folder, search, report) if search else []
         _fetch_files(downloader, base, folder, entry, report)
         dataset = read_source(folder, progress=progress)

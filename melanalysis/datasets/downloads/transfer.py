@@ -41,11 +41,14 @@ class RefusedError(TransferError):
 
 
 class _PassingError(TransferError):
-    """Asking again may help: after ``wait`` seconds, if the server named any."""
+    """Asking again may help: after ``wait`` seconds, if the server named any.
 
-    def __init__(self, message: str, wait: int = 0) -> None:
-        super().__init__(message)
-        self.wait = wait
+    ``reason`` is said meanwhile, and ``message`` once asking has not helped.
+    """
+
+    def __init__(self, reason: str, message: str = "", wait: int = 0) -> None:
+        super().__init__(message or f"{reason}.")
+        self.reason, self.wait = reason, wait
 
 
 class Downloader:
@@ -55,10 +58,14 @@ class Downloader:
     ----------
     pulse
         Called before every request, and at every second of a wait. It may raise, to cancel.
+    on_retry
+        Told that something is asked for again, and why.
     """
 
-    def __init__(self, session: requests.Session, pulse: Callable[[], None]) -> None:
-        self.session, self.pulse = session, pulse
+    def __init__(
+        self, session: requests.Session, pulse: Callable[[], None], on_retry: Callable[[str], None] = lambda _: None
+    ) -> None:
+        self.session, self.pulse, self.on_retry = session, pulse, on_retry
 
     def json(self, address: str) -> Any:
         def ask() -> Any:
@@ -103,7 +110,7 @@ class Downloader:
                     done = 0
                 elif not response.headers.get("Content-Range", "").startswith(f"bytes {done}-"):
                     partial.unlink(missing_ok=True)
-                    raise _PassingError(f"{urlsplit(address).hostname} does not send the part that is asked for.")
+                    raise _PassingError(f"{urlsplit(address).hostname} does not send the part that is asked for")
                 total = done + int(length) if (length := response.headers.get("Content-Length")) else 0
                 with partial.open("ab" if done else "wb") as file:
                     for chunk in response.iter_content(2**14):
@@ -111,9 +118,10 @@ class Downloader:
                             raise TransferError(f"{address} is past the limit of {MAX_FILE_BYTES // 10**6} MB a file.")
                         file.write(chunk)
                         on_bytes(done, total)
-        except _PassingError:
+        except _PassingError as error:
             if _size(partial) <= start:
                 raise
+            self.on_retry(f"{error.reason}. Resuming")
             return False
         return True
 
@@ -135,15 +143,20 @@ class Downloader:
         except requests.JSONDecodeError as error:
             raise TransferError(f"{host} sent something that is not the data that was asked for.") from error
         except requests.ReadTimeout as error:
-            raise _PassingError(f"{host} takes too long to answer.") from error
+            raise _PassingError(f"{host} takes too long to answer") from error
         except requests.RequestException as error:
             if response is not None:
-                raise _PassingError(f"The transfer from {host} keeps breaking off.") from error
+                transfer = f"The transfer from {host}"
+                raise _PassingError(f"{transfer} broke off", f"{transfer} keeps breaking off.") from error
             raise TransferError(f"{host} cannot be reached: there is no network, or the server is down.") from error
 
     def _patiently(self, attempt: Callable[[], T]) -> T:
         def wait(state: Any) -> float:
             return state.outcome.exception().wait or 2 ** (state.attempt_number - 1)
+
+        def announce(state: Any) -> None:
+            reason, seconds = state.outcome.exception().reason, state.next_action.sleep
+            self.on_retry(f"{reason}. Retrying after {seconds:g} s ({state.attempt_number} of {RETRIES})")
 
         def sleep(seconds: float) -> None:
             for _ in range(int(seconds)):
@@ -151,7 +164,7 @@ class Downloader:
                 time.sleep(1)
 
         retry, stop = tenacity.retry_if_exception_type(_PassingError), tenacity.stop_after_attempt(RETRIES + 1)
-        return tenacity.Retrying(sleep, stop, wait, retry, reraise=True)(attempt)
+        return tenacity.Retrying(sleep, stop, wait, retry, before_sleep=announce, reraise=True)(attempt)
 
 
 def is_web_address(address: str) -> bool:
@@ -164,9 +177,8 @@ def _check(response: requests.Response) -> None:
         wait = int(asked) if (asked := response.headers.get("Retry-After", "")).isdecimal() else 0
         if wait > LONGEST_WAIT_SECONDS:
             raise TransferError(f"The server is busy, and asks for a wait of {wait / 60:.0f} minutes.")
-        raise _PassingError(
-            f"{host} is busy or out of order: it still answered {status} after {RETRIES} retries.", wait
-        )
+        busy = f"{host} is busy or out of order"
+        raise _PassingError(f"{busy} ({status})", f"{busy}: it still answered {status} after {RETRIES} retries.", wait)
     if status not in (200, 206, 416):
         raise RefusedError(response)
     if status != 416 and response.headers.get("Content-Type", "").startswith("text/html"):
