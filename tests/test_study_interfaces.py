@@ -77,7 +77,7 @@ def test_the_report_names_nobody_and_its_word_file_says_the_same(clinic, tmp_pat
         [*(p.text for p in document.paragraphs), *(c.text for t in document.tables for r in t.rows for c in r.cells)]
     )
     assert "Quill" not in page + text and "patient is not as chosen" in text and "STARD 18" in text
-    assert str(report.evaluation) in text and len(document.inline_shapes) == sum(map(bool, report.figures)) >= 7
+    assert str(report.evaluation) in text and len(document.inline_shapes) == page.count('<div class="chart"') == 14
     for kind in ("Figure", "Table"):
         numbers = [int(n) for n in re.findall(rf"<figcaption>{kind} (\d+)\.", page)]
         assert numbers == list(range(1, len(numbers) + 1))

@@ -42,6 +42,7 @@ from melanalysis.models.tree import OWN_ANSWER, TreeModel
 from melanalysis.progress import Progress, silent, tracked
 from melanalysis.reporting import colours, results, study_results
 from melanalysis.reporting.figures.heat_maps import HEAT_LEGEND, HeatMap
+from melanalysis.reporting.figures.plain_text import alt_text
 from melanalysis.reporting.figures.plotting import plot
 from melanalysis.reporting.figures.style import SAVING_SCRIPT
 from melanalysis.reporting.participants import column_notes, flow, participants_table
@@ -58,8 +59,8 @@ class Report:
     html: bytes
     evaluation: Evaluation
     """The chosen score at the chosen threshold."""
-    figures: Sequence[go.Figure | None] = ()
-    """Its charts, with None for those that only a browser can draw."""
+    figures: Sequence[go.Figure] = ()
+    """Its charts, in order."""
 
     def word(self) -> bytes:
         """The content of its Word file."""
@@ -83,7 +84,7 @@ def build_report(
 
     What it left out is left out of the whole report.
     """
-    evaluation, figures = analyses.evaluation, list[go.Figure | None]()
+    evaluation, figures = analyses.evaluation, list[go.Figure]()
     measured = len(cohort.by_id) + sum(step.lesions for step in cohort.exclusions)
     cohort = cohort if isinstance(evaluation.design, ExternalTest) else evaluation.cohort
     of_one_kind = cohort.has_photographs and cohort.kind != "both"
@@ -119,7 +120,7 @@ def build_report(
         plotly_js=get_plotlyjs(),
         **_SHARED,
     )
-    return Report(html.encode(), evaluation, figures)
+    return Report(html.encode(errors="replace"), evaluation, figures)
 
 
 def _papers(cohort: Cohort, graded: Evaluation, chosen: Evaluation, progress: Progress) -> dict[str, Any]:
@@ -171,8 +172,8 @@ def _cohort_table(cohort: Cohort) -> pd.DataFrame:
     return pd.DataFrame.from_dict(rows, orient="index").rename_axis("diagnosis")
 
 
-def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
-    """Of each class, the lesions at the lower and the upper quartile of the score."""
+def _examples(evaluation: Evaluation) -> list[tuple[str, str, str]]:
+    """Of each class, the lesions at the lower and the upper quartile of the score: picture, caption and alt text."""
     items = []
     for own in (evaluation.cohort.positive, ~evaluation.cohort.positive):
         scored = compress(zip(evaluation.scores, evaluation.cohort.lesions, strict=True), own)
@@ -182,10 +183,13 @@ def _examples(evaluation: Evaluation) -> list[tuple[str, str]]:
             plain = overlays.tile(view)
             if isinstance(colour_map, GradedMap):
                 marked, caption = HeatMap.of(colour_map, lesion, view).over(plain), f"{score:+.1f} points"
+                marks = "heat map"
             else:
                 marked = overlays.with_melanoma_colour(plain, lesion, view, colour_map)
-                caption = f"{score:.0f}% melanoma colour"
-            items += [(data_url(plain), NAMES[lesion.diagnosis or ""]), (data_url(marked), caption)]
+                caption, marks = f"{score:.0f}% melanoma colour", "melanoma colours marked"
+            name = NAMES[lesion.diagnosis or ""]
+            items.append((data_url(plain), name, f"Photograph of a lesion: {name.lower()}."))
+            items.append((data_url(marked), caption, f"The same lesion with its {marks}: {caption}."))
     return items
 
 
@@ -203,5 +207,5 @@ _SHARED: dict[str, Any] = {
     **{"colours": colours, "results": results, "feature_paper": feature_paper},
     **{"examples": _examples, "formatted": _formatted, "isfinite": math.isfinite, "plot": plot, "seen_on": seen_on},
     **{"HEAT_LEGEND": HEAT_LEGEND, "PAPER_BUDGET": PAPER_BUDGET, "PAPER_NOTE": PAPER_NOTE},
-    **{"words": study_results, "SAVING_SCRIPT": SAVING_SCRIPT},
+    **{"words": study_results, "SAVING_SCRIPT": SAVING_SCRIPT, "alt_text": alt_text},
 }

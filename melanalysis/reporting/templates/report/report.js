@@ -6,7 +6,7 @@ for (const chart of document.querySelectorAll(".chart")) {
   if (figure.layout.scene) {
     drawn.then(() => Plotly.toImage(chart, { scale: 2 })).then((src) => {
       chart.classList.add("on-screen");
-      chart.after(Object.assign(document.createElement("img"), { src, className: "chart on-paper", alt: "" }));
+      chart.after(Object.assign(document.createElement("img"), { src, className: "chart on-paper", alt: chart.getAttribute("aria-label") }));
     });
   }
 }
