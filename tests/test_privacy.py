@@ -160,7 +160,7 @@ def test_a_cohort_holds_no_cell(clinic):
 
 def test_reports_and_classes_are_made_from_cohorts_alone():
     """They import nothing that holds cells, and touch neither the names of files nor a filter as it was typed."""
-    allowed = r"melanalysis\.datasets\.(anonymous|diagnoses|targets|columns\.(types|variables))$"
+    allowed = r"melanalysis\.datasets\.(anonymous|diagnoses|readable|targets|columns\.(types|variables))$"
     forbidden = (
         r"\.(skipped|typed_columns)\b|settings\.where|(lesion|\bx)\.image\b|lesion\.name\b|\.photograph\.(path|member)"
     )

@@ -18,6 +18,7 @@ _BARS, _MOST_BARS = " ▁▂▃▄▅▆▇█", 12
 def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None, stored: bool = True) -> None:
     from melanalysis.commands.summaries import cohort_summary
     from melanalysis.datasets.preview import BOTH_KEPT
+    from melanalysis.datasets.readable import readable
     from melanalysis.evaluation.data_check import check_data, findings_table
     from melanalysis.storage.tables import records
 
@@ -43,7 +44,7 @@ def describe(dataset: "Dataset", as_json: bool, added: "Addition | None" = None,
             show_table(notable)
         if (notable["detail"] == BOTH_KEPT).any():
             say("If those of the same name are new versions, pass --same-name replace, or --same-name skip.")
-    show_table(dataset.counts())
+    show_table(dataset.counts().rename(index=readable))
     for table, columns in dataset.columns().items():
         parts = {"photograph": columns.images, "diagnosis": columns.diagnosis}
         parts |= {"patient": (columns.patient or "",), "lesion": (columns.lesion or "",)}

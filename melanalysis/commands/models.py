@@ -187,13 +187,14 @@ def predict(
 
 
 def show_evaluation(evaluation: "Evaluation") -> None:
+    from melanalysis.datasets.readable import readable
     from melanalysis.reporting.results import CAVEAT, design_sentences
 
     say(str(evaluation), "bold")
     say(f"{design_sentences(evaluation)} Protocol: {evaluation.cohort.settings.protocol}.")
     for diagnosis, lesions, flagged in evaluation.set_aside().itertuples():
         if diagnosis not in evaluation.sensitivity_by_diagnosis:
-            say(f"Set aside, {diagnosis}: {flagged:.0%} of {lesions} are flagged.")
+            say(f"Set aside, {readable(diagnosis, capital=False)}: {flagged:.0%} of {lesions} are flagged.")
     say(CAVEAT, "dim")
 
 

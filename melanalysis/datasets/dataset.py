@@ -26,6 +26,7 @@ from melanalysis.datasets.edits import Edit, border_from, merge_levels, photogra
 from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.photograph import Photograph, Skipped
 from melanalysis.datasets.provenance import sources_of
+from melanalysis.datasets.readable import readable
 from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
@@ -337,7 +338,7 @@ class Dataset:
         )
 
     def _repr_html_(self) -> str:
-        return f"<p><b>{html.escape(repr(self))}</b></p>{self.counts().to_html()}"
+        return f"<p><b>{html.escape(repr(self))}</b></p>{self.counts().rename(index=readable).to_html()}"
 
     def _groups(self) -> list[int]:
         by_origin = {origin: iter(labelling.ties()) for origin, labelling in self.labellings.items()}

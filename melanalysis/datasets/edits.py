@@ -9,6 +9,7 @@ from melanalysis.datasets import diagnoses
 from melanalysis.datasets.groups import PATIENT_RULES
 from melanalysis.datasets.patches import TablePatch
 from melanalysis.datasets.photograph import Photograph, Skipped
+from melanalysis.datasets.readable import readable
 from melanalysis.datasets.table import Columns
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging import segmentation
@@ -64,7 +65,7 @@ class Edit:
 
 def set_diagnosis(lesion_id: str, diagnosis: str | None) -> Edit:
     diagnosis = diagnoses.checked(diagnosis) if diagnosis else None
-    return Edit("diagnosis", {lesion_id: diagnosis}, f"Diagnosis set to {diagnosis or 'none'}")
+    return Edit("diagnosis", {lesion_id: diagnosis}, f"Diagnosis set to {readable(diagnosis or 'none', capital=False)}")
 
 
 def exclude(*lesion_ids: str, excluded: bool = True) -> Edit:
@@ -80,9 +81,8 @@ def set_meaning(label: str | Sequence[str], diagnosis: str | None) -> Edit:
     if diagnosis:
         diagnosis = "unstated-cancer" if diagnoses.says_only_malignant(diagnosis) else diagnoses.checked(diagnosis)
     what = f"“{labels[0]}”" if len(labels) == 1 else f"{len(labels)} words"
-    return Edit(
-        "word", dict.fromkeys(map(word_key, labels), diagnosis or None), f"{what} read as {diagnosis or 'no diagnosis'}"
-    )
+    name = readable(diagnosis or "no diagnosis", capital=False)
+    return Edit("word", dict.fromkeys(map(word_key, labels), diagnosis or None), f"{what} read as {name}")
 
 
 def believe_source(source: str) -> Edit:

@@ -187,7 +187,7 @@ class Cohort(Displayed):
             )
         elif self.set_aside:
             notes.append(f"Set aside: {by_diagnosis(self.set_aside)}; compare with “all” to use them.")
-        notes += [f"{x.lesions:,} are left out unless {x.reason}." for x in self.exclusions if x.lesions]
+        notes += [f"{x.lesions:,} are left out unless {x}." for x in self.exclusions if x.lesions]
         for reason, count in Counter(skip.reason for skip in self.skipped if not skip.clutter).most_common(2):
             notes.append(f"{count} skipped: {reason}")
         raise MelanalysisError(" ".join([problem, *notes]))

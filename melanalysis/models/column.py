@@ -11,6 +11,7 @@ import pandas as pd
 from melanalysis.datasets import titles
 from melanalysis.datasets.columns.conditions import Exclusion
 from melanalysis.datasets.columns.variables import BUILT_IN, Variable, Variables
+from melanalysis.datasets.readable import readable
 from melanalysis.datasets.targets import target_named
 from melanalysis.datasets.vocabulary import words
 from melanalysis.errors import MelanalysisError
@@ -72,7 +73,8 @@ class ColumnScorer(Scorer):
         if not (lacking := int(values.isna().sum())):
             return scorer, cohort
         unreadable = variable.unreadable + lacking - int(variable.missing.sum())
-        step = Exclusion(variable.title, f"{variable.title} is recorded", lacking, lacking, unreadable)
+        wording = f"{readable(variable.title, capital=False)} is recorded"
+        step = Exclusion(variable.title, f"{variable.title} is recorded", lacking, lacking, unreadable, wording=wording)
         return scorer, cohort.only(set(values.dropna().index), [step])
 
     def fit(self, X: Lesions, y: np.ndarray) -> Self:

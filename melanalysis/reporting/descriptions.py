@@ -37,7 +37,7 @@ def exclusions_sentence(cohort: Cohort) -> str:
     for step in cohort.exclusions:
         unrecorded = f", {step.missing:,} of them unrecorded" if step.missing else ""
         unreadable = f", {step.unreadable:,} as unreadable" if step.unreadable else ""
-        steps.append(f"{step.reason} ({step.lesions:,} left out{unrecorded}{unreadable})")
+        steps.append(f"{step} ({step.lesions:,} left out{unrecorded}{unreadable})")
     return f" Only where {', and '.join(steps)}." if steps else ""
 
 

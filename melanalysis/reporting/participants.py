@@ -10,6 +10,7 @@ from melanalysis.datasets.anonymous import Facts
 from melanalysis.datasets.columns.types import MOST_LEVELS, NOT_RECORDED, in_order
 from melanalysis.datasets.columns.variables import OF_THE_LESION, Variable
 from melanalysis.datasets.diagnoses import NAMES
+from melanalysis.datasets.readable import readable
 from melanalysis.features.cohort import Cohort
 from melanalysis.imaging.lesion import BORDER_KINDS
 
@@ -35,11 +36,12 @@ def column_notes(cohort: Cohort, used: Sequence[str]) -> list[str]:
     variables = cohort.variables
     usual = [found[0] for name in _USUAL if len(found := variables.titles_for(name)) == 1]
     waiting = [title for title in usual if title not in variables.usable and variables.for_filter(title).questions]
-    notes = [f"Left out, as a question about how to read it is open: {', '.join(waiting)}."] if waiting else []
+    listed = ", ".join(readable(title, variables.titles, capital=False) for title in waiting)
+    notes = [f"Left out, as a question about how to read it is open: {listed}."] if waiting else []
     for variable in described_columns(cohort, used):
         unreadable = f"{variable.unreadable:,} of the cells could not be read, and count as not recorded"
         if said := [*filter(None, (variable.scale, *variable.notes)), *([unreadable] if variable.unreadable else [])]:
-            notes.append(f"Under {variable.title}, {'; '.join(said)}.")
+            notes.append(f"Under {readable(variable.title, variables.titles, capital=False)}, {'; '.join(said)}.")
     return notes
 
 
@@ -49,10 +51,10 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
     groups = np.array([lesion.group for lesion in variables.lesions])
 
     def counted(heading: str, levels: pd.Series, order: Sequence[str] = ()) -> Iterator[tuple[str, ...]]:
-        for level in in_order(levels.dropna().unique(), order):
+        for level in (present := in_order(levels.dropna().unique(), order)):
             own = (levels == level).to_numpy()
             yield (
-                f"{heading}: {level}",
+                f"{heading}: {readable(level, present)}",
                 *(f"{n:,} ({n / side.sum():.0%})" if (n := (own & side).sum()) else "0" for side in classes),
             )
 
@@ -60,12 +62,10 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
     rows: list[tuple[str, ...]] = [
         ("Patients" if named else "Patients, at most", *(f"{len(set(groups[side])):,}" for side in classes)),
         ("Lesions", *(f"{side.sum():,}" for side in classes)),
-        *counted(
-            "Diagnosis", pd.Series([f"{NAMES[x.diagnosis or '']} {x.stage}".strip().lower() for x in variables.lesions])
-        ),
+        *counted("Diagnosis", pd.Series([f"{NAMES[x.diagnosis or '']} {x.stage}".strip() for x in variables.lesions])),
     ]
     for variable in described_columns(cohort, further):
-        title, numbers = variable.title, variable.numbers
+        title, numbers = readable(variable.title, variables.titles), variable.numbers
         if variable.kind == "number" and (numbers.nunique() > MOST_LEVELS or numbers.max() > MOST_LEVELS):
             spreads = (
                 "{:.3g} ({:.3g} to {:.3g})".format(*numbers[side].quantile([0.5, 0.25, 0.75])) for side in classes
@@ -75,7 +75,7 @@ def participants_table(cohort: Cohort, further: Sequence[str] = ()) -> pd.DataFr
         else:
             rows += counted(title, variable.subgroups, variable.order)
     if cohort.has_photographs:
-        rows += counted("Border", pd.Series([BORDER_KINDS[lesion.border_kind].lower() for lesion in variables.lesions]))
+        rows += counted("Border", pd.Series([BORDER_KINDS[lesion.border_kind] for lesion in variables.lesions]))
     return pd.DataFrame(
         rows, columns=["Characteristic", cohort.target.many.capitalize(), f"{cohort.others.capitalize()} lesions"]
     )
@@ -91,8 +91,8 @@ def flow(dataset: Facts, measured: int, cohort: Cohort) -> list[tuple[str, int, 
         ("No usable border, or too little lesion or skin to measure", dataset.lesions - dataset.excluded - measured),
     ]
     for step in cohort.exclusions:
-        steps += [(f"Not meeting: {step.reason}", step.lesions - step.missing)]
-        steps += [(f"No value for: {step.reason}", step.missing)]
+        steps += [(f"Not meeting: {step}", step.lesions - step.missing)]
+        steps += [(f"No value for: {step}", step.missing)]
     steps.append(("No diagnosis, or conflicting ones", len(cohort.undiagnosed)))
     aside = Counter(lesion.diagnosis or "" for lesion in cohort.set_aside)
     steps += [(f"Set aside: {NAMES[diagnosis].lower()}", count) for diagnosis, count in aside.most_common()]

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from markupsafe import Markup
 
+from melanalysis.datasets.readable import readable
 from melanalysis.datasets.targets import TARGETS
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.added_value import CHANCE, AddedValue
@@ -46,8 +47,14 @@ def separation_sentence(evaluation: Evaluation) -> str:
     return f"{evaluation.title} {verb} {many} and {others} lesions: held-out AUC {auc}."
 
 
+def column_names(added: AddedValue, capital: bool = False) -> dict[str, str]:
+    """By title, the columns that the score was added to."""
+    titles = [covariate.title for covariate in added.covariates]
+    return {title: readable(title, titles, capital) for title in titles}
+
+
 def added_sentence(added: AddedValue) -> str:
-    gain, columns = added.gain, _listed([covariate.title for covariate in added.covariates])
+    gain, columns = added.gain, _listed(list(column_names(added).values()))
     verdict = "adds to" if gain.low > 0 else "does worse with" if gain.high < 0 else "is not shown to add to"
     return (
         f"The score {verdict} {columns}: AUC {added.baseline.auc} without it and {added.auc} with it, "
@@ -56,7 +63,7 @@ def added_sentence(added: AddedValue) -> str:
 
 
 def missing_note(added: AddedValue) -> str:
-    missing = added.missing().query("missing > 0")
+    missing = added.missing().rename(index=column_names(added)).query("missing > 0")
     if missing.empty:
         return ""
     counts = _listed(
@@ -71,18 +78,23 @@ def missing_note(added: AddedValue) -> str:
 
 
 def odds_ratio_table(added: AddedValue) -> pd.DataFrame:
-    rows, titles = [], {x.title: f"{x.title} ({x.scale})" for x in added.covariates if x.scale}
+    rows, names, orders = [], column_names(added, capital=True), {x.title: x.order for x in added.covariates}
+    names |= {x.title: f"{names[x.title]} ({x.scale})" for x in added.covariates if x.scale}
     for row in added.odds_ratios().itertuples():
-        title, level = titles.get(row.variable, row.variable) if row.Index else "The score", row.level
+        title, levels = (names[row.variable], orders[row.variable]) if row.Index else ("The score", ())
+        level, against = readable(row.level, levels), readable(row.against, levels, capital=False)
         ratio = f"{row.odds_ratio:.2f} ({row.low:.2f} to {row.high:.2f})"
         estimate = ("cannot be estimated", "") if np.isnan(row.odds_ratio) else (ratio, p_text(row.p).lstrip("p= "))
-        rows.append((title, f"{level}, against {row.against}" if row.against else level, *estimate))
+        rows.append((title, f"{level}, against {against}" if against else level, *estimate))
     return pd.DataFrame(rows, columns=["Variable", "Level", "Adjusted odds ratio (95% interval)", "p"])
 
 
 @as_text.register
 def _added_text(added: AddedValue) -> str:
-    return " ".join(filter(None, (summary(added), added_sentence(added), missing_note(added))))
+    title = f"{added.alone.title} with {', '.join(column_names(added).values())}"
+    return " ".join(
+        filter(None, (summary(added).replace(added.title, title, 1), added_sentence(added), missing_note(added)))
+    )
 
 
 @as_html.register
@@ -92,31 +104,38 @@ def _added_html(added: AddedValue) -> str:
 
 @as_text.register
 def subgroups_sentence(subgroups: Subgroups) -> str:
-    table, sentences = subgroups.table, []
-    for measure, (worst, best) in subgroups.worse.items():
-        low, high = (_figure(table.loc[level], measure) for level in (worst, best))
+    table, by, sentences = subgroups.table, readable(subgroups.by, capital=False), []
+    for measure, levels in subgroups.worse.items():
+        low, high = (_figure(table.loc[level], measure) for level in levels)
+        worst, best = (readable(level, table.index, capital=False) for level in levels)
         sentences.append(
-            f"{MEASURE_NAMES[measure]} is clearly worse where {subgroups.by} is {worst}: {low}, against {high} where "
+            f"{MEASURE_NAMES[measure]} is clearly worse where {by} is {worst}: {low}, against {high} where "
             f"it is {best} ({p_text(subgroups.p[measure])})."
         )
     tested = {measure: p for measure, p in subgroups.p.items() if not math.isnan(p)}
     if not tested:
-        sentences.append(f"Too few lesions have different levels of {subgroups.by} to test for a difference.")
+        sentences.append(f"Too few lesions have different levels of {by} to test for a difference.")
     elif alike := [
         f"{_lower(measure)} ({p_text(p)})" for measure, p in tested.items() if measure not in subgroups.worse
     ]:
-        sentences.append(f"By {subgroups.by}, no difference is shown in {_listed(alike, 'or')}.")
+        sentences.append(f"By {by}, no difference is shown in {_listed(alike, 'or')}.")
     sentences += [f"On this scale, {subgroups.scale}."] if subgroups.scale else []
     return " ".join(["Synthetic data.", *sentences] if subgroups.synthetic else sentences)
 
 
 def subgroups_table(subgroups: Subgroups) -> pd.DataFrame:
+    table = subgroups.table
     rows = [
-        (level, int(row["melanomas"]), int(row["others"]), *(_figure(row, measure) for measure in MEASURES))
-        for level, row in subgroups.table.iterrows()
+        (
+            readable(level, table.index),
+            int(row["melanomas"]),
+            int(row["others"]),
+            *(_figure(row, measure) for measure in MEASURES),
+        )
+        for level, row in table.iterrows()
     ]
     return pd.DataFrame(
-        rows, columns=[subgroups.by, subgroups.target.many.capitalize(), "Others", *MEASURE_NAMES.values()]
+        rows, columns=[readable(subgroups.by), subgroups.target.many.capitalize(), "Others", *MEASURE_NAMES.values()]
     )
 
 
@@ -138,7 +157,7 @@ def paired_sentence(paired: Paired) -> str:
 @as_text.register
 def reader_sentence(reader: Reader) -> str:
     def who(figure: str) -> str:
-        labels = [reading.label for reading in reader.each if figure in reading.figures]
+        labels = [readable(reading.label, capital=False) for reading in reader.each if figure in reading.figures]
         return f"The reader ({labels[0]}) has a" if len(labels) == 1 else f"The {len(labels)} readers have a mean"
 
     sentences = [synthetic_mark(reader.evaluation.tested)]
@@ -169,7 +188,7 @@ def readers_table(reader: Reader) -> pd.DataFrame:
         "auc_difference": ("The score's AUC, less theirs", change_text),
     }
     rows = [
-        {"Reader": one.label}
+        {"Reader": readable(one.label, (other.label for other in reader.each))}
         | {title: form(one.figures[x].estimate) for x, (title, form) in forms.items() if x in one.figures}
         for one in reader.each
     ]

@@ -6,6 +6,7 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
+from melanalysis.datasets.readable import readable
 from melanalysis.reporting.figures.style import hex_colour
 
 _ENVIRONMENT = Environment(
@@ -19,6 +20,7 @@ _ENVIRONMENT.filters |= {
     "count": "{:,}".format,
     "share": "{:.0%}".format,
     "minus": lambda text: str(text).replace("-", "−"),
+    "readable": readable,
     "hex": hex_colour,
     "paragraphs": lambda text: [part.strip() for part in re.split(r"\n\s*\n", text) if part.strip()],
 }

@@ -8,6 +8,7 @@ import numpy as np
 
 from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED
 from melanalysis.datasets.columns.variables import Variable, Variables
+from melanalysis.datasets.readable import readable
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 
@@ -76,9 +77,7 @@ class Histories:
         if name == "thickness":
             return list(map(thickness_band, _thicknesses(variable)))
         told = variable.kind == "category" and not variable.questions
-        return [
-            x.replace("_", " ").casefold() if told and x not in (POOLED, NOT_RECORDED) else "" for x in variable.levels
-        ]
+        return [readable(x).casefold() if told and x not in (POOLED, NOT_RECORDED) else "" for x in variable.levels]
 
 
 def _thicknesses(variable: Variable) -> list[str]:

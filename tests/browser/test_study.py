@@ -30,5 +30,5 @@ def test_the_question_is_answered_and_its_report_downloaded(page, real_data, sha
     written = "\n".join(paragraph.text for paragraph in docx.Document(tmp_path / "study.docx").paragraphs)
     for text in (shown, written):
         assert all(f"{result.auc.value:.2f}" in text for result in (added.alone, added.baseline, added))
-        assert all(words in text for words in ("On the same", "By stage", "By skin_tone"))
+        assert all(words in text for words in ("On the same", "By stage", "By skin tone"))
         assert not any(lesion.id in text for lesion in data)

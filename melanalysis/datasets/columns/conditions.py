@@ -14,6 +14,7 @@ from melanalysis.datasets.columns.numbers import read_numbers
 from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED, PRIVATE, level_key
 from melanalysis.datasets.columns.variables import Variable, Variables, hashed
 from melanalysis.datasets.diagnoses import covered_by
+from melanalysis.datasets.readable import readable
 from melanalysis.errors import MelanalysisError
 
 _ORDER = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
@@ -36,6 +37,11 @@ class Exclusion:
     """How many of those have a cell that could not be read."""
     condition: str = ""
     """The condition, to be given again; or nothing, if its value may not be passed on."""
+    wording: str = ""
+    """The reason with no codes in it, if it has any."""
+
+    def __str__(self) -> str:
+        return self.wording or self.reason
 
 
 def parsed(condition: str) -> tuple[str, str, str]:
@@ -69,14 +75,22 @@ def applied(conditions: Sequence[str], variables: Variables) -> tuple[np.ndarray
         title, private = variable.title, variable.kind in PRIVATE or POOLED in values
         if title == "stage":
             meets = meets | ~np.array([lesion.melanoma for lesion in variables.lesions], bool)
-        scale = f", where {variable.scale}" if variable.scale else ""
-        reason = f"{title} {_WORDS[sign]} {'as chosen' if private else ' or '.join(values) + scale}"
-        reason = f"{title} is in a chosen range" if private and sign in _ORDER else reason
+        named = [] if private else values
+        reason = _reason(title, sign, named, variable.scale)
+        levels = [readable(level, variable.order, capital=False) for level in named]
+        wording = _reason(readable(title, variables.titles, capital=False), sign, levels, variable.scale)
         gone, again = variable.values[kept & ~meets], "" if private else written(title, sign, values)
         missing, unreadable = int((gone["level"] == NOT_RECORDED).sum()), int(gone["unreadable"].sum())
-        exclusions.append(Exclusion(title, reason, len(gone), missing, unreadable, again))
+        exclusions.append(Exclusion(title, reason, len(gone), missing, unreadable, again, wording))
         kept &= meets
     return kept, exclusions
+
+
+def _reason(title: str, sign: str, values: Sequence[str], scale: str) -> str:
+    """``values`` is empty if they may not be passed on."""
+    if not values:
+        return f"{title} is in a chosen range" if sign in _ORDER else f"{title} {_WORDS[sign]} as chosen"
+    return f"{title} {_WORDS[sign]} {' or '.join(values)}" + (f", where {scale}" if scale else "")
 
 
 def _compared(variable: Variable, sign: str, value: str) -> tuple[np.ndarray, list[str]]:

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from melanalysis.datasets.readable import readable
 from melanalysis.evaluation.added_value import AddedValue
 from melanalysis.evaluation.intervals import Estimate
 from melanalysis.evaluation.readers import Reader
@@ -41,7 +42,7 @@ def forest_figure(subgroups: Subgroups) -> go.Figure:
         domain = [0.345 * number, 0.345 * number + 0.31]
         axes[f"xaxis{axis}"] = {"title": title, "domain": domain, "range": [-0.03, 1.03], "anchor": "y", "dtick": 0.25}
     labels = [
-        f"{html.escape(str(level))} ({melanomas:,.0f} / {others:,.0f})"
+        f"{html.escape(readable(level, table.index))} ({melanomas:,.0f} / {others:,.0f})"
         for level, melanomas, others in zip(table.index, table["melanomas"], table["others"], strict=True)
     ]
     return figure(
@@ -73,14 +74,20 @@ def reader_figure(reader: Reader) -> go.Figure:
     plot, scored = roc_figure(reader.evaluation), reader.evaluation.by_lesion
     plot.data[1].visible, callers = False, [one for one in reader.readers() if one.sensitivity]
     for one in callers if len(callers) > 1 else ():
-        plot.add_trace(_reader_point(one, one.column, 8)).data[-1].update(error_x=None, error_y=None, showlegend=False)
+        plot.add_trace(_reader_point(one, readable(one.column), 8)).data[-1].update(
+            error_x=None, error_y=None, showlegend=False
+        )
     if callers:
         plot.add_trace(
-            _reader_point(reader, "Readers' mean" if len(callers) > 1 else f"Reader: {callers[0].column}", 13)
+            _reader_point(
+                reader,
+                "Readers' mean" if len(callers) > 1 else f"Reader: {readable(callers[0].column, capital=False)}",
+                13,
+            )
         )
     for reading, (colour, dash) in zip((x for x in reader.each if "auc" in x.figures), cycle(RIVALS)):
         flagged, found = replace(scored, scores=np.nan_to_num(reading.values)).roc(~np.isnan(reading.values))
-        name = f"{html.escape(reading.label)}: {reading.figures['auc'].estimate.value:.2f}"
+        name = f"{html.escape(readable(reading.label))}: {reading.figures['auc'].estimate.value:.2f}"
         line = {"color": colour, "dash": dash, "width": 1.5}
         plot.add_scatter(x=100 * flagged[0], y=100 * found[0], mode="lines", line=line, name=name)
     return plot.update_layout(height=400)
