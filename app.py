@@ -9,6 +9,7 @@ from melanalysis.dashboard.colour_map.paper import paper_answer
 from melanalysis.dashboard.colour_map.sources import MapSource, first_source
 from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import fragment, link, marks, page
+from melanalysis.dashboard.jobs import lifespan
 from melanalysis.dashboard.origin import SameOriginOnly
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -33,7 +34,7 @@ def method(study: Study) -> None:
         st.subheader("The method", anchor=False, width="content")
         if study.dataset.synthetic:
             st.badge("Synthetic data", icon=":material/science:", color="orange")
-        if st.button("Another lesion", icon=":material/refresh:", type="tertiary"):
+        if st.button("Another", icon=":material/refresh:", type="tertiary"):
             st.session_state["example"] = st.session_state.get("example", 0) + 1
     lesion = lesions[st.session_state.get("example", 0) % len(lesions)]
     view = lesion.view()
@@ -68,10 +69,10 @@ def method(study: Study) -> None:
             )
         )
     except MelanalysisError:
-        columns[3].markdown("**4. Score it**  \nThat takes more lesions of both classes.")
-    for number, (column, (image, title, text)) in enumerate(zip(columns, steps, strict=False), start=1):
-        column.image(image, width="stretch")
-        column.markdown(f"**{number}. {title}**", help=text)
+        columns[3].markdown("**Score it**  \nThat takes more lesions of both classes.")
+    for column, (image, title, text) in zip(columns, steps, strict=False):
+        column.image(image, width="stretch", alt=title)
+        column.markdown(f"**{title}**", help=text)
     if len(steps) == len(columns) and columns[3].toggle("Heat map", **kept("heat-map", True)):
         columns[3].html(HEAT_LEGEND)
     diagnosis = NAMES.get(lesion.diagnosis or "", "Undiagnosed")
@@ -116,4 +117,4 @@ def home() -> None:
 if __name__ == "__main__":
     home()
 else:  # `streamlit run` imports this file to find the server, which then runs it as the first page
-    app = st.App(__file__, middleware=[Middleware(SameOriginOnly)])
+    app = st.App(__file__, middleware=[Middleware(SameOriginOnly)], lifespan=lifespan)

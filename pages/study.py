@@ -16,6 +16,7 @@ from melanalysis.dashboard.held_out.scores import planned, score_box
 from melanalysis.dashboard.reporting import notebook_button, report_button
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets.readable import readable
 from melanalysis.evaluation.plan import Plan
 from melanalysis.reporting import study_results as words
 from melanalysis.reporting.figures.curves import roc_figure
@@ -28,7 +29,8 @@ def added_value(study: Study, plan: Plan) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         column_picker(study, "with_", "Does it add anything to")
         missing_columns(study)
-    found, (left, right) = analyses_of(study, replace(plan, by=(), readers=(), both_kinds=False)), st.columns([2, 3])
+    found = analyses_of(study, replace(plan, by=(), readers=(), both_kinds=False))
+    left, right = st.container(key="ma-stacks").columns([2, 3], gap="medium")
     with left:
         plot(added_figure(found.added) if found.added else roc_figure(found.evaluation), "added")
     if not (added := found.added):
@@ -46,7 +48,7 @@ def subgroups(study: Study, plan: Plan) -> None:
     column_picker(study, "by", "Results by")
     evaluation = planned(study, plan)
     for by in plan.by or ("diagnosis",):
-        st.subheader(f"By {plain(by)}", anchor=False)
+        st.subheader(f"By {plain(readable(by, capital=False))}", anchor=False)
         subgroups_section(study, evaluation, evaluation.rule, by)
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ from melanalysis.dashboard.text import plain
 from melanalysis.datasets.columns.conditions import applied, written
 from melanalysis.datasets.columns.types import MOST_LEVELS, NOT_RECORDED, POOLED, in_order, level_key
 from melanalysis.datasets.columns.variables import BUILT_IN
+from melanalysis.datasets.readable import readable
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 
@@ -109,7 +111,9 @@ def _conditions(
     with popover:
         variables = study.variables
         titles = [title for title in variables.titles if not variables.for_filter(title).missing.all()]
-        if title := st.selectbox("Column", titles, None, key=f"{key}-column", width=300):
+        if title := st.selectbox(
+            "Column", titles, None, partial(readable, among=titles), key=f"{key}-column", width=300
+        ):
             new = _asked(study, title, f"{key}-{title}")
             try:
                 st.caption(
@@ -143,7 +147,7 @@ def _asked(study: Study, title: str, key: str) -> list[str]:
             }
         return [written(title, sign, [f"{limit:.15g}"]) for sign, limit in limits.items() if limit is not None]
     offered = in_order(levels - ({POOLED} if title in BUILT_IN else set()), variable.order)
-    chosen = st.multiselect("Levels", offered, key=f"{key}-levels", width=300)
+    chosen = st.multiselect("Levels", offered, None, partial(readable, among=offered), key=f"{key}-levels", width=300)
     # A merged level is asked for as it was recorded, so that the same lesions stay if the merge is undone.
     for merge in reversed(study.dataset.cells.merges.get(title.removesuffix(" (table)"), ())):
         chosen = [

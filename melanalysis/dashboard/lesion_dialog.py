@@ -95,7 +95,7 @@ def lesion_details(study: Study, lesion_id: str, remark: str = "", evaluation: E
         _measured(study, study.measured[lesion_id], evaluation)
     else:
         _record(lesion, study.dataset.rows[lesion_id])
-        st.image(lesion.picture(720))
+        st.image(lesion.picture(720), alt=name)
         st.caption(" ".join(plain(skip.reason) for skip in study.cohort.skipped if skip.file == lesion.name))
     grouped = {x.id: x for x in study.dataset} | study.measured
     group = grouped.get(lesion_id, lesion).group
@@ -111,7 +111,7 @@ def _record(lesion: Lesion, recorded: Row) -> None:
     for place, own in zip((first, second), (lesion, *lesion.other_kind), strict=False):
         photograph = own.read_photograph()
         photograph.thumbnail((720, 720))
-        place.image(photograph, width="stretch")
+        place.image(photograph, width="stretch", alt="The whole photograph")
         place.caption(
             "The whole photograph."
             if own is lesion
@@ -169,7 +169,7 @@ def _measured(study: Study, lesion: MeasuredLesion, evaluation: Evaluation | Non
     rows_of_columns = st.columns(4), st.columns(4)
     for columns, panels in zip(rows_of_columns, (colours, shapes), strict=True):
         for column, (image, caption) in zip(columns, panels, strict=False):
-            column.image(image, width="stretch")
+            column.image(image, width="stretch", alt=caption.replace("**", ""))
             column.caption(caption)
     if legend:
         rows_of_columns[0][1].html(legend)

@@ -53,7 +53,7 @@ def fetch(progress: Progress = silent) -> None:
     target.parent.mkdir(parents=True, exist_ok=True)
     try:
         with FileLock(target.with_suffix(".lock")), requests.Session() as session:
-            Downloader(session, report).file(address, target, _SHA256, report)
+            Downloader(session, report, lambda notice: progress(notice, 0, 0)).file(address, target, _SHA256, report)
     except TransferError as error:
         raise MelanalysisError(
             f"The image network could not be fetched. {error} The plain starters and models still work. "

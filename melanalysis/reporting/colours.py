@@ -35,7 +35,7 @@ def colours_sentence(graded_map: GradedMap, emphasis: str = "", brief: bool = Fa
     unmarked = f"No single colour marks {one} here by more than noise."
     sentences = [f"{one.capitalize()} is marked by {raising}." if raising else unmarked]
     if (share := graded_map.variegation_share) is not None:
-        start = "It is also marked by" if raising else "It is marked by"
+        start = ("Also by" if brief else "It is also marked by") if raising else "It is marked by"
         more = "" if brief else f" (variegation), which makes {share:.0%} of the difference in score"
         sentences.append(f"{start} {emphasis}uneven colour{emphasis}{more}.")
     if lowering and not brief:

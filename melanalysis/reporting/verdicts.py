@@ -38,8 +38,7 @@ def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule)
         elif assessment.score > threshold:
             words = f"Flagged for {one}"
         elif again is not None and again > second_threshold:
-            words = "Flagged for melanoma" if for_melanoma else f"Flagged for skin cancer, though not for {one}"
-            return Verdict(words, second, again, second_rule)
+            return Verdict(f"Flagged for {TARGETS[second.target].one}", second, again, second_rule)
         elif assessment.likeliest.startswith(CLASSES[:3]):
             words = "Below the threshold, but most like a cancer"
         else:

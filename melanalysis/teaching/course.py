@@ -83,7 +83,7 @@ def require_teachable(cohort: Cohort) -> None:
 
 
 def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
-    """From the cross-validated ABCD score."""
+    """From the cross-validated ``abcd`` score."""
     cohort, cases = evaluation.cohort, graded(evaluation)
     require_teachable(cohort)
     kept: set[str] = set()

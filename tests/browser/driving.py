@@ -97,7 +97,11 @@ def pick_option(page, label, option):
         "new Promise(requestAnimationFrame).then(() => new Promise(requestAnimationFrame))"
     )  # a scroll shuts it
     box.click()
-    page.get_by_role("option", name=option, exact=True).click()
+    wanted = page.get_by_role("option", name=option, exact=True)
+    page.get_by_role("option").first.wait_for()
+    if not wanted.count():  # a long list draws only what is in view
+        box.fill(option)
+    wanted.click()
 
 
 def press(page, name, role="button"):
@@ -117,7 +121,7 @@ def opened(page, name):
 
 def upload(page, files, name):
     """Import files on the Data page, as a new data set."""
-    if not page.get_by_role("button", name="Import").is_visible():
+    if page.locator("details", has_text="Add photographs").get_attribute("open") is None:
         page.get_by_text("Add photographs").click()
     page.locator("input[type=file]").first.set_input_files(files)
     expect(page.get_by_test_id("stFileChip").first).to_be_visible()

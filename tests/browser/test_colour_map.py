@@ -86,7 +86,8 @@ def test_each_bin_of_a_merged_face_can_be_clicked_and_is_saved_in_its_colour(pag
 
 
 def test_a_tap_chooses_a_bin(page, show):
-    colour_map = ma.ColourMap.fit([histogram({(65, 63, 63): 1}), histogram({(61, 63, 63): 1})], np.array([True, False]))
+    lesions = [histogram({(65, 63, 63): 1}), histogram({(61, 63, 63): 1})]
+    colour_map = ma.ColourMap.fit(lesions, np.array([True, False]), ma.Settings(unpopulated_passes=0))
     facing = {"eye": {"x": 2, "y": 0, "z": 0}, "center": {"x": 0, "y": 0, "z": 0}}
     x, y = middle(show(ma.plot(colour_map).update_layout(scene_camera=facing)))
     finger = page.context.new_cdp_session(page)
@@ -142,14 +143,17 @@ def test_camera_colouring_pass_and_bin_survive_a_reload(page, server, paper):
     assert turned != start
     assert card.all_inner_texts() == first_bin
     click_at(page, *middle(plot))
-    assert [chosen := card.inner_text()] != first_bin
+    chosen = card.inner_text()
+    assert [chosen] != first_bin
     assert camera(plot) == pytest.approx(turned, abs=0.02)
 
     page.reload()
     settle(page)
     plot = chart(page, "bins")
     expect(card).to_have_text(chosen, use_inner_text=True)
-    assert plot.evaluate("chart => chart.layout.scene.xaxis.showbackground")  # as only true colours have
+    press(page, "View")
+    expect(page.get_by_role("switch", name="true colour")).to_be_checked()
+    page.keyboard.press("Escape")
     expect(page.get_by_text("pass 1 of 10")).to_have_count(int(paper))
     assert camera(plot) == pytest.approx(turned, abs=0.02)
     plot.get_by_role("button", name="Reset the view").click()

@@ -48,7 +48,7 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
 
     # A filter follows its level into a merge.
     press(page, "Filter lesions")
-    select(page, "Column", "loc")
+    select(page, "Column", "Loc")
     select(page, "Levels", "1")
     page.get_by_text("Column", exact=True).click()
     press(page, "Keep these")

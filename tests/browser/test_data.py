@@ -23,7 +23,7 @@ def test_own_files_are_settled_corrected_kept_and_trained_on(page, server, pract
     visit(page, f"{server.url}/data")
     upload(page, sorted(folder.iterdir()), "clinic")
     expect(page.get_by_text("2 cannot be used yet")).to_be_visible()
-    select(page, "“bösartig” (2 photographs)", "Melanoma")
+    select(page, "“bösartig” (2 lesions)", "Melanoma")
     press(page, "Clinical", "radio")
     expect(page.get_by_text("8 melanomas, 8 benign")).to_be_visible()
 

@@ -47,7 +47,7 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     settle(page)
     press(page, "Clear it")
     drop(page, "mole.jpg", content)
-    expect(answer).to_contain_text(re.compile(r"lagged for .*Likeliest: "))
+    expect(answer).to_contain_text(re.compile(r"lagged for .*\s*Likeliest: "))
     first = f"Melanoma score {score:.2f}".replace("-", "−")
     expect(page.get_by_text(first)).to_be_visible()
     settle(page)
@@ -107,7 +107,6 @@ def test_undiagnosed_lesions_are_listed_by_score_and_each_opens(page, answer, se
 def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_path):
     visit(page, f"{server.url}/data")
     press(page, "Folder", "radio")
-    press(page, "Clinical", "radio")
     upload(page, write_class_folders(tmp_path / "upload", 8, 10), "mine")
     switch_to(page, "Thresholds")
     main = page.get_by_test_id("stMain")
@@ -127,9 +126,8 @@ def test_each_tab_of_thresholds_and_a_starter_s_map(page, answer, server, tmp_pa
     page.get_by_text("Cautious: keep the budget").click()
     expect(main).to_contain_text("more are needed")
 
-    select(page, "Overlay", "Dermoscopy starter")
-    page.keyboard.press("Escape")
-    expect(main).to_contain_text("Dermoscopy starter is not overlaid")
+    press(page, "adapt the starter")
+    expect(page.get_by_role("combobox", name="Score")).to_have_value("Adapted starter")
     expect(page.locator(".ma-explorer")).to_be_visible()
     switch_to(page, "Study")
     press(page, "Subgroups", "tab")

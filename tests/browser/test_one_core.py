@@ -164,6 +164,10 @@ def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page,
     switch_to(page, "Thresholds")
     select(page, "Data set", "there")
     expect(page.get_by_test_id("stAlert")).to_contain_text("trained on all these photographs")
+    select(page, "Score", "Graded colour score")
+    select(page, "Overlay", "Kept model")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("Kept model is not overlaid")
+    assert counts(page) == counts_of(ma.evaluate("there", budget=0.2))
 
 
 def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
@@ -179,7 +183,7 @@ def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
     for _ in range(2):
         press(page, "Keep it for Analyse a photo")
     assert [path.name[:24] for path in (server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
-    page.get_by_role("combobox", name="Score").click()
+    page.get_by_role("combobox", name="Score").fill("45% budget")
     expect(page.get_by_role("option", name="C4.5 tree, 45% budget")).to_be_attached()
 
 

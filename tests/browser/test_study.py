@@ -20,6 +20,7 @@ PICTURES = {
     "Thresholds": ".ma-roc, .ma-side, .ma-strip",
     "Study": ".st-key-added",
     "Analyse a photo": ".st-key-analysed",
+    "Teach": ".teach .colour:not(.away) > .plates",
     "Features": ".st-key-correlations, .st-key-ranking",
     "Selection": ".st-key-tree",
     "Trials": ".st-key-averages",

@@ -70,7 +70,7 @@ def test_a_carcinoma_that_passes_the_search_for_melanoma_is_still_flagged(pad_uf
     model, lesions = ma.load_model("clinical"), [x for x in pad_ufes if x.diagnosis == "bcc"][:20]
     assessments = model.assess(lesions)
     said = [verdict.words for verdict in verdicts(model, assessments, ma.Rule("budget", 0.3))]
-    assert "Flagged for skin cancer, though not for melanoma" in said
+    assert "Flagged for skin cancer" in said
     assert sum(verdict.startswith("Flagged") for verdict in said) > 12
     listed = scores_list(model, assessments, ma.Rule("budget", 0.3), [{"score": n} for n in range(20)], False)
     flagged = ~listed["verdict"].str.startswith("Not flagged")

@@ -55,14 +55,18 @@ def one_lesion(study: Study, batch: Batch, model: TrainedModel, assessment: Asse
         outlined = st.toggle(
             "Automatic border" if lesion.automatic else "Your border", bool(assessment.doubt), help=about
         )
-        picture.image(
-            lesion.picture(560) if outlined else ImageOps.contain(lesion.read_photograph(), (800, 800)), width="stretch"
-        )
+        shown = lesion.picture(560) if outlined else ImageOps.contain(lesion.read_photograph(), (800, 800))
+        picture.image(shown, width="stretch", alt="The photograph")
     (verdict,) = words.verdicts(model, [assessment], chosen().plan.budget)
     with right:
         _verdict(study, model, assessment, lesion, verdict)
         if model.kind == BOTH:
-            st.image(lesion.other_kind[0].picture(400), "The score is the mean of both photographs'.", width=260)
+            st.image(
+                lesion.other_kind[0].picture(400),
+                "The score is the mean of both photographs'.",
+                width=260,
+                alt="Its dermoscopic photograph",
+            )
     parts = {
         "Why": lambda _: _reasons(verdict, lesion),
         "Correct the border": lambda _: _correction(study, batch, lesion),
@@ -126,7 +130,10 @@ def _reasons(verdict: words.Verdict, lesion: MeasuredLesion) -> None:
     model, score = verdict.model, cast(float, verdict.score)
     if lesion.settings.measuring() != model.settings.measuring():  # the starter flagged it, and measures otherwise
         lesion = cast(MeasuredLesion, model.assess([lesion])[0].measured)
-    explanation, (left, right) = model.scorer.explain(lesion), st.columns([2, 3], gap="medium")
+    explanation, (left, right) = (
+        model.scorer.explain(lesion),
+        st.container(key="ma-stacks").columns([2, 3], gap="medium"),
+    )
     with left:
         _overlay(model, lesion, overlays.close_up(lesion.read_photograph(), lesion.view()))
     with right:
@@ -146,7 +153,7 @@ def _overlay(model: TrainedModel, lesion: MeasuredLesion, picture: Image.Image) 
     elif model.scorer.colour_map:
         melanoma_colour_reader(lesion, model.scorer.colour_map, picture)
     else:
-        st.image(overlays.with_skin_sample(picture, lesion.view()))
+        st.image(overlays.with_skin_sample(picture, lesion.view()), alt="The skin that was sampled")
 
 
 def _feature_table(explanation: pd.DataFrame) -> None:

@@ -1,6 +1,7 @@
 """The researcher's own questions: covariates, subgroups and readers. The page and the report follow the same plan."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from melanalysis.dashboard.choices import bound, change_plan
 from melanalysis.dashboard.held_out.scores import plan_on, planned
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets.readable import readable
 from melanalysis.evaluation.covariates import refusal
 from melanalysis.evaluation.plan import Analyses, Plan
 from melanalysis.models.column import score_columns
@@ -38,6 +40,7 @@ def column_picker(study: Study, name: str, label: str, about: str | None = None)
     plan = whole_plan(study)
     titles = {"with_": _covariates(study, plan), "by": study.cohort.variables.usable, "readers": _readers(study, plan)}
     shown = bound(f"study-{name}", list(getattr(plan, name)), lambda new: change_plan(**{name: tuple(new)}))
+    shown["format_func"] = partial(readable, among=titles[name])
     st.multiselect(label, titles[name], placeholder="Columns", help=about, width=480, **shown)
 
 

@@ -1,7 +1,6 @@
 """The whole class as a PowerPoint deck. What a resident is to work out stands in the notes."""
 
 import io
-import re
 import textwrap
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,6 +16,7 @@ from melanalysis.imaging.photographs import encode
 from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
 from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
+from melanalysis.reporting.office import printable
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.evidence import MANY, evidence_in_words
 from melanalysis.teaching.examples import Example
@@ -77,7 +77,7 @@ class _Slides:
         if pictures:
             _box(slide, textwrap.shorten(credit_of(self.course), 420), 8, _MARGIN, _HEIGHT - 0.45, _BODY, 0.4)
         if notes:
-            slide.notes_slide.notes_text_frame.text = _printable(notes)
+            slide.notes_slide.notes_text_frame.text = printable(notes)
         return slide
 
     def table(self, title: str, text: str, rows: Sequence[Sequence[str]]) -> None:
@@ -169,7 +169,7 @@ def _step(slides: _Slides, title: str, step: Step, examples: list[Example]) -> N
             for point, x in results
         ]
         header = "Melanomas seen", "False alarms aimed at", "Reached", "Melanomas found", "Others biopsied in 1,000"
-        slides.table(title, f"The ABCD score, held out. {material['caveats']}", [header, *rows])
+        slides.table(title, f"The shape and colour score, held out. {material['caveats']}", [header, *rows])
 
 
 def _box(
@@ -180,13 +180,9 @@ def _box(
 
 
 def _fill(frame: Any, text: str, size: int, align: Any = PP_ALIGN.LEFT) -> None:
-    frame.text, frame.word_wrap = _printable(text), True
+    frame.text, frame.word_wrap = printable(text), True
     for paragraph in frame.paragraphs:
         paragraph.font.size, paragraph.alignment = Pt(size), align
-
-
-def _printable(text: str) -> str:
-    return re.sub(r"[\x00-\x08\x0b-\x1f\ufffe\uffff]", " ", text)
 
 
 def _lines(*parts: str) -> str:
