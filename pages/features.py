@@ -28,7 +28,7 @@ def headline(study: Study) -> None:
     lines = []
     if groups:
         first, second = (f"**{FEATURES[code].title}**" for code in most_alike(study))
-        lines.append(f"{first} and {second} repeat each other, as do {sum(map(len, groups)) - 2} more.")
+        lines.append(f"{first} and {second} repeat each other, as do {sum(map(len, groups)) - 2} more features.")
     if features.note:
         st.warning(features.note, icon=":material/info:")
     else:
@@ -36,7 +36,7 @@ def headline(study: Study) -> None:
         auc = f"held-out AUC {best['auc']:.2f} ({best['low']:.2f} to {best['high']:.2f})"
         name = f"**{FEATURES[str(best.name)].title}**" if best["low"] > 0.5 else "**none** beats chance"
         lines.append(f"Best alone: {name}, {auc}.")
-    answer("  \n".join(lines).replace(", as do 0 more", ""))
+    answer("  \n".join(lines).replace(", as do 0 more features", ""))
 
 
 def most_alike(study: Study) -> tuple[str, str]:
@@ -122,7 +122,8 @@ def together(study: Study) -> None:
     left, right = st.container(key="ma-stacks").columns([3, 2], gap="medium")
     with st.container(horizontal=True, vertical_alignment="center"):
         method, clustered, with_paper = options(study)
-        about = "A hollow point cannot be told from chance; ± means that the folds disagree on its direction. "
+        about = "Black boxes mark features that repeat each other. A hollow point cannot be told from chance; "
+        about += "± means that the folds disagree on its direction. "
         st.caption(
             "Click a cell or a point.", help=f"{about}The best of so many will do a little worse on new lesions."
         )

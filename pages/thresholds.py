@@ -97,7 +97,8 @@ def starters_scores(study: StarterScores) -> None:
     evaluation, rule = evaluation_and_rule(study, plan)
     rule = explorer(study, evaluation, rule, [], None)
     st.caption("The starter's cross-validated scores of MILK10k's clinical photographs, which do not come with it.")
-    tabbed(study, {"In a clinic": lambda study: clinic(study, evaluation, rule)}, "view-of-starter")
+    st.subheader("In a clinic", anchor=False)
+    clinic(study, evaluation, rule)
 
 
 with page("Thresholds", marked=False, both_kinds=True) as study:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -147,7 +148,11 @@ def _asked(study: Study, title: str, key: str) -> list[str]:
             }
         return [written(title, sign, [f"{limit:.15g}"]) for sign, limit in limits.items() if limit is not None]
     offered = in_order(levels - ({POOLED} if title in BUILT_IN else set()), variable.order)
-    chosen = st.multiselect("Levels", offered, None, partial(readable, among=offered), key=f"{key}-levels", width=300)
+    shown: dict[str, Any] = {"format_func": partial(readable, among=offered), "key": f"{key}-levels", "width": 300}
+    if len(offered) <= MOST_LEVELS:  # an open list would take the next click
+        chosen = st.pills("Levels", offered, selection_mode="multi", **shown)
+    else:
+        chosen = st.multiselect("Levels", offered, **shown)
     # A merged level is asked for as it was recorded, so that the same lesions stay if the merge is undone.
     for merge in reversed(study.dataset.cells.merges.get(title.removesuffix(" (table)"), ())):
         chosen = [

@@ -13,7 +13,7 @@ from melanalysis.features import network
 from melanalysis.features.embeddings import EMBEDDINGS
 from melanalysis.models.kept import kept_models
 from melanalysis.models.resolving import scorer_named
-from melanalysis.models.starters import DEEP, STARTERS, TITLES
+from melanalysis.models.starters import DEEP, STARTERS, TITLES, starter_for
 from melanalysis.models.trained import TrainedModel
 
 
@@ -36,19 +36,20 @@ def title_to_keep(model: TrainedModel, dataset: str) -> str:
         "sensitivity": f"{100 * value:g}% sensitivity",
         "equal-rate": "equal rates",
     }.get(kind, "by hand")
-    return f"{model.scorer.title}, {rule} ({model.threshold:.3g}), on {dataset}"
+    return f"{model.scorer.title}, {rule}, threshold {model.threshold:.3g}, on {dataset}"
 
 
-def offer_network(model: str, choose: Callable[[str], None]) -> None:
-    """Beside a plain starter: what the image network gains, and one click that adds it."""
+def offer_network(model: str, kind: str, choose: Callable[[str], None]) -> None:
+    """Beside a plain starter, adapted or not: what the image network gains, and one click that adds it."""
 
     def add() -> None:
         forget(network.NAME)  # an earlier fetch may have been cancelled
         st.session_state["fetch-network"] = True
         choose(model + DEEP)
 
-    if model in STARTERS:
-        record, cost = starter_record(model), "" if network.is_here() else f", {network.MEGABYTES} MB"
+    if model in (*STARTERS, "adapted"):
+        record = starter_record(model if model in STARTERS else starter_for(kind))
+        cost = "" if network.is_here() else f", {network.MEGABYTES} MB"
         gain = f"On public lesions it raises the AUC for melanoma by {record.network_gain}. It is fetched once."
         label = f"Add the image network: AUC {record.network_gain.value:+.2f}{cost}"
         st.button(label, on_click=add, icon=":material/neurology:", help=gain)

@@ -13,6 +13,8 @@ from melanalysis.colour.key_colours import KeyColour, cover_of
 from melanalysis.datasets.targets import Target
 from melanalysis.features.measuring import MeasuredLesion, graded_histograms
 
+_MOST_COVER = 0.4
+"""An automatic border that takes in more of its photograph is often wrong."""
 _CLEAR_AREA = 5000
 _MOST_CAST = 1.2
 
@@ -67,9 +69,10 @@ def examples_of(
     """
     own = [lesion for lesion, _ in showing if (lesion.diagnosis in target.diagnoses) == key.raises]
 
-    def rank(place: int) -> tuple[bool, bool, float]:
+    def rank(place: int) -> tuple[bool, bool, bool, float]:
         gains = np.divide(own[place].measurement.skin, skin)
         return (
+            own[place].unreviewed and own[place].measurement.cover > _MOST_COVER,
             gains.max() > _MOST_CAST * gains.min(),
             own[place].histogram.area < _CLEAR_AREA,
             abs(place - len(own) / 4),

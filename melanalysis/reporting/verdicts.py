@@ -18,7 +18,7 @@ CAUTION = "This is no diagnosis: an unflagged lesion can still be a cancer."
 class Verdict(NamedTuple):
     words: str
     model: TrainedModel
-    """The one whose score flagged the lesion or, if none did, the one that was asked."""
+    """The one whose score speaks against the lesion or, if none does, the one that was asked."""
     score: float | None
     rule: Rule
     """It sets a threshold among the model's known lesions, if the model has none."""
@@ -41,6 +41,8 @@ def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule)
             return Verdict(f"Flagged for {TARGETS[second.target].one}", second, again, second_rule)
         elif assessment.likeliest.startswith(CLASSES[:3]):
             words = "Below the threshold, but most like a cancer"
+            if assessment.likeliest.startswith("melanoma") == for_melanoma:
+                return Verdict(words, second, again, second_rule)
         else:
             words = f"Not flagged for {one}"
         return Verdict(words, model, assessment.score, rule)

@@ -41,7 +41,7 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
     switch_to(page, "Study")
     page.get_by_role("combobox", name="Does it add anything to").click()
     assert not any("surname" in option for option in page.get_by_role("option").all_inner_texts())
-    page.get_by_role("option", name="loc", exact=True).click()
+    page.get_by_role("option", name="Loc", exact=True).click()
     page.keyboard.press("Escape")
     settle(page)
     expect(page.get_by_test_id("stMain")).to_contain_text(added_sentence(twin))
@@ -49,8 +49,7 @@ def test_a_sheet_with_codes_and_surnames_is_answered_and_analysed_as_its_clean_t
     # A filter follows its level into a merge.
     press(page, "Filter lesions")
     select(page, "Column", "Loc")
-    select(page, "Levels", "1")
-    page.get_by_text("Column", exact=True).click()
+    page.get_by_test_id("stPopoverBody").get_by_role("button", name="1", exact=True).click()
     press(page, "Keep these")
     switch_to(page, "Data")
     press(page, "Columns", "tab")

@@ -39,7 +39,7 @@ def test_own_files_are_settled_corrected_kept_and_trained_on(page, server, pract
     for tab in ("Diagnoses and patients", "Data check", "Skipped"):
         press(page, tab, "tab")
     switch_to(page, "Colour map")
-    expect(page.get_by_text("colour alone ranks a melanoma")).to_be_visible()
+    expect(page.get_by_text("Held-out AUC")).to_be_visible()
 
     switch_to(page, "Data")
     press(page, "Manage", "tab")

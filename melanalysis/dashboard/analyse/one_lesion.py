@@ -97,7 +97,7 @@ def _verdict(
         st.markdown(plain(words.threshold_sentence(verdict.model, score, verdict.rule)))
     if model.threshold is None:
         _setting_a_threshold(study, model)
-    offer_network(model_key(study), choose_model)
+    offer_network(model_key(study), model.kind, choose_model)
 
 
 def _setting_a_threshold(study: Study, model: TrainedModel) -> None:

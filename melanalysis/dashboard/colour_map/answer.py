@@ -88,7 +88,11 @@ def trust_line(source: MapSource, model: str, *notes: str) -> None:
         auc, caution = evaluation.auc, results.warning(evaluation)
         if not source.study.settings.split_by_group:
             details += " Other photographs of the same lesions were trained on, which flatters this."
-    whose = f"{TITLES[source.starter]}, on real lesions: held-out" if source.starter else "Held-out"
+    whose = (
+        f"The {TITLES[source.starter].lower()}'s colours alone, on real lesions: held-out"
+        if source.starter
+        else "Held-out"
+    )
     with st.container(horizontal=True, vertical_alignment="center", key="trust"):
         st.markdown(f"{whose} AUC **{auc}**{f' :orange[{caution}]' if caution else ''}", width="content")
         with st.popover("Details", type="tertiary"):

@@ -45,9 +45,9 @@ function build(root) {
     div("ma-control ma-row", div("ma-kinds", ...parts.kinds), parts.slider, parts.value),
     parts.warning,
     div("ma-pair ma-uneven", parts.rocPanel, parts.side),
-    parts.matrix,
-    parts.strip,
+    div("ma-missed", element("h4"), parts.strip),
     element("details", {}, element("summary", {}, "Details"), parts.detail, parts.risk, parts.design, parts.more),
+    parts.matrix,
   );
 }
 
@@ -66,6 +66,12 @@ function change(root, { kind = root.kind, selection = root.selection }) {
   show(root);
   root.unanswered = { kind, value: rowOf(root).value, selection, score: root.data.scoreKey, stamp: Math.random() };
   root.send("changed", root.unanswered);
+}
+
+// The chosen lesions are listed under the outcomes.
+function browse(root, selection) {
+  change(root, { selection });
+  root.parts.matrix.scrollIntoView({ block: "center" });
 }
 
 function showCard(card, lead, row, rate, ending) {
@@ -94,15 +100,16 @@ function describe(root, row) {
 
 function showOutcomes(root, row) {
   const cell = (outcome, label, kind) => {
-    const properties = { className: `ma-cell ma-card-${kind}`, value: outcome, onclick: () => change(root, { selection: { outcome } }) };
+    const properties = { className: `ma-cell ma-card-${kind}`, value: outcome, disabled: !root.data.browsable, onclick: () => browse(root, { outcome }) };
     const button = element("button", properties, element("b", {}, row[outcome].toLocaleString("en")), ` ${label}`);
-    button.ariaPressed = root.selection.outcome === outcome;
+    button.ariaPressed = root.data.browsable && root.selection.outcome === outcome;
     return button;
   };
   const { matrix, strip } = root.parts;
   const focused = matrix.contains(document.activeElement) && document.activeElement.value;
-  const title = element("h4", {}, row.strip.length ? "Near misses" : "Outcomes");
-  matrix.replaceChildren(title, cell("found", "found", "melanoma"), cell("missed", "missed", "melanoma"), cell("flagged", "false alarms", "other"), cell("cleared", "not flagged", "other"));
+  strip.previousSibling.textContent = `${capital(root.data.target.many)} only just missed`;
+  strip.parentElement.hidden = !root.tiles.length;
+  matrix.replaceChildren(cell("found", "found", "melanoma"), cell("missed", "missed", "melanoma"), cell("flagged", "false alarms", "other"), cell("cleared", "not flagged", "other"));
   if (focused) matrix.querySelector(`[value=${focused}]`).focus();
   strip.replaceChildren(...row.strip.map((place) => root.tiles[place]));
 }
@@ -167,7 +174,7 @@ async function drawCharts(root) {
   if ((await Promise.all(Object.entries(root.data.figures).map(drawOne))).includes(false) || !scores.resizing) return;
   scores.removeAllListeners("plotly_click");
   scores.on("plotly_click", ({ points: [{ curveNumber, customdata }] }) =>
-    change(root, { selection: { positive: curveNumber === 0, low: customdata[0], high: customdata[1] } }),
+    root.data.browsable && browse(root, { positive: curveNumber === 0, low: customdata[0], high: customdata[1] }),
   );
   root.drawn = true;
   moveMarkers(root);

@@ -20,7 +20,7 @@ const KINDS = ["melanoma", "other"];
 
 function card(key, data, send) {
   const effect = { className: `ma-effect ma-card-${KINDS[+!key.raises]}`, role: "img", ariaLabel: `${key.raises ? "Raises" : "Lowers"} the score` };
-  const words = element("div", {}, element("b", { title: effect.ariaLabel }, key.name, element("span", effect)), element("span", {}, key.where));
+  const words = element("div", {}, element("b", { title: effect.ariaLabel }, key.name, element("span", effect)), element("span", {}, key.raises ? key.where : `${key.where}, lowers score`));
   const bars = element("div", { className: "ma-bars" }, ...key.rates.map((share, side) => bar(KINDS[side], share)));
   const head = { className: "ma-key-head", title: key.evidence, ariaPressed: key.id === data.chosen, onclick: () => send("picked", key.id) };
   const examples = key.examples.map(({ id, picture, title }) =>

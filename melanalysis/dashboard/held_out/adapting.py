@@ -18,7 +18,7 @@ _FEW_CASES = 40
 
 
 def offers(study: Study, plan: Plan, evaluation: Evaluation) -> None:
-    offer_network(plan.model, lambda name: change_plan(model=name))
+    offer_network(plan.model, evaluation.cohort.kind, lambda name: change_plan(model=name))
     cohort, scorer = evaluation.cohort, evaluation.scorer
     if not scorer.learns or scorer.seen.hashes or cohort.synthetic or (cases := cohort.positive.sum()) >= _FEW_CASES:
         return

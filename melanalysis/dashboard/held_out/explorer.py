@@ -13,7 +13,7 @@ from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import change_plan, chosen, remember, remembered
 from melanalysis.dashboard.gallery import open_lesion, show_opened
 from melanalysis.dashboard.held_out.in_a_clinic import risk_of
-from melanalysis.dashboard.study import Study
+from melanalysis.dashboard.study import StarterScores, Study
 from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.intervals import Estimate
@@ -65,6 +65,7 @@ def explorer(
         | state
         | {"risks": _risks(study, evaluation, prepared["rules"])}
         | {"identity": str(hash(shown)), "scoreKey": score, "tiles": tiles}
+        | {"browsable": not isinstance(study, StarterScores)}
     )
     components.mount("explorer", "explorer", data, changed=changed, opened=partial(open_lesion, "strip"))
     show_opened(study, "strip", scored=(evaluation, rule))
@@ -125,7 +126,7 @@ def _rows(evaluation: Evaluation, kind: RuleKind, table: pd.DataFrame) -> list[d
         missed = f"Other cancers not flagged: {point.other_cancers_missed:,} of {point.other_cancers:,}"
         more = {
             "note": threshold_note(evaluation, point),
-            "cancers": missed if point.other_cancers else "Misses by kind of cancer",
+            "cancers": f"Misses by kind. {missed}" if point.other_cancers else "Misses by kind",
             "kinds": [astuple(rate) for rate in point.sensitivity_by_diagnosis.values()],
             "strip": [place for place in np.argsort(short_by).tolist() if short_by[place] >= 0][:_SHOWN],
         }

@@ -9,7 +9,6 @@ from melanalysis.dashboard.choices import bound, change_plan, chosen
 from melanalysis.dashboard.components import plot
 from melanalysis.dashboard.held_out.scores import USUAL_PREVALENCE
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.text import plain
 from melanalysis.datasets.targets import MELANOMA
 from melanalysis.evaluation.clinic import DERMATOLOGISTS
 from melanalysis.evaluation.held_out import Evaluation
@@ -36,7 +35,6 @@ def clinic(study: Study, evaluation: Evaluation, rule: Rule) -> None:
         risk.decision(point.threshold, point.sensitivity, point.specificity),
     )
     st.markdown(decision_sentence(decision, risk))
-    st.caption(plain(f"{evaluation.title}, at {rule}."))
     left, right = st.columns(2, gap="medium")
     with left:
         plot(decision_figure(risk, decision), "decision")
