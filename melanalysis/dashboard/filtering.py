@@ -112,6 +112,7 @@ def _conditions(
     with popover:
         variables = study.variables
         titles = [title for title in variables.titles if not variables.for_filter(title).missing.all()]
+        titles.sort(key=lambda title: variables.for_filter(title).is_diagnosis)  # "diagnosis" says it better
         if title := st.selectbox(
             "Column", titles, None, partial(readable, among=titles), key=f"{key}-column", width=300
         ):
