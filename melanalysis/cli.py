@@ -3,6 +3,7 @@
 import atexit
 import gc
 import io
+import os
 import sys
 from typing import Annotated, Any
 
@@ -68,6 +69,8 @@ def main() -> None:
     # Imports make many objects and no garbage. Searching them for it, now and again on exit, takes a third of a second.
     gc.set_threshold(50_000)
     atexit.register(gc.freeze)
+    # Idle BLAS threads spin for 2 to this power of cycles. The usual 28 keeps a core from the workers.
+    os.environ.setdefault("OPENBLAS_THREAD_TIMEOUT", "20")
     try:
         app()
     except MelanalysisError as error:

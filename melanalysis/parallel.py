@@ -1,12 +1,14 @@
 """Work on many photographs at once: on every core, or on a Dask cluster."""
 
+import gc
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
-from functools import cache
+from functools import cache, partial
 from importlib.metadata import version
+from multiprocessing import parent_process
 from typing import Any, TypeVar
 
 from joblib import Parallel, delayed
@@ -24,6 +26,8 @@ R = TypeVar("R")
 WORTH_PROCESSES = 250
 """From so many items, worker processes repay the seconds that they take to start."""
 
+_LARGE_BLOCK = 16_000_000
+
 _client: ContextVar[Any] = ContextVar("client", default=None)
 
 
@@ -37,18 +41,32 @@ def on_threads(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     return _on_cores("threading", work, items)
 
 
-def on_workers(
-    work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress, light: bool = False
-) -> Iterator[R]:
+def on_workers(work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress) -> Iterator[R]:
     """The same for work that needs nothing but its item, and so can run in another process or on another machine.
 
-    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph. ``light`` work
-    is mostly decoding, at which threads are nearly as fast, so it takes more of it to repay starting processes.
+    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph.
     """
     if client := _client.get():
         return tracked(_on_cluster(client, work, items), total, task, progress)
-    backend = "loky" if total >= WORTH_PROCESSES * (6 if light else 1) else "threading"
-    return tracked(_on_cores(backend, work, items), total, task, progress)
+    if total < WORTH_PROCESSES:
+        return tracked(on_threads(work, items), total, task, progress)
+    return tracked(_on_cores("loky", partial(_in_worker, work), items), total, task, progress)
+
+
+def _in_worker(work: Callable[[T], R], item: T) -> R:
+    if parent_process():  # with one core, joblib starts no worker
+        _settle_worker()
+    return work(item)
+
+
+@cache
+def _settle_worker() -> None:
+    import cv2  # slow to import
+
+    cv2.setNumThreads(1)  # joblib limits BLAS's threads, but not OpenCV's
+    gc.freeze()  # what has been imported is no garbage, and searching it would delay the worker's exit
+    # Once it has freed so large a block, glibc reuses the memory of smaller arrays rather than mapping each afresh.
+    bytes(_LARGE_BLOCK)
 
 
 def _on_cores(backend: str, work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:

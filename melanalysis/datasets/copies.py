@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy.spatial import KDTree
 
 from melanalysis.imaging.lesion import Lesion
 
@@ -34,7 +34,8 @@ def near_copies(fingerprints: Sequence[str]) -> list[tuple[int, int]]:
     if len(places) < 2:
         return []
     table = np.frombuffer(bytes.fromhex("".join(fingerprints)), np.uint8).reshape(len(places), -1)
-    first, second = KDTree(table[:, :3]).query_pairs(_COLOUR_TOLERANCE, p=np.inf, output_type="ndarray").T
+    colours = scipy.spatial.KDTree(table[:, :3])
+    first, second = colours.query_pairs(_COLOUR_TOLERANCE, p=np.inf, output_type="ndarray").T
     marks = np.unpackbits(table[:, 3:], axis=1).reshape(-1, _SIDE, _SIDE)
     turned = [np.rot90(side, turns, axes=(1, 2)) for side in (marks, marks[:, ::-1]) for turns in range(4)]
     packed = [np.packbits(pattern.reshape(len(marks), -1), axis=1).view(np.uint64) for pattern in turned]

@@ -4,8 +4,8 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy.ndimage import gaussian_filter
 
 from melanalysis.colour.bins import Histogram
 from melanalysis.colour.cielab import lab_of
@@ -45,7 +45,7 @@ class BinnedPixels:
         )
         inside = cover >= min(128, cover.max())  # never empty, however thin the lesion
         # Blurred, or whole rings of pixels would tie for the last place in the rim.
-        depth = gaussian_filter(np.pad(depth_in(inside), 1), 0.7)[1:-1, 1:-1]
+        depth = scipy.ndimage.gaussian_filter(np.pad(depth_in(inside), 1), 0.7)[1:-1, 1:-1]
         gain = np.divide(STANDARD_SKIN, 255 * np.maximum(region.skin.colour, 1), dtype=np.float32)
         bins = pixel_bins(lab_of(pixels_in(pixels, inside) * gain) - SKIN_LAB, depth[inside]).astype(np.uint16)
         left, top, right, bottom = (corners / mask.size).ravel().tolist()

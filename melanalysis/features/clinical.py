@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 import cv2
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit
 
 from melanalysis.colour.standard_skin import SKIN_LAB
 from melanalysis.features.catalogue import BROAD, CLINICAL
@@ -19,6 +18,7 @@ from melanalysis.features.standardised import Standardised
 from melanalysis.features.structures import CLOSE_AREA, in_deviations, slopes_of, structures
 from melanalysis.imaging.blurring import blurred
 from melanalysis.imaging.morphology import depth_in, dilated, eroded
+from melanalysis.imaging.segmentation.layers import logistic
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
 
@@ -92,12 +92,13 @@ def _colours(lesion: Standardised, inside: np.ndarray) -> dict[str, float]:
     light, red, yellow = lab + SKIN_LAB[:, None]
     _, cells = np.unique(_CELL_NUMBER @ np.floor(lab / _CELL_SIZE), return_counts=True)
     shares = cells / cells.sum()
+    blue_grey = logistic((8 - yellow) / 2) * logistic((8 - red) / 2) * logistic((58 - light) / 3)
     return values | {
         "colour_variety": -(shares @ np.log(shares)),
         "colour_independence": np.log(np.linalg.eigvalsh(np.cov(lab))[:2] + 0.1).mean(),
-        "blue_grey": math.sqrt((expit((8 - yellow) / 2) * expit((8 - red) / 2) * expit((58 - light) / 3)).mean()),
-        "black": math.sqrt(expit((24 - light) / 3).mean()),
-        "red": math.sqrt((expit((red - 22) / 2) * expit((red - yellow) / 2)).mean()),
+        "blue_grey": math.sqrt(blue_grey.mean()),
+        "black": math.sqrt(logistic((24 - light) / 3).mean()),
+        "red": math.sqrt((logistic((red - 22) / 2) * logistic((red - yellow) / 2)).mean()),
     }
 
 

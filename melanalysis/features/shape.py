@@ -7,7 +7,7 @@ import cv2
 import numpy as np
 from PIL import Image
 from propcache import cached_property
-from skimage.filters import threshold_otsu
+from skimage import filters
 
 from melanalysis.imaging.blurring import blurred
 from melanalysis.imaging.morphology import bounds
@@ -117,4 +117,6 @@ def solid_pigment(pixels: np.ndarray) -> np.ndarray:
     """(n,) bool: the pixels on the dark side of Otsu's threshold. A lesion of one luminance has none."""
     luminance = np.rint(np.einsum("nc,c->n", pixels.astype(np.float32), LUMINANCE)).astype(np.uint8)
     counts = np.bincount(luminance)
-    return luminance <= threshold_otsu(hist=counts) if np.count_nonzero(counts) > 1 else np.zeros(len(pixels), bool)
+    if np.count_nonzero(counts) < 2:
+        return np.zeros(len(pixels), bool)
+    return luminance <= filters.threshold_otsu(hist=counts)

@@ -1,8 +1,8 @@
 """Masks, however they were saved, as a picture that is 255 inside the lesion and 0 outside."""
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.morphology import without_holes
@@ -49,7 +49,7 @@ def count_classes(picture: Image.Image) -> int:
         return 2
     small = picture.resize((min(picture.width, 256), min(picture.height, 256)), Image.Resampling.NEAREST)
     levels = np.asarray(small) if len(small.getbands()) == 1 else np.asarray(small.convert("RGBA")).view("<u4")[..., 0]
-    flat = ndimage.maximum_filter(levels, 5) == ndimage.minimum_filter(levels, 5)
+    flat = scipy.ndimage.maximum_filter(levels, 5) == scipy.ndimage.minimum_filter(levels, 5)
     return int((np.unique(levels[flat], return_counts=True)[1] >= 0.0005 * levels.size).sum())
 
 

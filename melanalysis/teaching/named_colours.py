@@ -100,8 +100,9 @@ class Naming:
     @cached_property
     def _names(self) -> np.ndarray:
         rgb, shares, depth = self.shades()
-        names = namer().names(rgb, self.skin, shares, depth)[:, self._shade]
-        return np.where(np.isin(names, _MIMICKED_BY_SHEEN) & self.sheen[self.kept], LEFT_OUT, names)
+        names = namer().names(rgb, self.skin, shares, depth)
+        in_sheen = np.where(np.isin(names, _MIMICKED_BY_SHEEN), LEFT_OUT, names)
+        return np.hstack([names, in_sheen]).take(self._shade + SHADES * self.sheen[self.kept], axis=1)
 
 
 def naming_of(lesion: MeasuredLesion) -> Naming:

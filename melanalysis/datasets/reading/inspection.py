@@ -63,7 +63,7 @@ def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Pictu
     }
     waiting = {key: file for key, file in keys.items() if file.sha256 not in infos}
     results = on_workers(
-        _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress, light=True
+        _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress
     )
     with cache.keeping() as keep:
         for info, (key, file) in zip(results, waiting.items(), strict=True):
@@ -110,8 +110,8 @@ def _tones(picture: Image.Image) -> Literal["colour", "flat colour", "grey"]:
     pixels = np.asarray(glance).reshape(-1, 3).astype(np.int32)
     if np.abs(pixels - np.roll(pixels, 1, axis=1)).max() <= 3:
         return "grey"
-    _, places, counts = np.unique(pixels @ (65536, 256, 1), return_index=True, return_counts=True)
-    red, green, blue = pixels[places[counts.argmax()]]
+    colours, counts = np.unique(pixels @ np.array([65536, 256, 1], np.int32), return_counts=True)
+    red, green, blue = int(colours[counts.argmax()]).to_bytes(3)
     # Compression can iron even skin into one colour, and nobody paints a mask in the colour of skin.
     ironed_skin = red > green > blue > red / 3 and len(counts) > _PAINTS
     return "flat colour" if np.sort(counts)[-2:].sum() >= 0.6 * len(pixels) and not ironed_skin else "colour"

@@ -23,6 +23,11 @@ def convolved(weights: Weights, layer: str, planes: np.ndarray, stride: int = 1)
     return result.reshape(height // stride, width // stride, outputs)
 
 
+def logistic(logits: np.ndarray) -> np.ndarray:
+    """SciPy's ``expit``, whose import would double the time that a worker takes to start."""
+    return 1 / (1 + np.exp(-logits.clip(-80)))
+
+
 def rectified(weights: Weights, layer: str, planes: np.ndarray, stride: int = 1) -> np.ndarray:
     result = convolved(weights, layer, planes, stride)
     return np.maximum(result, 0, out=result)

@@ -7,7 +7,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 
-from melanalysis.imaging.segmentation.layers import Weights, convolved, rectified
+from melanalysis.imaging.segmentation.layers import Weights, convolved, logistic, rectified
 from melanalysis.resources import resource
 from melanalysis.storage import archives
 
@@ -41,7 +41,7 @@ class Network:
             coarse = convolved(weights, f"narrow.{level}", planes).repeat(2, axis=0).repeat(2, axis=1)
             planes = rectified(weights, f"up.{level}", coarse + levels[level])
         logits = cv2.resize(convolved(weights, "head", planes), None, fx=2, fy=2, interpolation=cv2.INTER_LINEAR)
-        return 1 / (1 + np.exp(-logits.clip(-80)))
+        return logistic(logits)
 
 
 @cache

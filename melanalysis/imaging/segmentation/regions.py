@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import cv2
 import numpy as np
-from scipy.ndimage import gaussian_filter1d
+import scipy
 from skimage.measure import find_contours
 
 from melanalysis.imaging.morphology import labelled, without_holes
@@ -37,7 +37,7 @@ def outline_of(region: np.ndarray, probability: np.ndarray | None = None) -> np.
     along = np.r_[0, np.cumsum(np.hypot(*np.diff(line, axis=0).T))]
     places = np.linspace(0, along[-1], OUTLINE_POINTS, endpoint=False)
     points = np.column_stack([np.interp(places, along, axis) for axis in line.T])
-    return np.clip(gaussian_filter1d(points, 1, axis=0, mode="wrap") / region.shape[::-1], 0, 1)
+    return np.clip(scipy.ndimage.gaussian_filter1d(points, 1, axis=0, mode="wrap") / region.shape[::-1], 0, 1)
 
 
 def dice(first: np.ndarray, second: np.ndarray) -> float:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+import scipy
 from PIL import Image
-from scipy import ndimage
 
 from melanalysis.imaging.outlines import Point
 from melanalysis.imaging.segmentation.network import Network
@@ -127,10 +127,10 @@ class _Search:
         """The small round spot that is darkest against its surroundings, favouring the middle."""
         size = np.maximum(3, 384 * self.size // self.size.max())
         lightness = opponent(np.asarray(self.views.overview.resize(tuple(size), Image.Resampling.BOX)))[..., 0]
-        lightness = ndimage.gaussian_filter(lightness, 1.2)
+        lightness = scipy.ndimage.gaussian_filter(lightness, 1.2)
         # Darker than its neighbours on every side, which a hair, a crease or an edge is not.
         ring = np.abs(np.hypot(*np.mgrid[-6:7, -6:7]) - 6) < 0.5
-        depth = ndimage.minimum_filter(lightness, footprint=ring) - lightness
+        depth = scipy.ndimage.minimum_filter(lightness, footprint=ring) - lightness
         places = (np.moveaxis(np.indices(depth.shape)[::-1], 0, -1) + 0.5) / size
         return places.reshape(-1, 2)[(depth * np.exp(-2 * np.linalg.norm(places - 0.5, axis=-1))).argmax()]
 
