@@ -62,9 +62,8 @@ def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Pictu
         keys[key].sha256: PictureInfo(**json.loads(value)) for key, value in cache.fetch(keys)
     }
     waiting = {key: file for key, file in keys.items() if file.sha256 not in infos}
-    results = on_workers(
-        _attempt, (file.loaded() for file in waiting.values()), len(waiting), "Checking pictures", progress
-    )
+    parcels = (file.loaded() for file in waiting.values())  # a lesion may have a photograph and a mask
+    results = on_workers(_attempt, parcels, len(waiting), "Checking pictures", progress, per_lesion=2)
     with cache.keeping() as keep:
         for info, (key, file) in zip(results, waiting.items(), strict=True):
             infos[file.sha256] = info
