@@ -23,8 +23,8 @@ def _linear(rgb: np.ndarray) -> np.ndarray:
 
 
 def _planes(linear: np.ndarray) -> np.ndarray:
-    matrix, white = _XYZ.T.astype(linear.dtype), _D65.astype(linear.dtype)
-    xyz = np.divide((linear.reshape(-1, 3) @ matrix).T, white[:, None], order="C")
+    xyz = _XYZ.astype(linear.dtype) @ linear.reshape(-1, 3).T
+    xyz /= _D65.astype(linear.dtype)[:, None]
     x, y, z = roots = np.cbrt(xyz)
     dark = xyz <= 0.008856
     roots[dark] = 7.787 * xyz[dark] + 16 / 116
