@@ -1,5 +1,7 @@
 """The six colours that residents learn, found in a lesion's pixels. A pixel that fits none stays unnamed."""
 
+import io
+import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -19,6 +21,7 @@ from melanalysis.features.standardised import scaled_to
 from melanalysis.imaging.skin import pixels_in
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
+from melanalysis.storage import cache
 from melanalysis.teaching import artefacts
 
 if TYPE_CHECKING:
@@ -112,7 +115,13 @@ def naming_of(lesion: MeasuredLesion) -> Naming:
 @lru_cache(maxsize=256)
 def named_pixels(lesion: MeasuredLesion) -> np.ndarray:
     """(h, w), as ``Naming.names``. A class asks about each of its lesions several times."""
+    for _, content in cache.fetch([_pixels_key(lesion)]):
+        return np.load(io.BytesIO(zlib.decompress(content)))
     return naming_of(lesion).names()
+
+
+def _pixels_key(lesion: MeasuredLesion) -> str:
+    return f"{lesion.key} {_NAMED.key} pixels"
 
 
 def relative_depth(inside: np.ndarray) -> np.ndarray:
@@ -121,14 +130,19 @@ def relative_depth(inside: np.ndarray) -> np.ndarray:
     return depth / depth.max()
 
 
-def _row(arguments: tuple[View, ArrayLike]) -> np.ndarray:
-    naming = Naming.of(*arguments)
-    return np.append(naming.shares(), [naming.sharpness(), naming.bleached()])
+def _row(arguments: tuple[View, ArrayLike]) -> tuple[np.ndarray, bytes]:
+    """And its ``named_pixels``, for the cache."""
+    naming, pixels = Naming.of(*arguments), io.BytesIO()
+    np.save(pixels, naming.names())
+    return np.append(naming.shares(), [naming.sharpness(), naming.bleached()]), zlib.compress(pixels.getvalue(), 1)
 
 
 def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
     items = ((view, lesion.measurement.skin) for lesion, view in zip(lesions, views, strict=True))
-    return on_workers(_row, items, len(lesions), "", silent)
+    with cache.keeping() as keep:
+        for (row, pixels), lesion in zip(on_workers(_row, items, len(lesions), "", silent), lesions, strict=True):
+            keep(_pixels_key(lesion), lesion.photograph, pixels)
+            yield row
 
 
 _COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]

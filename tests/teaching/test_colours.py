@@ -10,7 +10,9 @@ import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.features.measurement import View
+from melanalysis.features.measuring import measure
 from melanalysis.imaging.photographs import encode
+from melanalysis.teaching import named_colours
 from melanalysis.teaching.evidence import weigh_colours
 from melanalysis.teaching.named_colours import LEFT_OUT, NAMINGS, Naming
 from melanalysis.teaching.palette import learned_palette
@@ -143,3 +145,11 @@ def test_a_patch_without_pigment_on_dark_skin_is_white():
     skin = (150, 95, 60)
     pixels = np.where(INSIDE[..., None], (205, 160, 135), skin).astype(np.uint8)
     assert names_of(pixels, skin)[80, 80] == COLOURS.index("white")
+
+
+def test_pixels_are_named_once(practice, fresh_home, monkeypatch):
+    lesions, _ = measure(practice.lesions[:3], ma.Settings())
+    expected = [named_colours.naming_of(lesion).names() for lesion in lesions]
+    named_colours.colour_shares(lesions)
+    monkeypatch.setattr(named_colours, "naming_of", None)
+    assert all(map(np.array_equal, map(named_colours.named_pixels, lesions), expected))
