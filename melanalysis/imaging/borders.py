@@ -3,7 +3,7 @@
 import json
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, field
 from threading import Lock
 from typing import NamedTuple
 
@@ -56,6 +56,8 @@ class AutomaticBorder:
     certainty: float
     visible: bool
     """If false, no lesion was found, and the photograph waits for the user."""
+    likelihoods: Sequence[float] = field(default=(), compare=False)
+    """The values of its ``Likelihoods``, if they were worked out in finding it."""
 
 
 class BorderRequest(NamedTuple):
@@ -91,7 +93,8 @@ def checked_border(border: Border | Sequence[Point]) -> Border:
 def find(photograph: FileRef, point: Point | None = None, version: int = segmentation.VERSION) -> AutomaticBorder:
     """The most likely lesion, or the one at ``point``."""
     found = segmentation.find_border(reduced(photograph), point, version=version)
-    return AutomaticBorder(packed(found.outline), float(found.certainty), bool(found.visible))
+    likelihoods = astuple(found.likely) if found.likely else ()
+    return AutomaticBorder(packed(found.outline), float(found.certainty), bool(found.visible), likelihoods)
 
 
 def automatic_borders(wanted: Sequence[BorderRequest], progress: Progress = silent) -> list[AutomaticBorder]:

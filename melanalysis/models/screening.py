@@ -8,7 +8,7 @@ from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.imaging import segmentation
-from melanalysis.imaging.borders import reduced
+from melanalysis.imaging.borders import automatic_borders, reduced
 from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
 from melanalysis.imaging.skin import is_little_skin
 from melanalysis.models.typicality import Typicality
@@ -65,8 +65,13 @@ def _screened(
     return Screened(doubt=UNLIKE if distance > 1 else "")
 
 
-def _rows(lesions: Sequence[MeasuredLesion], _: Iterator[View]) -> Iterator[tuple[float, ...]]:
-    def row(measured: MeasuredLesion) -> tuple[float, ...]:
+def _rows(lesions: Sequence[MeasuredLesion], _: Iterator[View]) -> Iterator[Sequence[float]]:
+    requests = {x: x.border_request for x in lesions if x.needs_border}
+    found = dict(zip(requests, automatic_borders(list(requests.values())), strict=True))
+
+    def row(measured: MeasuredLesion) -> Sequence[float]:
+        if measured in found and found[measured].likelihoods:
+            return found[measured].likelihoods
         return astuple(segmentation.likelihoods(reduced(measured.photograph), measured.outline()))
 
     return in_parallel(row, lesions, "", silent)

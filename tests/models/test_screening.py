@@ -7,10 +7,12 @@ from PIL import Image, ImageOps
 import melanalysis as ma
 from melanalysis.datasets import edits
 from melanalysis.datasets.in_memory import from_file
+from melanalysis.features.measuring import measure
 from melanalysis.imaging.outlines import packed
 from melanalysis.imaging.photographs import encode
 from melanalysis.imaging.segmentation.checking import Likelihoods, shipped_check
 from melanalysis.models import screening
+from melanalysis.storage import cache
 from tests import non_lesions
 from tests.imaging.test_segmentation import overflowing, ruler
 
@@ -111,3 +113,12 @@ def test_a_border_that_leaves_no_skin_is_scored_with_a_doubt(real_data):
     whole = ma.Border(packed([(0, 0), (1, 0), (1, 1), (0, 1)]))
     scored = ma.predict(dataset.edited(edits.set_border(dataset[0], whole)), "dermoscopy").iloc[0]
     assert math.isfinite(scored["score"]) and scored["doubt"] == screening.LITTLE_SKIN
+
+
+def test_an_automatic_border_is_checked_once_and_as_an_accepted_one_is(practice, fresh_home, monkeypatch):
+    automatic = [replace(lesion, mask=None) for lesion in practice.lesions[:4]]
+    accepted = [replace(lesion, border=lesion.accepted()) for lesion in automatic]
+    expected = screening.screen(measure(accepted, ma.Settings())[0], None)
+    cache.forget(lesion.photograph.sha256 for lesion in automatic)
+    monkeypatch.setattr(screening.segmentation, "likelihoods", None)
+    assert screening.screen(measure(automatic, ma.Settings())[0], None) == expected

@@ -40,6 +40,8 @@ class FoundBorder:
     """Roughly the Dice to expect against a drawn border; near 0 where no lesion shows."""
     visible: bool
     """False if nothing stands out from the skin at all."""
+    likely: Likelihoods | None = None
+    """What ``likelihoods`` says of the outline, if that was worked out on the way."""
 
 
 def find_border(
@@ -62,14 +64,19 @@ def find_border(
     if point is not None:
         clicked = first_look(Views(photograph), (min(max(point[0], 0), 1), min(max(point[1], 0), 1)), network)
         return FoundBorder(clicked.points, clicked.certainty, clicked.certainty >= _LEAST_CERTAINTY)
+    likely = None
     if version == 2:
         outline, certainty = first_look(Views(photograph), None, network)
         likelihood = shipped_check()(*_within_margins(photograph, outline)).outline
     else:
         views, box = without_margins(photograph)
-        (within, certainty), likelihood = (_likeliest if version == 3 else _likeliest_or_filling)(views, network)
+        if version == 3:
+            (within, certainty), likelihood = _likeliest(views, network)
+        else:
+            (within, certainty), likely = _likeliest_or_filling(views, network)
+            likelihood = likely.outline
         outline = box[0] + within * (box[1] - box[0])
-    return FoundBorder(outline, certainty * likelihood, certainty >= _LEAST_CERTAINTY)
+    return FoundBorder(outline, certainty * likelihood, certainty >= _LEAST_CERTAINTY, likely)
 
 
 def likelihoods(photograph: Image.Image, outline: np.ndarray) -> Likelihoods:
@@ -90,7 +97,7 @@ def _likeliest(views: Views, network: Network) -> tuple[Outline, float]:
     return best, likely.outline
 
 
-def _likeliest_or_filling(views: Views, network: Network) -> tuple[Outline, float]:
+def _likeliest_or_filling(views: Views, network: Network) -> tuple[Outline, Likelihoods]:
     """As ``_likeliest``, but a lesion that fills the frame is preferred to a patch within it."""
     check, field, best = shipped_check(), Field(views, network), first_look(views, None, network)
     likely, cover = check(views, best.points), field.cover(best.points)
@@ -100,7 +107,7 @@ def _likeliest_or_filling(views: Views, network: Network) -> tuple[Outline, floa
         best, likely = whole, check(views, whole.points)
     elif doubtful and (cover < LARGE or _weighed(field, best.points, likely).outline < _POSSIBLE):
         best, likely = _second_look(views, network, best, likely)
-    return best, _weighed(field, best.points, likely).outline
+    return best, _weighed(field, best.points, likely)
 
 
 def _second_look(views: Views, network: Network, best: Outline, likely: Likelihoods) -> tuple[Outline, Likelihoods]:
