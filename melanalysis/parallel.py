@@ -42,16 +42,16 @@ def on_threads(work: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
 
 
 def on_workers(
-    work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress, per_lesion: int = 1
+    work: Callable[[T], R], items: Iterable[T], total: int, task: str, progress: Progress, lightness: int = 1
 ) -> Iterator[R]:
     """The same for work that needs nothing but its item, and so can run in another process or on another machine.
 
-    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph. Where a lesion
-    may bring several items, ``per_lesion`` keeps processes from being started that its later work would not use.
+    ``items`` is drawn on only a little ahead of the results, so each may hold a whole photograph. For work that is
+    mostly decoding, threads are nearly as fast, so it takes ``lightness`` times as many items to repay processes.
     """
     if client := _client.get():
         return tracked(_on_cluster(client, work, items), total, task, progress)
-    if total < WORTH_PROCESSES * per_lesion:
+    if total < WORTH_PROCESSES * lightness:
         return tracked(on_threads(work, items), total, task, progress)
     return tracked(_on_cores("loky", partial(_in_worker, work), items), total, task, progress)
 

@@ -120,7 +120,7 @@ def _describe(view: View) -> np.ndarray:
 
 
 def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
-    return on_workers(_describe, views, len(lesions), "", silent)
+    return on_workers(_describe, views, len(lesions), "", silent, lightness=6)
 
 
 _LIKENESS = FeatureSet(

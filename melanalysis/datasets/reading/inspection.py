@@ -62,8 +62,9 @@ def inspect(files: Sequence[SourceFile], progress: Progress) -> tuple[list[Pictu
         keys[key].sha256: PictureInfo(**json.loads(value)) for key, value in cache.fetch(keys)
     }
     waiting = {key: file for key, file in keys.items() if file.sha256 not in infos}
-    parcels = (file.loaded() for file in waiting.values())  # a lesion may have a photograph and a mask
-    results = on_workers(_attempt, parcels, len(waiting), "Checking pictures", progress, per_lesion=2)
+    parcels = (file.loaded() for file in waiting.values())
+    # Half of them may be masks. If the rest are enough, measuring would start the processes anyway.
+    results = on_workers(_attempt, parcels, len(waiting), "Checking pictures", progress, lightness=2)
     with cache.keeping() as keep:
         for info, (key, file) in zip(results, waiting.items(), strict=True):
             infos[file.sha256] = info
