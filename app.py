@@ -10,6 +10,7 @@ from melanalysis.dashboard.colour_map.sources import MapSource, first_source
 from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.frame import fragment, link, marks, page
 from melanalysis.dashboard.jobs import lifespan
+from melanalysis.dashboard.meanwhile import awaited_cohort
 from melanalysis.dashboard.origin import SameOriginOnly
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.text import plain
@@ -93,7 +94,9 @@ def next_steps(study: Study) -> None:
 def home() -> None:
     with page("Home", f"Which colours mark {target_named(chosen().plan.settings.target).one}?", marked=False) as study:
         source = first_source(study)
-        if not source.starter and min(study.cohort.group_counts()) < study.settings.folds:
+        with st.container():
+            too_few = not source.starter and min(awaited_cohort(study).group_counts()) < study.settings.folds
+        if too_few:
             source = MapSource(study, starter_for(study.dataset.kind))
             whose = "Too few lesions meet the filter" if study.settings.where else "This data set has too few lesions"
             st.info(f"{whose} to test a map of their own. The colours and figures below are the starter's.")

@@ -181,10 +181,10 @@ with page("Data", marked=False) as study:
         proposal_screen(pending, pending.proposal)
         st.stop()
     study = without_failing_filter(study)
-    marks(study)
     adding = f"adding-photographs-{imports.round_number()}"
     with st.expander("Add photographs", study.dataset.synthetic, key=adding, icon=":material/add_photo_alternate:"):
         adding_form(study)
+    marks(study)
     overview(study)
     serious = sum(not skip.clutter for skip in study.cohort.skipped)
     badges = {"Data check": len(study.findings), "Skipped": serious}

@@ -14,6 +14,7 @@ from melanalysis.dashboard.choices import address, bound, change_plan, change_se
 from melanalysis.dashboard.editing import deletion_button
 from melanalysis.dashboard.filtering import cohort_filter
 from melanalysis.dashboard.jobs import forget, result_of
+from melanalysis.dashboard.meanwhile import awaited_cohort
 from melanalysis.dashboard.study import Study, forget_outdated
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets import store
@@ -240,7 +241,7 @@ def marks(study: Study, counts: bool = True) -> None:
         if meaning:
             place.markdown(f":{colour}-badge[:material/{icon}: {label}]", help=str(meaning), width="content")
     if counts:
-        cohort = study.cohort
+        cohort = awaited_cohort(study)
         cases, others = int(cohort.positive.sum()), int((~cohort.positive).sum())
         with place.popover(f"{cases:,} {cohort.target.many}, {others:,} {cohort.others}", type="tertiary"):
             st.markdown(plain(cohort))

@@ -11,7 +11,7 @@ from propcache import cached_property
 from melanalysis import api
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.dashboard.jobs import forget_where, result_of, when_ready
+from melanalysis.dashboard.jobs import finished, forget_where, result_of, when_ready
 from melanalysis.datasets import store
 from melanalysis.datasets.columns.variables import Variables
 from melanalysis.datasets.dataset import BOTH, KINDS, Dataset
@@ -93,11 +93,17 @@ class Study:
     @cached_property
     def whole(self) -> Cohort:
         """Every lesion, whatever the conditions."""
+        dataset, measuring = self.dataset, self._measuring
+        return measuring.analysis("measured", lambda report: api.measure(dataset, measuring.settings, progress=report))
+
+    @property
+    def is_measured(self) -> bool:
+        return finished((self._measuring, "measured")) is not None
+
+    @property
+    def _measuring(self) -> "Study":
         compared: dict[str, Any] = {"target": self.settings.target, "against": self.settings.against}
-        dataset, measuring = self.dataset, Settings(**self.settings.measuring(), **compared)
-        return replace(self, settings=measuring).analysis(
-            "measured", lambda report: api.measure(dataset, measuring, progress=report)
-        )
+        return replace(self, settings=Settings(**self.settings.measuring(), **compared))
 
     @cached_property
     def cohort(self) -> Cohort:

@@ -2,23 +2,20 @@
 
 import math
 from collections.abc import Hashable, Iterable, Mapping
-from contextlib import suppress
 from functools import cache
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import streamlit as st
-from PIL import Image, ImageOps
+from PIL import Image
 
 from melanalysis import api
 from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.jobs import is_started
+from melanalysis.dashboard.meanwhile import first_photographs
 from melanalysis.dashboard.study import Study
-from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
-from melanalysis.imaging.photographs import decode_photograph
 from melanalysis.reporting.lesson import pack
 from melanalysis.reporting.lesson.cards import image
 from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
@@ -117,12 +114,7 @@ def _first_photographs(study: Study) -> dict[str, Image.Image]:
         groups = {**cohort.group_of, **{key: x.group for key, x in cohort.by_id.items()}}
         hidden = {groups.get(key) for key in vetoed}
         lesions = (x for x in cohort.lesions if x.group not in hidden)
-    pictures = {}
-    for number, lesion in enumerate(islice(lesions, _FIRST_PHOTOGRAPHS), start=1):
-        with suppress(MelanalysisError):
-            photograph = decode_photograph(lesion.photograph.read(), _FIRST_SIDE / max(min(lesion.size), _FIRST_SIDE))
-            pictures[f"Skin lesion {number} of this data set"] = ImageOps.fit(photograph, (_FIRST_SIDE, _FIRST_SIDE))
-    return pictures
+    return first_photographs(lesions, _FIRST_PHOTOGRAPHS, _FIRST_SIDE)
 
 
 @st.dialog("The lesions behind this bar", width="large")
