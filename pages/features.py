@@ -28,7 +28,7 @@ def headline(study: Study) -> None:
     lines = []
     if groups:
         first, second = (f"**{FEATURES[code].title}**" for code in most_alike(study))
-        lines.append(f"{first} and {second} repeat each other, as do {sum(map(len, groups)) - 2} more features.")
+        lines.append(f"{first} and {second} repeat each other. In all, {sum(map(len, groups))} features have a twin.")
     if features.note:
         st.warning(features.note, icon=":material/info:")
     else:
@@ -36,7 +36,7 @@ def headline(study: Study) -> None:
         auc = f"held-out AUC {best['auc']:.2f} ({best['low']:.2f} to {best['high']:.2f})"
         name = f"**{FEATURES[str(best.name)].title}**" if best["low"] > 0.5 else "**none** beats chance"
         lines.append(f"Best alone: {name}, {auc}.")
-    answer("  \n".join(lines).replace(", as do 0 more features", ""))
+    answer("  \n".join(lines))
 
 
 def most_alike(study: Study) -> tuple[str, str]:

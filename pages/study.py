@@ -38,7 +38,7 @@ def added_value(study: Study, plan: Plan) -> None:
         return
     note_run(study, added, added.rule)
     right.dataframe(
-        study.analysis(("odds", added), lambda _: words.odds_ratio_table(added)), hide_index=True, height=340
+        study.analysis(("odds", added), lambda _: words.odds_ratio_table(added)), hide_index=True, height=353
     )
     right.caption("Each odds ratio is adjusted for the others.", help=plain(words.missing_note(added)) or None)
     st.markdown(plain(words.added_sentence(added)))
@@ -63,6 +63,8 @@ def comparisons(study: Study, plan: Plan) -> None:
         st.markdown(plain(found.kinds))
     if found.reader:
         readers_section(study, found.reader)
+    elif not found.kinds:
+        st.caption("Choose the columns that hold readers' calls or ratings, to set them beside the score.")
 
 
 def report(study: Study, plan: Plan) -> None:

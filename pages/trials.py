@@ -20,9 +20,9 @@ def trials_table(study: Study) -> None:
     st.container(key="averages").table(
         study.analysis("averages", lambda _: _averages(trials)), hide_index=True, border="horizontal"
     )
+    st.caption(PAPER_NOTE, help="Extrapolation spreads the map's labels to colours that no training lesion had.")
     with st.expander("Trial by trial"):
-        share = f"Trained on {study.settings.training_share:.0%} and tested on the rest, with 95% intervals."
-        st.caption(f"{share} {PAPER_NOTE}")
+        st.caption(f"Each is trained on {study.settings.training_share:.0%} and tested on the rest.")
         trial_by_trial(study, trials)
     notebook_button(study, "Trials", trials_cells())
 

@@ -17,12 +17,11 @@ from melanalysis.models.percent_colour import PercentColourModel, train_map
 from melanalysis.models.predicting import map_predictions
 from melanalysis.models.resolving import Features, Model, load_model, scorer_named
 from melanalysis.models.starters import starter_for
-from melanalysis.models.thresholds import USUAL_BUDGET, Rule
+from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import TrainedModel
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting.descriptions import with_card
 from melanalysis.reporting.figures.heat_maps import HeatMap
-from melanalysis.reporting.verdicts import with_verdicts
 from melanalysis.settings import Settings
 
 
@@ -134,8 +133,7 @@ def predict(
     dataset = dataset_of(data, progress)
     if isinstance(model, GradedMap | ColourMap):
         return map_predictions(model, dataset, progress)
-    finished = load_model(model or starter_for(dataset.kind)).for_kind(dataset.kind)
-    return with_verdicts(finished, finished.assess(dataset, dataset.kind, progress), USUAL_BUDGET, dataset.synthetic)
+    return load_model(model or starter_for(dataset.kind)).predict(dataset, progress)
 
 
 def explain(data: Lesion | Source, model: Model | None = None) -> pd.DataFrame:

@@ -182,6 +182,7 @@ def predict(
     if seen := int(table["trained_on"].sum()):
         say(f"It was trained on {seen:,} of these photographs, marked trained_on, whose scores say little.")
     if trained.threshold is None:
+        say("Until one is, each verdict goes by a 20% false-positive budget among other clinics' lesions.")
         say("Set one on your own diagnosed lesions: melanalysis train DIAGNOSED --model MODEL --budget 0.2 --out FILE")
     return None
 

@@ -11,10 +11,8 @@ from melanalysis.colour.extrapolation import Label
 from melanalysis.colour.graded_bins import BINS
 from melanalysis.colour.key_colours import KeyColour, cover_of
 from melanalysis.datasets.targets import Target
-from melanalysis.features.measuring import MeasuredLesion, graded_histograms
+from melanalysis.features.measuring import MeasuredLesion, graded_histograms, with_uncertain_border
 
-_MOST_COVER = 0.4
-"""An automatic border that takes in more of its photograph is often wrong."""
 _CLEAR_AREA = 5000
 _MOST_CAST = 1.2
 
@@ -64,15 +62,17 @@ def examples_of(
 ) -> list[MeasuredLesion]:
     """Of the lesions that show a key colour, clear ones of the class that it speaks for, each from another patient.
 
-    They are large enough to see, and near the upper quartile of its cover, as the very highest are often oddities.
+    They are surely outlined, large enough to see, and near the upper quartile of its cover: the highest are often odd.
     Their skin's hue is near that of ``skin``, on which the colour was named: under a cast it would look like another.
     """
     own = [lesion for lesion, _ in showing if (lesion.diagnosis in target.diagnoses) == key.raises]
 
+    doubtful = with_uncertain_border(own)
+
     def rank(place: int) -> tuple[bool, bool, bool, float]:
         gains = np.divide(own[place].measurement.skin, skin)
         return (
-            own[place].unreviewed and own[place].measurement.cover > _MOST_COVER,
+            own[place] in doubtful,
             gains.max() > _MOST_CAST * gains.min(),
             own[place].histogram.area < _CLEAR_AREA,
             abs(place - len(own) / 4),

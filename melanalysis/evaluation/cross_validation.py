@@ -84,7 +84,7 @@ def unseen_by(scorer: Scorer, cohort: Cohort, rule: Rule) -> Cohort:
     if cohort.lesions and not unseen.lesions:
         raise MelanalysisError(
             "The model was trained on all these photographs, so they can neither test it nor set its threshold. "
-            "Use another data set."
+            "Use photographs of your own."
         )
     counts = zip(cohort.group_counts(), unseen.group_counts(), strict=True)
     if any(left < cohort.settings.folds <= before for before, left in counts):

@@ -21,6 +21,7 @@ from melanalysis.storage import cache
 from melanalysis.storage.files import FileRef
 
 _VIEWS_AT_ONCE = 32
+_LEAST_CERTAINTY = 0.7
 
 
 _OF_A_LESION = tuple(own.name for own in fields(Lesion))
@@ -129,6 +130,13 @@ def views(lesions: Sequence[MeasuredLesion]) -> Iterator[View]:
         for x in batch:
             content = x.held_view or cached.get(f"{x.key} view")
             yield View.from_bytes(content) if content else measure_lesion(x, x.settings)[1]
+
+
+def with_uncertain_border(lesions: Sequence[MeasuredLesion]) -> set[MeasuredLesion]:
+    """Their colours may be those of a lip or a shadow. Reviewing the border settles it."""
+    waiting = [lesion for lesion in lesions if lesion.needs_border]
+    found = automatic_borders([lesion.border_request for lesion in waiting])
+    return {lesion for lesion, border in zip(waiting, found, strict=True) if border.certainty < _LEAST_CERTAINTY}
 
 
 def graded_histograms(lesions: Iterable[MeasuredLesion]) -> list[Histogram]:

@@ -42,8 +42,7 @@ def scorer_named(model: Model, settings: Settings = Settings(), features: Featur
     ----------
     model
         One of ``MODELS``; ``adapted:MODEL``; one feature's code; ``column:NAME``; a starter; a kept model's key; a
-        file; a finished
-        model; a ``Scorer``; or a scikit-learn classifier. Names come before files, in any letter case.
+        file; a finished model; a ``Scorer``; or a scikit-learn classifier. Names come before files, in any letter case.
     settings
         The method's constants. A finished model brings its own way of measuring: see the scorer's ``settings``.
     features

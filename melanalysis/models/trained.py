@@ -22,8 +22,9 @@ from melanalysis.models import files
 from melanalysis.models.base import Lesions, Opinion, Scorer
 from melanalysis.models.differential import Differential
 from melanalysis.models.predicting import Assessment, assessed, predictions, with_opinions
-from melanalysis.models.thresholds import Rule, threshold_from
+from melanalysis.models.thresholds import USUAL_BUDGET, Rule, threshold_from
 from melanalysis.models.typicality import Typicality
+from melanalysis.models.verdicts import verdicts
 from melanalysis.progress import Progress, silent
 from melanalysis.settings import Settings
 from melanalysis.storage.archives import Archived
@@ -51,9 +52,8 @@ class TrainedModel(Archived, Displayed):
     graded_map
         The graded colour map of its training lesions. A model of the paper's colour score has none.
     known_scores
-        Ascending scores of known lesions of its target and of others, none from a model that had seen them. They are
-        those
-        on which its threshold was set.
+        Ascending scores of known lesions of its target and of others, none from a model that had seen them. They
+        are those on which its threshold was set.
     trained_on, threshold_from
         Hashes of the photographs that it was trained on, and of any others that set its threshold.
 
@@ -154,8 +154,10 @@ class TrainedModel(Archived, Displayed):
         model = self.for_kind(dataset.kind)
         return model.tabulated(model.assess(dataset, dataset.kind, progress), dataset.synthetic)
 
-    def tabulated(self, assessments: Sequence[Assessment], synthetic: bool = False) -> pd.DataFrame:
-        """What ``assess`` found, as the table of ``predict``."""
+    def tabulated(
+        self, assessments: Sequence[Assessment], synthetic: bool = False, rule: Rule = USUAL_BUDGET
+    ) -> pd.DataFrame:
+        """What ``assess`` found, as the table of ``predict``. Without a threshold, verdicts go by the ``rule``."""
         scores = np.array([assessment.score for assessment in assessments], float)
         ranks = np.where(np.isnan(scores)[:, None], np.nan, self.ranks(scores).round(3))
         above = [None if x.score is None or self.threshold is None else x.score > self.threshold for x in assessments]
@@ -169,6 +171,7 @@ class TrainedModel(Archived, Displayed):
         )
         table.insert(5, "cancer_score", scores if self.target == "cancer" else cancer)
         table.insert(6, "likeliest", [assessment.likeliest for assessment in assessments])
+        table.insert(7, "verdict", [verdict.words for verdict in verdicts(self, assessments, rule)])
         table["score"] = melanoma if self.weighs_diagnoses else scores
         return table if self.target == "melanoma" else table.assign(target=self.target)
 

@@ -1,60 +1,16 @@
 """What a model makes of new lesions, in words and as a list. A rank is never worded as a risk."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.datasets.targets import TARGETS
-from melanalysis.models.differential import CLASSES
 from melanalysis.models.predicting import Assessment
 from melanalysis.models.thresholds import Rule
 from melanalysis.models.trained import TrainedModel
 
 CAUTION = "This is no diagnosis: an unflagged lesion can still be a cancer."
-
-
-class Verdict(NamedTuple):
-    words: str
-    model: TrainedModel
-    """The one whose score speaks against the lesion or, if none does, the one that was asked."""
-    score: float | None
-    rule: Rule
-    """It sets a threshold among the model's known lesions, if the model has none."""
-
-
-def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule) -> list[Verdict]:
-    """Flagged or not, and for what. A starter checks each lesion again, so that no search clears what another finds."""
-    one, for_melanoma = TARGETS[model.target].one, model.target == "cancer"
-    second = model.beside().for_target("melanoma" if for_melanoma else "cancer")
-    second_rule = model.rule.for_another_score() if model.rule else rule
-    threshold, second_threshold = model.threshold_under(rule), second.threshold_under(second_rule)
-
-    def verdict(assessment: Assessment) -> Verdict:
-        again = assessment.melanoma_score if for_melanoma else assessment.cancer_score
-        if assessment.score is None:
-            words = "No score"
-        elif assessment.score > threshold:
-            words = f"Flagged for {one}"
-        elif again is not None and again > second_threshold:
-            return Verdict(f"Flagged for {TARGETS[second.target].one}", second, again, second_rule)
-        elif assessment.likeliest.startswith(CLASSES[:3]):
-            words = "Below the threshold, but most like a cancer"
-            if assessment.likeliest.startswith("melanoma") == for_melanoma:
-                return Verdict(words, second, again, second_rule)
-        else:
-            words = f"Not flagged for {one}"
-        return Verdict(words, model, assessment.score, rule)
-
-    return list(map(verdict, assessments))
-
-
-def with_verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule, synthetic: bool) -> pd.DataFrame:
-    """The table of ``predict``."""
-    table = model.tabulated(assessments, synthetic)
-    table.insert(7, "verdict", [verdict.words for verdict in verdicts(model, assessments, rule)])
-    return table
 
 
 def likeliest_sentence(model: TrainedModel, assessment: Assessment) -> str:
@@ -92,7 +48,7 @@ def scores_list(
     Lesions without a score lead, and then those that are flagged, so that none is overlooked. The index gives each
     row's place in ``assessments``.
     """
-    table = with_verdicts(model, assessments, rule, synthetic).round(2)
+    table = model.tabulated(assessments, synthetic, rule).round(2)
     table = table.join(pd.DataFrame(list(own)).rename(columns={title: f"{title} (table)" for title in table}))
     scores = np.array([assessment.score for assessment in assessments], float)
     return table.iloc[np.lexsort((-np.nan_to_num(scores, nan=np.inf), table["verdict"].str.startswith("Not flagged")))]

@@ -10,13 +10,12 @@ from scipy.spatial.distance import cdist
 
 from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED
 from melanalysis.features.catalogue import MEASURED
-from melanalysis.imaging.borders import automatic_borders
+from melanalysis.features.measuring import with_uncertain_border
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.evidence import MANY, shown
 from melanalysis.teaching.picks import Pick
 
 _MOST_UNCLEAR = 0.35
-_LEAST_CERTAINTY = 0.7
 _LEAST_SHARPNESS = 0.27
 _LEAST_WIDTH = 100
 """Of the lesion, in the photograph's own pixels."""
@@ -76,9 +75,7 @@ class Example:
 
     @cached_property
     def has_uncertain_border(self) -> bool:
-        """Its colours may then be those of a lip or a shadow. Reviewing the border settles it."""
-        lesion = self.case.lesion
-        return lesion.needs_border and automatic_borders([lesion.border_request])[0].certainty < _LEAST_CERTAINTY
+        return bool(with_uncertain_border([self.case.lesion]))
 
     @property
     def unclear(self) -> float:

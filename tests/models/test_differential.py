@@ -5,8 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from typer.testing import CliRunner
 
 import melanalysis as ma
+from melanalysis.cli import app
 from melanalysis.evaluation.starter_maps import starter_maps
 from melanalysis.models.abcd import UNEXPLAINED
 from melanalysis.models.differential import CLASSES, likeliest, log_odds
@@ -14,7 +16,8 @@ from melanalysis.models.predicting import Assessment
 from melanalysis.models.resolving import scorer_named
 from melanalysis.models.starters import STARTERS
 from melanalysis.models.trained import TrainedModel
-from melanalysis.reporting.verdicts import scores_list, verdicts
+from melanalysis.models.verdicts import verdicts
+from melanalysis.reporting.verdicts import scores_list
 from tests.leak import assert_no_leak
 from tests.samples import BROWN, SLATE, write_lesions
 
@@ -76,6 +79,15 @@ def test_a_carcinoma_that_passes_the_search_for_melanoma_is_still_flagged(pad_uf
     flagged = ~listed["verdict"].str.startswith("Not flagged")
     assert flagged.is_monotonic_decreasing and listed["score"][flagged].is_monotonic_decreasing
     assert listed["score (table)"].tolist() == listed.index.tolist()
+
+
+def test_the_command_gives_the_same_verdicts(some, tmp_path):
+    (tmp_path / "mole.jpg").write_bytes(some[0].photograph.read())
+    assert (
+        CliRunner().invoke(app, ["predict", str(tmp_path / "mole.jpg"), "--out", str(tmp_path / "x.csv")]).exit_code
+        == 0
+    )
+    assert pd.read_csv(tmp_path / "x.csv")["verdict"].item() == ma.predict(tmp_path / "mole.jpg")["verdict"].item()
 
 
 def test_neither_search_clears_what_the_other_flags_or_what_is_most_like_a_cancer(some):

@@ -35,6 +35,7 @@ from melanalysis.imaging.lesion import Lesion
 from melanalysis.models.predicting import Assessment
 from melanalysis.models.starters import STARTERS, TITLES, apparent_kind
 from melanalysis.models.trained import TrainedModel
+from melanalysis.models.verdicts import Verdict, verdicts
 from melanalysis.reporting import verdicts as words
 from melanalysis.reporting.figures.decisions import contributions_figure, placed_in_map, placing_figure
 from melanalysis.reporting.figures.graded_space import graded_figure
@@ -57,7 +58,7 @@ def one_lesion(study: Study, batch: Batch, model: TrainedModel, assessment: Asse
         )
         shown = lesion.picture(560) if outlined else ImageOps.contain(lesion.read_photograph(), (800, 800))
         picture.image(shown, width="stretch", alt="The photograph")
-    (verdict,) = words.verdicts(model, [assessment], chosen().plan.budget)
+    (verdict,) = verdicts(model, [assessment], chosen().plan.budget)
     with right:
         _verdict(study, model, assessment, lesion, verdict)
         if model.kind == BOTH:
@@ -81,7 +82,7 @@ def one_lesion(study: Study, batch: Batch, model: TrainedModel, assessment: Asse
 
 
 def _verdict(
-    study: Study, model: TrainedModel, assessment: Assessment, lesion: MeasuredLesion, verdict: words.Verdict
+    study: Study, model: TrainedModel, assessment: Assessment, lesion: MeasuredLesion, verdict: Verdict
 ) -> None:
     answer(f"**{verdict.words}.**\n\n{words.likeliest_sentence(model, assessment)}")
     st.markdown(words.CAUTION)
@@ -126,7 +127,7 @@ def _setting_a_threshold(study: Study, model: TrainedModel) -> None:
         st.rerun()
 
 
-def _reasons(verdict: words.Verdict, lesion: MeasuredLesion) -> None:
+def _reasons(verdict: Verdict, lesion: MeasuredLesion) -> None:
     model, score = verdict.model, cast(float, verdict.score)
     if lesion.settings.measuring() != model.settings.measuring():  # the starter flagged it, and measures otherwise
         lesion = cast(MeasuredLesion, model.assess([lesion])[0].measured)

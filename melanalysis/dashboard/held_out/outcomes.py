@@ -60,10 +60,11 @@ def subgroups_section(study: Study, evaluation: Evaluation, rule: Rule, by: str)
     subgroups = study.analysis(("subgroups", evaluation, rule, by), lambda _: api.by_subgroup(evaluation, by, rule))
     table = subgroups.table
     plot(forest_figure(subgroups), f"forest-{by}")
-    st.markdown(plain(subgroups).partition(". ")[0].rstrip(".") + ".")
-    with st.expander("The figures and their lesions"):
+    st.markdown(plain(str(subgroups).removeprefix("Synthetic data. ").partition(". ")[0].rstrip(".") + "."))
+    scale = f" {plain(subgroups.scale)}." if subgroups.scale else ""
+    st.caption(f"At {rule}. In brackets, {subgroups.target.many} and other lesions.{scale}")
+    with st.expander("The figures. Tick a row for its lesions"):
         st.markdown(plain(subgroups))
-        st.caption(f"At {rule}. In brackets, {subgroups.target.many} / other lesions. Tick a row for its lesions.")
         picked = st.dataframe(
             subgroups_table(subgroups),
             hide_index=True,

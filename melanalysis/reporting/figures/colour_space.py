@@ -72,7 +72,7 @@ def bins_figure(
         **axes,
         "dragmode": "turntable",
         "aspectratio": dict(zip("xyz", sides, strict=True)),
-        "camera": {"eye": {"x": 1.15, "y": -1.3, "z": 0.3}, "center": {"x": 0, "y": 0, "z": -0.12}},
+        "camera": {"eye": {"x": 1.45, "y": -1.65, "z": 0.4}, "center": {"x": 0, "y": 0, "z": -0.12}},
     }
     legend = {"itemclick": False, "itemdoubleclick": False, "yanchor": "top"}
     margin = {"l": 0, "r": 0, "t": 0, "b": 0}
