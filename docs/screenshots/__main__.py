@@ -11,10 +11,9 @@ from tests.browser.driving import Server, launch, press, select, visit
 
 # Each page's height, and what to do on it first.
 PAGES = {
-    "home": (500, None),
     "data": (900, lambda page: page.get_by_text("Add photographs").click()),
     "borders": (900, None),
-    "colour_map": (740, None),
+    "colour_map": (790, None),
     "features": (820, None),
     "analyse": (1100, lambda page: press(page, "Try one from")),
     "teach": (900, None),
@@ -26,7 +25,7 @@ with tempfile.TemporaryDirectory() as home, Server(home) as server, sync_playwri
     for name in sys.argv[1:] or PAGES:
         (height, prepare), path = PAGES[name], Path(__file__).with_name(f"{name}.png")
         page = browser.new_page(viewport={"width": 1280, "height": height})
-        visit(page, f"{server.url}/{name}".removesuffix("home"))
+        visit(page, f"{server.url}/{name}")
         if prepare:
             prepare(page)
         page.mouse.move(0, 0)

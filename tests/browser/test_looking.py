@@ -95,7 +95,7 @@ def test_a_walk_that_only_looks_changes_nothing(browser, home, practice, tmp_pat
     before, rng, done = stored_in(home), np.random.default_rng(0), 0
     with Server(home, COMMAND) as server:
         tabs = [browser.new_page(viewport={"width": 1280, "height": 1100}) for _ in range(2)]
-        visit(tabs[0], server.url)
+        visit(tabs[0], f"{server.url}/?data=practice")
         tabs[0].get_by_role("button", name="Download Waterloo").click()
         for tab in tabs:
             visit(tab, f"{server.url}/borders?data=clinic&view=Any lesion")

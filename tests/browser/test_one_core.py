@@ -124,7 +124,7 @@ def test_every_way_in_agrees_on_a_table_alone_and_on_both_targets(page, server, 
     select(page, "Data set", "audit")
     switch_to(page, "Study")
     press(page, "Comparisons", "tab")
-    select(page, "Against readers", "reader a")
+    select(page, "Against readers", "Reader a")
     page.keyboard.press("Escape")
     reader = ma.compare_reader(ma.evaluate("audit", target="cancer", budget=0.2), "reader a")
     expect(page.get_by_text(str(reader))).to_be_visible()
@@ -170,7 +170,7 @@ def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page,
     assert counts(page) == counts_of(ma.evaluate("there", budget=0.2))
 
 
-def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
+def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server, monkeypatch):
     visit(page, f"{server.url}/thresholds")
     press(page, "Save a model", "tab")
     pick_option(page, "Score", "C4.5 tree")
@@ -183,8 +183,9 @@ def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server):
     for _ in range(2):
         press(page, "Keep it for Analyse a photo")
     assert [path.name[:24] for path in (server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
-    page.get_by_role("combobox", name="Score").fill("45% budget")
-    expect(page.get_by_role("option", name="C4.5 tree, 45% budget")).to_be_attached()
+    monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
+    select(page, "Score", *kept.kept_models().values())
+    expect(page.get_by_test_id("stAlert")).to_contain_text("trained on all these photographs")
 
 
 def test_long_work_can_be_cancelled_and_started_again(page, server):
