@@ -101,5 +101,9 @@ def score_columns(variables: Variables) -> list[Variable]:
 def likely_scores(variables: Variables) -> list[str]:
     """As models' names: the columns that are titled as scores or, without any, all but the patient's age and sex."""
     columns = [x for x in score_columns(variables) if not titles.says(x.title, "age", "sex", "site")]
-    titled = [x for x in columns if re.search(r"\b(score|prob|probability|risk|prediction)\b", words(x.title))]
+    asked_about = [x for x in map(variables.for_filter, variables.titles) if x.questions and is_score(x)]
+    words_for_one = r"\b(score|prob|probability|risk|prediction)\b"
+    titled = [
+        x for x in {x.title: x for x in (*columns, *asked_about)}.values() if re.search(words_for_one, words(x.title))
+    ]
     return [f"{PREFIX}{x.title}" for x in titled or columns]

@@ -227,3 +227,10 @@ def test_calls_that_cannot_be_read_say_how_to_go_on(sheet, tmp_path):
         with pytest.raises(ma.MelanalysisError, match=message):
             ma.compare_reader(result, typed)
     assert ma.compare_reader(result, "coded=1, plan=excise").sensitivity.value == 1
+
+
+def test_a_total_under_the_score_is_asked_about_and_no_other_column_stands_in(sheet, tmp_path):
+    table = sheet[["diagnosis", "score", "checklist"]]
+    total = pd.DataFrame({"diagnosis": ["Total"], "score": [table["score"].sum()]})
+    with pytest.raises(ma.MelanalysisError, match="under “score”"):
+        ma.evaluate(saved(pd.concat([table, total]), tmp_path))
