@@ -99,9 +99,10 @@ def study_cells(plan: Plan) -> list[Cell]:
 
 def feature_cells(method: str, cutoff: float, feature: str, ranked: bool) -> list[Cell]:
     options = f"method={method!r}, cutoff={cutoff:g}"
+    ranking = 'print(study.ranking().to_string(float_format="{:.2f}".format))'  # round() treats ties otherwise
     return [
         ("The summary table. `study.table` has a row a lesion.", "study = ma.study(lesions)\nstudy"),
-        *([("Each feature alone, held out.", "study.ranking().round(2)")] if ranked else []),
+        *([("Each feature alone, held out.", ranking)] if ranked else []),
         ("One feature by diagnosis.", f'ma.plot(study, "histograms", feature={feature!r})'),
         ("Features that repeat each other.", f"study.groups({options})"),
         ("Their correlations.", f'ma.plot(study, "correlations", {options})'),
