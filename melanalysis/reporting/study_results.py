@@ -13,7 +13,6 @@ from melanalysis.datasets.targets import TARGETS
 from melanalysis.display import as_html, as_text
 from melanalysis.evaluation.added_value import CHANCE, AddedValue
 from melanalysis.evaluation.clinic import Clinic
-from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.evaluation.holding import WORSE, Holding
 from melanalysis.evaluation.intervals import FEWEST_READERS, Estimate, p_value
 from melanalysis.evaluation.readers import Reader
@@ -39,12 +38,6 @@ def change_text(change: Estimate) -> str:
 
 def risk_text(risk: float) -> str:
     return "100%" if risk >= 0.995 else f"{100 * risk:.2g}%" if risk >= 1e-4 else "0%"
-
-
-def separation_sentence(evaluation: Evaluation) -> str:
-    auc, many, others = evaluation.auc, evaluation.tested.target.many, evaluation.tested.others
-    verb = "separates" if auc.low > 0.5 else "wrongly orders" if auc.high < 0.5 else "is not shown to separate"
-    return f"{evaluation.title} {verb} {many} and {others} lesions: held-out AUC {auc}."
 
 
 def column_names(added: AddedValue, capital: bool = False) -> dict[str, str]:
