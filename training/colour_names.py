@@ -19,7 +19,7 @@ import melanalysis as ma
 from benchmarks.timing import data_folder
 from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED, Appearance, Namer, naming_inputs
 from melanalysis.resources import resource
-from melanalysis.teaching.named_colours import NAMINGS, SHADES, naming_of
+from melanalysis.teaching.named_colours import NETWORKS, SHADES, naming_of
 from training.colour_prior import usual_names
 
 TITLES = ["white", "red", "light_brown", "dark_brown", "blue_grey", "black"]
@@ -86,7 +86,7 @@ def mark_weights(marks: pd.DataFrame) -> np.ndarray:
 
 def fit(lesions: Marked, rows: np.ndarray) -> Namer:
     torch.manual_seed(0)
-    marks, networks = lesions.marks.iloc[rows], NAMINGS - 1
+    marks, networks = lesions.marks.iloc[rows], NETWORKS
     resample = np.random.default_rng(0).gamma(3, 1 / 3, (networks, len(rows), 1))
     inputs, shares, truth, weights = (
         torch.tensor(array, dtype=torch.float32)

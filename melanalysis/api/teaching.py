@@ -5,13 +5,14 @@ from typing import Any
 
 from melanalysis.api.arguments import Data, dataset_of
 from melanalysis.api.data import measure
-from melanalysis.api.studies import evaluate
 from melanalysis.datasets.dataset import Dataset
 from melanalysis.features.cohort import Cohort
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting.lesson.pack import Pack, build_pack
 from melanalysis.settings import Settings
-from melanalysis.teaching.course import Course, find, require_teachable
+from melanalysis.teaching.course import Course
+from melanalysis.teaching.findings import find
+from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.lesson_text import LessonText, text_for
 from melanalysis.teaching.picks import saved_picks
 
@@ -35,13 +36,14 @@ def teach(
     data, settings, progress, **changes
         As for ``measure``.
     cases, difficulty
-        How many cases the quiz has, and how hard they are.
+        How many cases the quiz has, from 8 to 300, and how misleading their colours are.
     credit
         Whose photographs they are. By default, the data set's own credit.
     text
         The lesson's words, in place of the saved ones.
     show
-        What each case also shows: any of "age", "sex", "site", "thickness" and "both-kinds".
+        What each case also shows: any of "age", "sex", "site", "thickness" and "both-kinds"; and
+        columns of findings, such as "veil", which are told with the answer.
 
     Returns
     -------
@@ -55,12 +57,17 @@ def teach(
     """
     data = data if isinstance(data, Cohort) else dataset_of(data, progress)
     cohort = measure(data, settings, progress=progress, **changes)
-    cohort.require_melanoma("A class")
-    require_teachable(cohort)
-    findings = find(evaluate(cohort, model="abcd", progress=progress), progress)
+    findings = find(cohort, progress)
     credit = credit or (data.stated_credit if isinstance(data, Dataset) else "")
-    details = tuple(filter(None, show.casefold().replace(",", " ").split())) if isinstance(show, str) else tuple(show)
+    names = [word for name in cohort.all_variables.listed(show) for word in _details_in(name)]
+    details = tuple(name if name in DETAILS else findings.signs.title_for(name) for name in names)
     return Course(findings, credit, cases, difficulty, saved_picks(), text or text_for(cohort.kind), details)
+
+
+def _details_in(name: str) -> list[str]:
+    """Ours may be given with spaces between them. A column's title may have spaces in it."""
+    words = name.casefold().split()
+    return words if set(words) <= DETAILS.keys() else [name]
 
 
 def lesson(course: Course | Data, progress: Progress = silent) -> Pack:

@@ -1,5 +1,6 @@
 """The commands that name colours, and make a class to hand out."""
 
+from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -30,18 +31,20 @@ def colours(analysis: Analysis, out: Out, as_json: Json = False) -> None:
 def lesson(
     analysis: Analysis,
     out: Out,
-    cases: Annotated[int, Option(min=8, max=120, help="Quiz cases, over the practice round and both tests.")] = 40,
+    cases: Annotated[int, Option(min=8, max=300, help="Quiz cases, over the practice and both tests.")] = 40,
     difficulty: Annotated[str, Option(help="mixed, easy, medium or hard.")] = "mixed",
     text: Annotated[Path | None, Option(help="Your edited copy of the lesson's text.", dir_okay=False)] = None,
     credit: Annotated[str | None, Option(help="Whom to credit for the photographs.")] = None,
-    show: Annotated[str, Option(help="What cases also show: any of age,sex,site,thickness,both-kinds.")] = "",
+    show: Annotated[
+        str, Option(help="What cases also show: any of age,sex,site,thickness,both-kinds, and columns of findings.")
+    ] = "",
     as_json: Json = False,
 ) -> None:
     """Write an atlas, a lesson and a quiz as one HTML file that works offline, or as a .pptx deck."""
-    from melanalysis.commands.summaries import evaluation_summary
+    from melanalysis.commands.summaries import cohort_summary, evaluation_summary
     from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
-    from melanalysis.teaching.cases import require_choices
     from melanalysis.teaching.lesson_text import read_text
+    from melanalysis.teaching.places import require_choices
 
     require_choices(cases, difficulty)
     words, dataset = read_text(text) if text else None, analysis.load()
@@ -54,9 +57,11 @@ def lesson(
     findings = course.findings
     size = out.expanduser().stat().st_size
     if as_json:
-        colours = {name: evidence.verdict for name, evidence in findings.evidence.items()}
-        own = {"cases": len(course.cases), "bytes": size, "colours": colours, "palette": len(findings.palette.swatches)}
-        return print_json(evaluation_summary(findings.evaluation) | own)
+        colours = {name: evidence.verdict for name, evidence in findings.own_rates.evidence.items()}
+        diagnoses = Counter(case.diagnosis.code for case in course.cases)
+        own = {"cases": len(course.cases), "diagnoses": diagnoses, "bytes": size, "colours": colours}
+        evaluation = findings.evaluation
+        return print_json((evaluation_summary(evaluation) if evaluation else cohort_summary(cohort)) | own)
     say(headline(findings), "bold")
     say(f"{course!r}\nSaved as {out} ({size / 1e6:.1f} MB). Look through its pictures before you hand it out.")
     return say(f"{SYNTHETIC} For real ones: melanalysis download waterloo" if cohort.synthetic else credit_of(course))

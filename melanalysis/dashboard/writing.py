@@ -4,14 +4,15 @@ Streamlit answers a late message from the browser with whatever callback has tha
 writes is keyed by what it changes and the value that it shows, and a message about anything else finds no widget.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 import streamlit as st
 
 from melanalysis import api
-from melanalysis.dashboard.choices import change_settings, choose_data, choose_model
+from melanalysis.dashboard import components
+from melanalysis.dashboard.choices import change_settings, choose_data, choose_model, remember
 from melanalysis.datasets import history, store, stored_files
 from melanalysis.datasets.commands import Command, require_same
 from melanalysis.datasets.dataset import Dataset
@@ -171,15 +172,17 @@ def removing_model(key: str) -> Write:
     return Write(key, partial(kept.remove, key))
 
 
-def picking(dataset: str, lesion_id: str, name: str, seen: Any, new: Any, then: Callable[[], None]) -> Write:
-    """Change one field of what the teacher has said of a lesion."""
+def picking(
+    dataset: str, lesion_id: str, seen: picks.Pick, changes: Mapping[str, Any], then: Callable[[], None]
+) -> Write:
+    """Change some fields of what the teacher has said of a lesion."""
 
     def carry_out() -> None:
         require_same(True, lesion_id in store.open_stored(dataset).ungrouped)
-        picks.change_pick(lesion_id, name, seen, new)
+        picks.change_pick(lesion_id, seen, changes)
         then()
 
-    return Write((lesion_id, name, seen, new), carry_out)
+    return Write((lesion_id, [getattr(seen, name) for name in changes], changes), carry_out)
 
 
 def rewording(kind: str, seen: bytes, text: lesson_text.LessonText | None) -> Write:
@@ -196,16 +199,21 @@ def handed_out(course: Course, content: Callable[[], bytes]) -> Callable[[], byt
     return taken
 
 
-def handing_in(course: Course, key: str, lines: Sequence[str]) -> Write:
-    """Codes from the quiz on this page need no download before them."""
+def handing_in(lines: Sequence[str], unrecorded: Sequence[hand_ins.Quiz]) -> Write:
+    """The page then shows the pack of the last code. Codes from the quiz on this page need no download before them."""
 
     def carry_out() -> None:
-        if key == course.key:
-            hand_ins.record_quiz(course)
-        st.session_state["codes-taken"] = hand_ins.hand_in(key, "\n".join(lines))
+        taken = st.session_state["codes-taken"] = hand_ins.hand_in("\n".join(lines), unrecorded)
+        for key in taken.quizzes[-1:]:
+            remember("results-of", key)
 
-    return Write((key, lines), carry_out)
+    return Write(lines, carry_out)
 
 
-def erasing_results(seen: hand_ins.Quiz) -> Write:
-    return Write(seen, partial(hand_ins.erase_results, seen))
+def removing_hand_ins(key: str, seen: Mapping[str, hand_ins.HandIn]) -> Write:
+    return Write((key, seen), partial(hand_ins.remove_hand_ins, key, seen))
+
+
+def placing(name: str, key: object, data: Mapping[str, Any], write: Callable[[Any], Write]) -> None:
+    """A component whose event ``placed`` is a write. ``key`` must name what it changes, and what it shows."""
+    components.mount(name, _key(name, key), data, placed=lambda sent: attempt(write(sent).carry_out))

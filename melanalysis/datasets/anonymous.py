@@ -77,6 +77,7 @@ def exact_diagnosis(label: str, diagnosis: str | None, stage: str) -> str:
         elif len(own) > len("nevus") and meaning_of(own) == meaning and own.casefold() != diagnosis:
             name = own.capitalize() if own.isupper() or own.islower() else own
     name = re.sub(",? Invasive", ", invasive", name)
+    name = re.sub(r"(?<=, )(?!Spitz|Reed|Clark|Bowen)[A-Z](?=[a-z])", lambda capital: capital[0].lower(), name)
     return name if stage in name.casefold() else f"{name}, {stage}"
 
 

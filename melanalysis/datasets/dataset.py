@@ -25,7 +25,7 @@ from melanalysis.datasets.diagnoses import NAMES
 from melanalysis.datasets.edits import Edit, border_from, merge_levels, photograph_id, word_key
 from melanalysis.datasets.labelling import Labelling
 from melanalysis.datasets.photograph import Photograph, Skipped
-from melanalysis.datasets.provenance import sources_of
+from melanalysis.datasets.provenance import names_licence, sources_of, table_credit
 from melanalysis.datasets.readable import readable
 from melanalysis.datasets.table import Columns, Row, Table
 from melanalysis.errors import MelanalysisError
@@ -179,7 +179,14 @@ class Dataset:
     @property
     def stated_credit(self) -> str:
         """The user's own, or else the one that came with the files."""
-        return self.settled("credit").get("text", self.credit)
+        return self.settled("credit").get("text", self.given_credit)
+
+    @cached_property
+    def given_credit(self) -> str:
+        """That of a licence file or a public collection, and then that of its tables."""
+        licensed = any(names_licence(title) for table in self.tables.values() for title in table.titles)
+        rows = (self.rows[key] for key in self.ungrouped) if licensed else ()
+        return "\n\n".join(filter(None, [self.credit, table_credit(rows, self.credit)]))
 
     @property
     def has_photographs(self) -> bool:

@@ -1,7 +1,8 @@
-"""Where photographs came from, and how they were taken, as far as the files say."""
+"""Where photographs came from, whose they are and how they were taken, as far as the files say."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from melanalysis.datasets import names
@@ -12,6 +13,9 @@ from melanalysis.datasets.vocabulary import words
 _MOST_SOURCES = 12
 _SOURCE_TITLE = re.compile(r"source|data ?set|attribution|clinic|cent(?:re|er)|hospital|institution")
 _KIND_TITLE = re.compile(r"(?:image |photo(?:graph)? )?(?:modality|kind)|(?:image|photo|photograph) type")
+_OWNER_TITLE = re.compile(r"attribution|copyright(?: holder| owner)?|(?:image|photo(?:graph)?) credit")
+_LICENCE_TITLE = re.compile(r"(?:copyright |image )?licen[cs]e(?: type)?")
+_OPEN_LICENCE = re.compile(r"cc[ -]?(?:0|by(?:[ -](?:nc|sa|nd))*)(?:[ -]\d\.\d)?|public domain", re.IGNORECASE)
 
 
 def sources_of(photographs: Sequence[Photograph], rows: Sequence[Row]) -> list[str]:
@@ -31,6 +35,25 @@ def sources_of(photographs: Sequence[Photograph], rows: Sequence[Row]) -> list[s
         if 1 < len(set(sources)) <= _MOST_SOURCES:
             return sources
     return [""] * len(photographs)
+
+
+def table_credit(rows: Iterable[Row], stated: str = "") -> str:
+    """Whom the rows credit their photographs to, and under which licences; or nothing, if ``stated`` names them all.
+
+    Only an owner beside an open licence has asked to be named. Any other cell may name a patient.
+    """
+    pairs = ((_cell(row, _OWNER_TITLE).strip(), _cell(row, _LICENCE_TITLE).strip()) for row in rows)
+    counts = Counter((owner or "Unnamed", licence) for owner, licence in pairs if _OPEN_LICENCE.fullmatch(licence))
+    if all(owner in stated for owner, _ in counts):
+        return ""
+    listed = (
+        f"{owner} ({licence})" + f": {count}" * (len(counts) > 1) for (owner, licence), count in counts.most_common()
+    )
+    return f"Images by contributor: {'; '.join(listed)}."
+
+
+def names_licence(title: str) -> bool:
+    return _fits(_LICENCE_TITLE, title)
 
 
 def names_source(title: str) -> bool:

@@ -1,11 +1,8 @@
 """What was measured, drawn on the lesion."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PIL import Image, ImageEnhance
 
-from melanalysis.colour.bins import bin_coordinates, on_skin, relative_colour
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.standard_skin import STANDARD_SKIN
 from melanalysis.features.measurement import View
@@ -70,27 +67,6 @@ def on_standard_skin(picture: Image.Image, lesion: MeasuredLesion) -> Image.Imag
     """The lesion as the graded map sees it: divided by its skin's colour, and multiplied by the standard skin's."""
     gain = np.divide(STANDARD_SKIN, np.maximum(lesion.measurement.skin, 1))
     return Image.fromarray(np.clip(np.asarray(picture) * gain, 0, 255).astype(np.uint8))
-
-
-def in_relative_colour(size: tuple[int, int], lesion: MeasuredLesion, view: View, skin: Sequence[float]) -> Image.Image:
-    """The lesion as the paper's map sees it: each pixel's bin, shown on a flat ``skin``."""
-    width = lesion.settings.bin_width
-    relative = relative_colour(bin_coordinates(lesion.histogram.bins, width), width)
-    pixels = on_skin(np.stack([view.pixels_in(channel) for channel in relative.T], axis=-1), skin)
-    return Image.fromarray(pixels).resize(size, Image.Resampling.BILINEAR)
-
-
-def populated_colours(size: tuple[int, int], lesion: MeasuredLesion, skin: Sequence[float]) -> Image.Image:
-    """A square for each bin that the lesion populates, from light to dark, as it would look on ``skin``."""
-    settings = lesion.settings
-    bins = lesion.histogram.populated(settings.populated_percent)
-    colours = on_skin(relative_colour(bin_coordinates(bins, settings.bin_width), settings.bin_width), skin)
-    picture, side = Image.new("RGB", size, tuple(round(level) for level in skin)), int(np.sqrt(len(bins))) + 1
-    step = min(size) // (side + 2)
-    for place, colour in enumerate(sorted(colours.tolist(), key=sum, reverse=True)):
-        left, top = (np.subtract(size, side * step) // 2 + np.multiply(divmod(place, side)[::-1], step)).tolist()
-        picture.paste(tuple(colour), (left + 1, top + 1, left + step - 1, top + step - 1))
-    return picture
 
 
 def _fitted(width: float, height: float, size: int) -> tuple[int, int]:

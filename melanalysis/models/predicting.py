@@ -36,6 +36,8 @@ class Assessment:
     cancer_score: float | None = None
     likeliest: str = ""
     """These three are a starter's."""
+    kind: str = ""
+    """Of its photograph, if that was known. It says which starter they are from, if the model expects no kind."""
 
 
 def assessed(

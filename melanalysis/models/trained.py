@@ -147,6 +147,7 @@ class TrainedModel(Archived, Displayed):
         """
         model, lesions = self.for_kind(kind), list(lesions)
         assessments = assessed(model.scorer, lesions, model.typicality, progress, both=model.kind == BOTH)
+        assessments = [replace(assessment, kind=kind) for assessment in assessments]
         return with_opinions(assessments, model.scorer, model.beside(kind).scorer, progress)
 
     def predict(self, dataset: Dataset, progress: Progress = silent) -> pd.DataFrame:

@@ -26,7 +26,8 @@ class Verdict(NamedTuple):
 def verdicts(model: TrainedModel, assessments: Sequence[Assessment], rule: Rule) -> list[Verdict]:
     """Flagged or not, and for what. A starter checks each lesion again, so that no search clears what another finds."""
     one, for_melanoma = TARGETS[model.target].one, model.target == "cancer"
-    second = model.beside().for_target("melanoma" if for_melanoma else "cancer")
+    kind = assessments[0].kind if assessments else ""
+    second = model.beside(kind).for_target("melanoma" if for_melanoma else "cancer")
     second_rule = model.rule.for_another_score() if model.rule else rule
     threshold, second_threshold = model.threshold_under(rule), second.threshold_under(second_rule)
 

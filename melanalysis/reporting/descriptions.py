@@ -1,5 +1,6 @@
 """Cohorts, maps and models in a sentence, and as a notebook shows them."""
 
+from collections import Counter
 from dataclasses import replace
 from itertools import compress
 
@@ -73,7 +74,9 @@ def _model(model: TrainedModel) -> str:
 
 @as_text.register
 def _course(course: Course) -> str:
-    return f"A class with {len(course.cases)} quiz cases, from {course.cohort}"
+    counts = Counter(case.diagnosis for case in course.cases)
+    asked = ", ".join(f"{counts[x]} {x.name.lower()}" for x in course.choices if counts[x])
+    return f"A class with {len(course.cases)} quiz cases: {asked}."
 
 
 def with_card(finished: Finished) -> TrainedModel:

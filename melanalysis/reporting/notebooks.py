@@ -137,9 +137,8 @@ def teaching_cells(cases: int, difficulty: str, show: Sequence[str]) -> list[Cel
             f"show={show!r}, credit=data.stated_credit)\ncourse",
         ),
         ("The percent of lesions that show each colour, with 95% intervals.", "course.findings.table().round()"),
-        ("The palette. It is empty if no colour stands out.", "course.findings.palette.table().round(3)"),
         (
-            'The held-out score that grades the cases. `ma.lesson(course).save("class.html")` writes the class.',
+            'The held-out score in the lesson\'s last step. `ma.lesson(course).save("class.html")` writes the class.',
             "course.findings.evaluation",
         ),
     ]

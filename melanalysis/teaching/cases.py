@@ -1,114 +1,141 @@
-"""Which lesions the quiz asks about. No patient comes twice, and the two tests are alike in difficulty."""
+"""A lesion as a class uses it: its diagnosis, its colours, and how easily those would mislead."""
 
 import hashlib
-from collections.abc import Container, Iterable, Mapping
-from dataclasses import dataclass, replace
-from itertools import cycle, islice
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from itertools import compress
 
 import numpy as np
+from propcache import cached_property
+from scipy.spatial.distance import cdist
 
-from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.held_out import Evaluation
-from melanalysis.features.measuring import MeasuredLesion
-from melanalysis.models.thresholds import Rule
+from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED
+from melanalysis.features.catalogue import MEASURED
+from melanalysis.features.measuring import MeasuredLesion, with_uncertain_border
+from melanalysis.progress import Progress, silent
+from melanalysis.teaching.differential import Diagnosis, diagnosis_of
+from melanalysis.teaching.named_colours import Colouring, colourings
 from melanalysis.teaching.picks import Pick
 
 LEVELS = ("easy", "medium", "hard")
-DIFFICULTIES = ("mixed", *LEVELS)
-FEWEST_CASES, MOST_CASES = 8, 120
+
+_NEIGHBOURS = 3
+_LEAST_SHARPNESS = 0.27
+_LEAST_WIDTH = 100
+"""Of the lesion, in the photograph's own pixels."""
 
 
 @dataclass(frozen=True, eq=False)
 class Case:
     lesion: MeasuredLesion
-    margin: float
-    """Its held-out score, less its fold's threshold: above 0 the model calls it melanoma."""
-    level: str
-    """Its third of its class, by how far the model was on the right side."""
+    colouring: Colouring
+    has_uncertain_border: bool
+    lot: float
+    """From 0 to 1, by the seed. It decides between cases that are equally good."""
+    margin: float = 0
+    """How much nearer it is in colour to lesions of its own diagnosis than to others."""
+    level: str = "medium"
+    """Its third of its diagnosis, by ``margin``."""
+    pick: Pick = field(default_factory=Pick)
     part: str = ""
-    """``before``, ``practice``, ``after``, or ``spare``: held back until a case of its kind is missed."""
+    """In the quiz: ``before``, ``practice`` or ``after``."""
 
     @property
-    def melanoma(self) -> bool:
-        return self.lesion.melanoma
+    def id(self) -> str:
+        return self.lesion.id
 
     @property
     def group(self) -> str:
         return self.lesion.group
 
     @property
-    def id(self) -> str:
-        return self.lesion.id
+    def melanoma(self) -> bool:
+        return self.lesion.melanoma
 
+    @cached_property
+    def diagnosis(self) -> Diagnosis:
+        return diagnosis_of(self.lesion)
 
-def graded(evaluation: Evaluation) -> list[Case]:
-    """Every compared lesion, in the cohort's order."""
-    cohort, margins = evaluation.cohort, evaluation.scores.copy()
-    for split in evaluation.splits:
-        margins[split.test] -= split.fit.threshold(Rule())
-    thirds = np.empty(len(margins), int)
-    for own, sign in ((cohort.melanoma, -1), (~cohort.melanoma, 1)):
-        thirds[own] = 3 * np.argsort(np.argsort(sign * margins[own], kind="stable")) // own.sum()
-    return [Case(x, m, LEVELS[third]) for x, m, third in zip(cohort.lesions, margins.tolist(), thirds, strict=True)]
+    def share(self, colour: str) -> float:
+        """As the naming measures it."""
+        return float(self.colouring.shares[0, COLOURS.index(colour)])
+
+    @cached_property
+    def colours(self) -> list[str]:
+        """Those that the teacher sees in it, or else those that have a plain patch. The widest comes first."""
+        found = [colour for colour in self.colouring.patches if colour not in self.diagnosis.unlabelled]
+        return sorted(found if self.pick.colours is None else self.pick.colours, key=self.share, reverse=True)
+
+    @property
+    def possible_colours(self) -> set[str]:
+        """With those that the naming finds, though no patch of them is plain."""
+        found = (colour for colour in COLOURS if self.share(colour) >= PRESENT and self.pick.colours is None)
+        return {*self.colours, *found}
+
+    @property
+    def hidden(self) -> float:
+        """The share of it that is under glare, hair or ink."""
+        return float(self.colouring.shares[0, -1])
+
+    @cached_property
+    def fit(self) -> bool:
+        """Whether it can be asked about: it is not mostly hidden, and the crop surely holds it."""
+        return self.hidden < 0.5 and not self.has_uncertain_border
+
+    @cached_property
+    def clear(self) -> bool:
+        """Whether it is also good to teach from: large, sharp, in one piece and with skin around it."""
+        lesion, measured = self.lesion, self.lesion.measurement
+        width = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size))
+        crisp = lesion.synthetic or (width >= _LEAST_WIDTH and self.colouring.sharpness >= _LEAST_SHARPNESS)
+        astray = lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
+        whole = measured.parts == 1 and measured.cover < 0.75
+        return self.fit and crisp and whole and self.hidden < 0.35 and not astray
+
+    def feature(self, code: str) -> float:
+        return float(self.lesion.measurement.features[MEASURED.index(code)])
+
+    @cached_property
+    def colour_place(self) -> np.ndarray:
+        """Its named colours' shares, its plain patches, and its mean colour against the skin."""
+        patches = [0.1 * (colour in self.colouring.patches) for colour in COLOURS]
+        mean = [self.feature(code) / 50 for code in ("F16", "F17", "F18")]
+        return np.r_[self.colouring.shares[0, : UNNAMED + 1] / 2, patches, mean]
 
 
 def seeded_draw(seed: int, *words: str) -> float:
-    """From 0 to 1, and the same whatever else is drawn, so that a veto disturbs few other cases."""
+    """From 0 to 1, and the same whatever else is drawn."""
     return int.from_bytes(hashlib.sha256(repr((seed, words)).encode()).digest()[:6]) / 256**6
 
 
-def require_choices(count: int, difficulty: str) -> None:
-    if difficulty not in DIFFICULTIES:
-        raise MelanalysisError(f"There is no difficulty “{difficulty}”. Choose from: {', '.join(DIFFICULTIES)}.")
-    if not FEWEST_CASES <= count <= MOST_CASES:
-        raise MelanalysisError(f"A quiz has from {FEWEST_CASES} to {MOST_CASES} cases, not {count}.")
+def cases_of(lesions: Sequence[MeasuredLesion], kind: str, seed: int, progress: Progress = silent) -> list[Case]:
+    """Not yet ``graded``."""
+    uncertain, found = with_uncertain_border(lesions), zip(lesions, colourings(lesions, kind, progress), strict=True)
+    return [Case(x, colouring, x in uncertain, seeded_draw(seed, "lot", x.id)) for x, colouring in found]
 
 
-def draw_cases(
-    cases: list[Case], clear: Container[str], count: int, difficulty: str, picks: Mapping[str, Pick], seed: int
-) -> list[Case]:
-    """Up to ``count`` of them, with their parts, shuffled. A third of each class's groups is left for the atlas.
-
-    Within a level, those whose ids are in ``clear`` come first. A swap changes no other case.
-    """
-    require_choices(count, difficulty)
-    drawn = [replace(case, part="practice") for case in cases if picks.get(case.id, Pick()).use == "always"]
-    used, order = {case.group for case in drawn}, sorted(cases, key=lambda case: seeded_draw(seed, "draw", case.id))
-
-    def nearest(candidates: Iterable[Case], level: str) -> Case | None:
-        free = (case for case in candidates if case.group not in used)
-        place = LEVELS.index(level)
-        return min(free, key=lambda x: (abs(LEVELS.index(x.level) - place), x.id not in clear), default=None)
-
-    # Never a fixed half, or the last answers could be had by counting.
-    melanomas = round(count * (0.4 + 0.2 * seeded_draw(seed, "share")))
-    for melanoma, wanted in ((True, melanomas), (False, count - melanomas)):
-        own = [case for case in order if case.melanoma == melanoma]
-        picked = sum(case.melanoma == melanoma for case in drawn)
-        room = min(wanted - picked, 2 * len({case.group for case in own} - used) // 3)
-        for part, level in _places(max(room, 0), difficulty):
-            if case := nearest(own, level):
-                used.add(case.group)
-                drawn.append(replace(case, part=part))
-    drawn.sort(key=lambda case: seeded_draw(seed, "order", case.id))
-    swapped = {key for key, pick in picks.items() if pick.use in ("swapped", "example")}
-    for place, old in enumerate(drawn):
-        if old.id in swapped:
-            alike = (case for case in order if case.melanoma == old.melanoma and case.id not in swapped)
-            if case := nearest(alike, old.level):
-                used.add(case.group)
-                drawn[place] = replace(case, part=old.part)
-    drawn = [case for case in drawn if case.id not in swapped]
-    if len({case.melanoma for case in drawn if case.part == "before"}) < 2:
-        drawn = [replace(case, part="practice") for case in drawn]
-    if len({case.melanoma for case in drawn}) < 2:
-        raise MelanalysisError("Too few lesions are left for a quiz: it needs melanomas and others. Veto fewer.")
-    return drawn
+def colour_distances(first: Sequence[Case], second: Sequence[Case]) -> np.ndarray:
+    """(first, second), and infinite within one patient."""
+    distances = cdist(*([case.colour_place for case in side] for side in (first, second)), "cityblock")
+    groups = np.unique([case.group for case in (*first, *second)], return_inverse=True)[1]
+    distances[np.equal.outer(groups[: len(first)], groups[len(first) :])] = np.inf
+    return distances
 
 
-def _places(count: int, difficulty: str) -> list[tuple[str, str]]:
-    """The part and level of each of one class's cases. The tests are drawn in matched pairs."""
-    levels = cycle(("medium", "easy", "hard") if difficulty == "mixed" else (difficulty,))
-    pairs, spares = (count + 1) // 4, count // 8
-    tests = [(part, level) for level in islice(levels, pairs) for part in ("before", "after")]
-    return tests + list(zip(["practice"] * (count - 2 * pairs - spares) + ["spare"] * spares, levels, strict=False))
+def graded(cases: Sequence[Case]) -> list[Case]:
+    """The same cases, each with its margin and level."""
+    codes, margins, thirds = np.array([x.diagnosis.code for x in cases]), np.zeros(len(cases)), np.ones(len(cases), int)
+    for code in np.unique(codes):
+        own = codes == code
+        distances = colour_distances(list(compress(cases, own)), cases)
+        margins[own] = _nearness(distances[:, ~own]) - _nearness(distances[:, own])
+        thirds[own] = 3 * np.argsort(np.argsort(-margins[own], kind="stable")) // own.sum()
+    grades = zip(cases, margins.tolist(), thirds, strict=True)
+    return [replace(case, margin=margin, level=LEVELS[third]) for case, margin, third in grades]
+
+
+def _nearness(distances: np.ndarray) -> np.ndarray:
+    """Each row's mean distance to its nearest few. Where there are too few, the rest count as far."""
+    padded = np.c_[np.minimum(distances, 2), np.full((len(distances), _NEIGHBOURS), 2)]
+    return np.partition(padded, _NEIGHBOURS - 1)[:, :_NEIGHBOURS].mean(axis=1)

@@ -8,9 +8,10 @@ from propcache import cached_property
 from scipy.special import stdtrit
 
 from melanalysis.evaluation.intervals import Estimate, binomial_limits
+from melanalysis.teaching.differential import ACTIONS, DIFFERENTIAL, MARKS
 from melanalysis.teaching.hand_ins import Quiz
 
-_COLUMNS = ("resident", "case", "round", "melanoma", "said_melanoma", "sureness", "action")
+_COLUMNS = ("resident", "date", "case", "round", "diagnosis", "said", "sureness", "action", "mark", "cancer")
 
 
 @dataclass(frozen=True)
@@ -19,36 +20,51 @@ class ClassResults:
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        """A row an answer. Cases are numbered from 1, in the quiz's order."""
-        rows = [
-            (hand_in.name, place + 1, *self.quiz.cases[place][1:], *answer)
-            for hand_in in self.quiz.hand_ins.values()
-            for place, answer in hand_in.answers.items()
-        ]
+        """A row an answer. Cases are numbered from 1, and ``first`` is true the first time that a resident saw one."""
+        rows = []
+        for hand_in in self.quiz.hand_ins.values():
+            for day, place, said, sureness, action in hand_in.answers:
+                _, part, diagnosis, marks = self.quiz.cases[place]
+                names, mark = (DIFFERENTIAL[code].name for code in (diagnosis, said)), marks[ACTIONS.index(action)]
+                rows.append(
+                    (hand_in.name, day or None, place + 1, part, *names, sureness, action, mark, "unsafe" in marks)
+                )
         table = pd.DataFrame(rows, columns=_COLUMNS)
-        return table.assign(right=table["melanoma"] == table["said_melanoma"], biopsied=table["action"] == "biopsy")
+        named = table["diagnosis"] == table["said"]
+        return table.assign(
+            date=pd.to_datetime(table["date"].astype(float), unit="D"),
+            first=~table.duplicated(["resident", "case"]),
+            named=named,
+            right=named & table["mark"].isin([name for name, mark in MARKS.items() if mark.passes]),
+            unsafe=table["mark"] == "unsafe",
+            biopsied=table["action"] == "biopsy",
+        )
+
+    @cached_property
+    def first_answers(self) -> pd.DataFrame:
+        """Cases that came back were chosen by each resident's own misses, so they would skew a rate."""
+        return self.answers[self.answers["first"]]
 
     @cached_property
     def tests(self) -> dict[str, pd.DataFrame]:
         """The answers before and after, of those who finished both; or if nobody has, of all who finished either."""
         finished = {}
         for part in ("before", "after"):
-            own = self.answers[self.answers["round"] == part]
-            cases = sum(case[1] == part for case in self.quiz.cases)
+            own = self.first_answers[self.first_answers["round"] == part]
+            cases = sum(case.part == part for case in self.quiz.cases)
             finished[part] = own[own.groupby("resident")["case"].transform("size") == cases]
         both = set(finished["before"]["resident"]) & set(finished["after"]["resident"])
         return {part: own[own["resident"].isin(both)] if both else own for part, own in finished.items() if len(own)}
 
     def rates(self, part: str) -> dict[str, Estimate]:
         own = self.tests[part]
-        melanomas, others = own[own["melanoma"]], own[~own["melanoma"]]
-        return {
-            "Right": _rate(own, "right"),
-            "Sensitivity": _rate(melanomas, "right"),
-            "Specificity": _rate(others, "right"),
-            "Melanomas biopsied": _rate(melanomas, "biopsied"),
-            "Others biopsied": _rate(others, "biopsied"),
+        among = {
+            "Right": (own, "right"),
+            "Diagnosis named": (own, "named"),
+            "Cancers biopsied": (own[own["cancer"]], "biopsied"),
+            "Others biopsied": (own[~own["cancer"]], "biopsied"),
         }
+        return {title: _rate(answers, column) for title, (answers, column) in among.items() if len(answers)}
 
     def gain(self) -> Estimate | None:
         """In the share that is right. The wider of the paired t interval and Agresti and Caffo's on the answers."""
@@ -62,18 +78,29 @@ class ClassResults:
         centre, reach = shares[1] - shares[0], 1.96 * np.sqrt((shares * (1 - shares) / sizes).sum())
         return _widened(gains, max(-1, centre - reach), min(1, centre + reach), -1)
 
-    def missed(self) -> pd.DataFrame:
-        """By case, the most often missed first: how many answered, were wrong, and were wrong though certain."""
-        wrong = ~self.answers["right"]
-        table = self.answers.assign(answered=1, wrong=wrong, certain=wrong & (self.answers["sureness"] == "certain"))
-        counts = table.groupby("case")[["answered", "wrong", "certain"]].sum()
-        return counts[counts["wrong"] > 0].sort_values(["wrong", "certain"], ascending=False, kind="stable")
+    def confusion(self) -> pd.DataFrame:
+        """First answers, counted by the diagnosis (rows) and by what was said (columns)."""
+        names, own = [DIFFERENTIAL[code].name for code in self.quiz.choices], self.first_answers
+        return pd.crosstab(own["diagnosis"], own["said"]).reindex(index=names, columns=names, fill_value=0)
+
+    def by_case(self, chosen: pd.Series) -> pd.DataFrame:
+        """By case, those with most ``chosen`` answers first: its answers, its chosen ones, and its certain ones."""
+        table = self.answers.assign(answers=1, chosen=chosen, certain=chosen & (self.answers["sureness"] == "certain"))
+        counts = table.groupby("case")[["answers", "chosen", "certain"]].sum()
+        return counts[counts["chosen"] > 0].sort_values(["chosen", "certain"], ascending=False, kind="stable")
+
+    def weeks(self) -> pd.DataFrame:
+        """By resident and by the Monday of each week: their answers, and how many were right, and unsafe."""
+        dated = self.answers.dropna(subset="date")
+        dated = dated.assign(week=dated["date"] - pd.to_timedelta(dated["date"].dt.weekday, unit="D"), answers=1)
+        return dated.groupby(["resident", "week"])[["answers", "right", "unsafe"]].sum()
 
     def residents(self) -> pd.DataFrame:
-        """A row a resident: "7 of 10" for each round."""
-        rounds = self.answers[self.answers["round"] != "spare"].groupby(["resident", "round"])["right"]
+        """A row a resident: "7 of 10" at first sight for each part, and their unsafe answers."""
+        rounds = self.first_answers.groupby(["resident", "round"])["right"]
         scores = (rounds.sum().astype(str) + " of " + rounds.size().astype(str)).unstack()
-        return scores.reindex(columns=["before", "practice", "after"]).astype(object).fillna("–")
+        scores = scores.reindex(columns=["before", "practice", "after"]).astype(object).fillna("–")
+        return scores.assign(unsafe=self.answers.groupby("resident")["unsafe"].sum())
 
 
 def _rate(answers: pd.DataFrame, column: str) -> Estimate:

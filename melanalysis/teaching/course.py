@@ -1,102 +1,33 @@
-"""All that one class is taught from: what was found in the data, and which lesions go where."""
+"""All that one class is taught from: what was found in the data, and what the teacher has chosen."""
 
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
 
 import numpy as np
-import pandas as pd
 from propcache import cached_property
 
 from melanalysis.colour.colour_map import ColourMap
-from melanalysis.datasets.anonymous import broad_diagnosis
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
-from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.measuring import MeasuredLesion, measure
-from melanalysis.models.base import pick
-from melanalysis.models.fitting import Fit
+from melanalysis.features.measuring import MeasuredLesion, measure, with_uncertain_border
 from melanalysis.models.percent_colour import train_map
-from melanalysis.progress import Progress, silent
 from melanalysis.storage.files import digest
-from melanalysis.teaching.cases import Case, draw_cases, graded, seeded_draw
-from melanalysis.teaching.evidence import Evidence, evidence_table, weigh_colours
-from melanalysis.teaching.examples import Example
-from melanalysis.teaching.feedback import description, listed, model_sentence
-from melanalysis.teaching.histories import Histories, require_details
+from melanalysis.teaching.cases import Case, cases_of
+from melanalysis.teaching.differential import DIFFERENTIAL, Diagnosis, marks_of
+from melanalysis.teaching.feedback import colour_reason, description, listed
+from melanalysis.teaching.findings import Findings
+from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.illustrations import Illustration
-from melanalysis.teaching.lesson_text import LessonText, read_text
-from melanalysis.teaching.named_colours import colour_shares, sharpness_and_bleaching
-from melanalysis.teaching.palette import Palette, learned_palette
+from melanalysis.teaching.labels import labels_of
+from melanalysis.teaching.lesson_text import LessonText, Step, read_text
 from melanalysis.teaching.picks import Pick
+from melanalysis.teaching.places import PARTS, WANTED, require_choices
 from melanalysis.teaching.selection import Selection
 
-MOST_GROUPS = 1000
-"""Of each class. Beyond that, colours are named and tested on a sample."""
-
-_MOST_UNCLEAR = 0.5
 _SKIN_TYPES = ("I", "II", "III", "IV", "V", "VI")
-
-
-@dataclass(frozen=True, eq=False)
-class Findings:
-    """What does not depend on the teacher's choices."""
-
-    evaluation: Evaluation
-    sample: Cohort
-    cases: list[Case]
-    """Every compared lesion, sampled or not."""
-    examples: list[Example]
-    evidence: dict[str, Evidence]
-    palette: Palette
-
-    def table(self) -> pd.DataFrame:
-        """A row a colour: the percent of each class that show it, and their difference, each with its interval."""
-        return evidence_table(self.evidence)
-
-    def held_out_map(self, lesion: MeasuredLesion) -> ColourMap:
-        """The paper's map of a fold that never saw the lesion."""
-        fit, cohort = self.evaluation.fit_for(lesion), self.evaluation.cohort
-        if fit not in self._maps:
-            self._maps[fit] = train_map(pick(cohort.lesions, fit.train), cohort.melanoma[fit.train], cohort.settings)
-        return self._maps[fit]
-
-    @cached_property
-    def _maps(self) -> dict[Fit, ColourMap]:
-        return {}
-
-    @cached_property
-    def histories(self) -> Histories:
-        return Histories(self.evaluation.cohort.all_variables)
-
-
-def require_teachable(cohort: Cohort) -> None:
-    if not cohort.settings.split_by_group:
-        raise MelanalysisError(
-            "The quiz needs a model that never saw the patient, and the papers' protocol splits by photograph. "
-            "Switch off “As published” to teach."
-        )
-    cohort.require(cohort.settings.folds)
-
-
-def find(evaluation: Evaluation, progress: Progress = silent) -> Findings:
-    """From the cross-validated ``abcd`` score."""
-    cohort, cases = evaluation.cohort, graded(evaluation)
-    require_teachable(cohort)
-    kept: set[str] = set()
-    for side in (True, False):
-        groups = {case.group for case in cases if case.melanoma == side}
-        kept.update(sorted(groups, key=lambda group: seeded_draw(cohort.settings.seed, "sample", group))[:MOST_GROUPS])
-    sampled = [case for case in cases if case.group in kept]
-    sample = replace(cohort, lesions=[case.lesion for case in sampled])
-    shares = colour_shares(sample.lesions, progress)
-    progress("Testing the palette", 0, 1)
-    palette = learned_palette(sample, train_map(cohort.lesions, cohort.melanoma, cohort.settings))
-    examples = list(map(Example, sampled, shares, *sharpness_and_bleaching(sample.lesions).T))
-    return Findings(evaluation, sample, cases, examples, weigh_colours(sample, shares), palette)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -106,9 +37,11 @@ class Course(Displayed):
     Attributes
     ----------
     findings
-        What was found in the data: ``.table()`` for the six colours, and ``.palette.table()``.
+        What was found in the data: ``.table()`` gives the six colours.
     cases
         The quiz's lesions, in order.
+    choices
+        The diagnoses that a resident chooses among, each with its ``name``.
 
     Examples
     --------
@@ -121,96 +54,138 @@ class Course(Displayed):
     count: int = 40
     difficulty: str = "mixed"
     picks: Mapping[str, Pick] = field(default_factory=dict)
+    """In the order in which they were made."""
     text: LessonText = field(default_factory=read_text)
     details: tuple[str, ...] = ()
-    """Which of ``histories.DETAILS`` the cases show."""
+    """What the cases also show: any of ``histories.DETAILS``, and the titles of columns of findings."""
 
     def __post_init__(self) -> None:
-        require_details(self.details)
+        require_choices(self.count, self.difficulty)
 
     @property
     def cohort(self) -> Cohort:
-        return self.findings.evaluation.cohort
+        return self.findings.cohort
 
     @cached_property
     def cases(self) -> list[Case]:
-        """Never one whose colours are mostly unnamed or hidden, or whose border is uncertain, unless asked for."""
-        fit = [
-            x.case
-            for x in self._examples.values()
-            if (x.unclear < _MOST_UNCLEAR and not x.has_uncertain_border) or x.pick.use == "always"
-        ]
-        # By the measured colours alone, so that overruling one does not draw the quiz again.
-        clear = {x.case.id for x in self.findings.examples if x.clear}
-        for_atlas = {x.case.id for x in Selection.of(self.findings.examples, self.text.steps).examples()}
-        return draw_cases(fit, clear - for_atlas, self.count, self.difficulty, self.picks, self.cohort.settings.seed)
+        """A case's number, on the phone, on paper and in the deck, is its place here, from 1."""
+        cases = [replace(case, part=part) for part in PARTS for case in self.sections.get(part, ())]
+        if len({case.diagnosis for case in cases}) < 2:
+            raise MelanalysisError("Too few lesions are left for a quiz: it needs two diagnoses. Veto fewer.")
+        return cases
 
     @cached_property
-    def pool(self) -> list[Example]:
-        """What atlas and lesson may show: no patient who is in the quiz."""
-        asked = {case.group for case in self.cases}
-        return [x for x in self._examples.values() if x.case.group not in asked and x.pick.use != "swapped"]
+    def choices(self) -> list[Diagnosis]:
+        """Also that of any lesion that the teacher has put in the quiz."""
+        asked = {*self.findings.choices, *(case.diagnosis for case in self.cases)}
+        return [diagnosis for diagnosis in DIFFERENTIAL.values() if diagnosis in asked]
 
     @cached_property
-    def selection(self) -> Selection:
-        return Selection.of(self.pool, self.text.steps)
+    def sections(self) -> dict[str, list[Case]]:
+        """Every lesion that the class shows, by ``Place.section``. Pack, deck and the teacher's check all read this.
+
+        A pair or a step that lacks one of its lesions has none.
+        """
+        findings, seed = self.findings, self.cohort.settings.seed
+        usable = [x for x in findings.cases if x.fit and x.diagnosis in findings.choices and x.id not in self._disputed]
+        selection = Selection(usable, findings.choices, self.text.taught, self.count, self.difficulty, seed)
+        for key, pick in self.picks.items():
+            self._carry_out(selection, key, pick)
+        needed = {f"step {number}": len(WANTED[step.exercise]) for number, step in enumerate(self.text.taught)}
+        return {
+            name: [replace(case, pick=self.pick(case.lesion)) for case in cases]
+            for name, cases in selection.sections().items()
+            if len(cases) >= needed.get(name, 2 if name.startswith("pair") else 1)
+        }
+
+    def _carry_out(self, selection: Selection, key: str, pick: Pick) -> None:
+        if pick.use in ("never", "swapped"):
+            return selection.withdraw(self._group_of.get(key, ""))
+        if not ((lesion := self.cohort.by_id.get(key)) and lesion.diagnosis and self.allows(lesion)):
+            return None
+        selection.correct(case := self.case(lesion))
+        if pick.use == "always":
+            return selection.practise(case)
+        return selection.show(case) if pick.use == "example" else None
+
+    @property
+    def look_alikes(self) -> list[list[Case]]:
+        return [cases for name, cases in self.sections.items() if name.startswith("pair")]
+
+    @property
+    def steps(self) -> list[tuple[Step, list[Case]]]:
+        return [(step, self.sections.get(f"step {number}", [])) for number, step in enumerate(self.text.taught)]
+
+    @cached_property
+    def pool(self) -> list[Case]:
+        """What may be shown beside the atlas: no patient who is in the quiz, or whom the teacher has taken out."""
+        out = {self._group_of.get(key) for key, pick in self.picks.items() if pick.use == "swapped"}
+        out |= {case.group for case in self.cases}
+        return [case for case in self.findings.cases if case.group not in out and self.allows(case.lesion)]
 
     @cached_property
     def key(self) -> str:
-        """Tells this quiz from any with other cases, or in another order."""
-        return digest(repr([(case.id, case.part, case.melanoma) for case in self.cases]).encode())[:5].upper()
+        """Tells this quiz from any with other cases, choices or answers."""
+        cases = [(case.id, case.part, case.diagnosis.code, marks_of(case.lesion)) for case in self.cases]
+        return digest(repr((cases, [x.code for x in self.choices])).encode())[:5].upper()
 
     def pick(self, lesion: MeasuredLesion) -> Pick:
         return self.picks.get(lesion.id, Pick())
 
-    def example(self, lesion: MeasuredLesion) -> Example:
-        """Of any measured lesion, compared or not."""
-        case = self._cases.get(lesion.id) or Case(lesion, np.nan, "")
-        sharpness, bleached = sharpness_and_bleaching([lesion])[0]
-        return Example(case, colour_shares([lesion])[0], sharpness, bleached, self.pick(lesion))
+    def case(self, lesion: MeasuredLesion) -> Case:
+        """Of any diagnosed lesion, in the class or not."""
+        case = self._sample.get(lesion.id) or cases_of([lesion], self.cohort.kind, self.cohort.settings.seed)[0]
+        return replace(case, pick=self.pick(lesion))
 
-    def illustration(self, lesion: MeasuredLesion, size: int) -> Illustration:
-        return Illustration(
-            lesion, partial(self.findings.held_out_map, lesion), size, tuple(self.example(lesion).colours)
-        )
+    def illustration(self, case: Case, size: int) -> Illustration:
+        view = case.lesion.view()
+        return Illustration(case.lesion, view, size, labels_of(case, view), partial(self._map_without, case.group))
 
     def photographs(self, case: Case, size: int) -> dict[str, Illustration]:
         """By title, as the clinic meets them: the clinical one, then dermoscopy."""
-        found = {self.cohort.kind: self.illustration(case.lesion, size)}
-        if other := self._other_photographs.get(case.id):
-            found["dermoscopic" if self.cohort.kind == "clinical" else "clinical"] = Illustration(other, None, size)
-        titles = {"clinical": "Clinical", "dermoscopic": "Dermoscopy"} if other else {}
-        return {titles.get(kind, "Photograph"): found[kind] for kind in sorted(found)}
-
-    def history(self, lesion: MeasuredLesion) -> str:
-        return self.findings.histories.history(lesion, self.details)
-
-    def diagnosis(self, lesion: MeasuredLesion) -> str:
-        return self.findings.histories.diagnosis(lesion, self.details)
-
-    def sentences(self, case: Case) -> list[str]:
-        where = {"clinical": "In the clinical photograph: ", "dermoscopic": "On dermoscopy: "}.get(self.cohort.kind)
-        seen = description(self.example(case.lesion))
-        both = where and case.id in self._other_photographs
-        return [f"{where}{seen[0].lower()}{seen[1:]}" if both else seen, model_sentence(case)]
+        own = self.illustration(case, size)
+        if not (other := self.other_photographs.get(case.id)):
+            return {"Photograph": own}
+        pair = own, Illustration(other, other.view(), size)
+        return dict(
+            zip(("Clinical", "Dermoscopy"), pair if self.cohort.kind == "clinical" else pair[::-1], strict=True)
+        )
 
     @cached_property
-    def bundle(self) -> list[dict[str, Any]]:
-        """What teach.js runs the quiz from: no pictures, names or ids, and in the order of ``cases``."""
-        return [
-            {
-                "part": case.part,
-                "melanoma": case.melanoma,
-                "kind": broad_diagnosis(case.lesion),
-                "diagnosis": self.diagnosis(case.lesion),
-                "history": self.history(case.lesion),
-                "level": case.level,
-                "margin": float(np.float32(case.margin)),
-                "sentences": self.sentences(case),
-                "note": self.pick(case.lesion).note,
-            }
-            for case in self.cases
-        ]
+    def other_photographs(self) -> dict[str, MeasuredLesion]:
+        """By the id of a quiz case. They are measured so that they can be cropped: a whole one may show a face."""
+        paired = [x.lesion for x in self.cases if x.lesion.other_kind and "both-kinds" in self.details]
+        cases = {lesion.other_kind[0].id: lesion.id for lesion in paired}
+        others = [other for lesion in paired if not (other := lesion.other_kind[0]).excluded]
+        measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
+        uncertain = with_uncertain_border(measured)
+        return {cases[other.id]: other for other in measured if other not in uncertain}
+
+    def history(self, case: Case) -> str:
+        return self.findings.histories.history(case.lesion, self.details)
+
+    def diagnosis(self, case: Case) -> str:
+        return self.findings.histories.diagnosis(case.lesion, self.details)
+
+    def signs(self, case: Case) -> list[str]:
+        """Sentences on the findings in the teacher's table."""
+        return self.findings.signs.sentences(case.lesion, [name for name in self.details if name not in DETAILS])
+
+    def description(self, case: Case) -> str:
+        seen = description(case, labels_of(case, case.lesion.view()))
+        if seen and case.id in self.other_photographs:
+            where = "In the clinical photograph" if self.cohort.kind == "clinical" else "On dermoscopy"
+            return f"{where}: {seen[0].lower()}{seen[1:]}"
+        return seen
+
+    def sentences(self, case: Case) -> list[str]:
+        """Why it has its diagnosis, as far as the table and its colours say."""
+        return [*self.signs(case), f"{self.description(case)} {colour_reason(case)}".strip()]
+
+    def typical(self, diagnosis: Diagnosis) -> str:
+        """What to look for in that diagnosis: the teacher's words, or ours."""
+        words = dict(self.text.typical).get(diagnosis.code) or diagnosis.typical(self.cohort.kind)
+        return f"Typical of {diagnosis.many}: {words.rstrip('. ')}."
 
     def skin_types(self) -> str:
         """Which Fitzpatrick types the data lacks, as recorded: never guessed from a photograph."""
@@ -235,11 +210,13 @@ class Course(Displayed):
         return lesion.group not in self._vetoed and lesion.id not in self._disputed
 
     @cached_property
-    def _vetoed(self) -> set[str]:
+    def _group_of(self) -> dict[str, str]:
+        return {**self.cohort.group_of, **{key: x.group for key, x in self.cohort.by_id.items()}}
+
+    @cached_property
+    def _vetoed(self) -> set[str | None]:
         """Groups, so that no copy, second photograph or neighbouring lesion brings a vetoed patient back."""
-        vetoed = [key for key, pick in self.picks.items() if pick.use == "never"]
-        groups = {**self.cohort.group_of, **{key: x.group for key, x in self.cohort.by_id.items()}}
-        return {groups[key] for key in vetoed if key in groups}
+        return {self._group_of.get(key) for key, pick in self.picks.items() if pick.use == "never"}
 
     @cached_property
     def _disputed(self) -> set[str]:
@@ -249,21 +226,11 @@ class Course(Displayed):
         return {key for pair in pairs if len({known[key].diagnosis for key in pair}) > 1 for key in pair}
 
     @cached_property
-    def _cases(self) -> dict[str, Case]:
+    def _sample(self) -> dict[str, Case]:
         return {case.id: case for case in self.findings.cases}
 
-    @cached_property
-    def _examples(self) -> dict[str, Example]:
-        """The sample's, and the teacher's own choices from beyond it."""
-        examples = {x.case.id: x for x in self.findings.examples}
-        examples |= {key: self.example(self._cases[key].lesion) for key in self.picks if key in self._cases}
-        return {key: example for key, example in examples.items() if self.allows(example.case.lesion)}
-
-    @cached_property
-    def _other_photographs(self) -> dict[str, MeasuredLesion]:
-        """By case id. They are measured so that they can be cropped: a whole photograph may show a face."""
-        paired = [case for case in self.cases if case.lesion.other_kind and "both-kinds" in self.details]
-        cases = {case.lesion.other_kind[0].id: case for case in paired}
-        others = [x for case in paired if not (x := case.lesion.other_kind[0]).excluded]
-        measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
-        return {cases[lesion.id].id: lesion for lesion in measured}
+    def _map_without(self, group: str) -> ColourMap | None:
+        """The paper's map, from the other patients. None if they are of one class."""
+        others = [case.lesion for case in self.findings.compared if case.group != group]
+        melanoma = np.array([lesion.melanoma for lesion in others])
+        return train_map(others, melanoma, self.cohort.settings) if 0 < melanoma.sum() < len(others) else None

@@ -1,20 +1,27 @@
-"""How often each named colour is seen in melanomas and in the other lesions, and whether that can be claimed."""
+"""How often each named colour is seen in each diagnosis, and whether it can be said to mark melanoma."""
 
+import json
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 import numpy as np
 import pandas as pd
 
 from melanalysis.colour.names import COLOURS, PRESENT
-from melanalysis.evaluation.intervals import Estimate, estimate, limits, rate_limits, ratio, resampled
+from melanalysis.evaluation.intervals import Estimate, binomial_limits, estimate, limits, rate_limits, ratio, resampled
 from melanalysis.features.cohort import Cohort
+from melanalysis.resources import resource
+from melanalysis.teaching.cases import Case
+from melanalysis.teaching.differential import Diagnosis
 
 MANY = "three or more colours"
 LEAST_GROUPS = 8
 """With fewer in a class, resampling understates the doubt, so nothing is claimed."""
 
 _OTHER_CUTS = (0.03, 0.08)
+_ENOUGH_GROUPS, _AMPLE_GROUPS = 30, 100
 
 Verdict = Literal["commoner", "rarer", "fragile", "unclear", "too few"]
 VERDICTS = {
@@ -36,6 +43,57 @@ class Evidence:
     """``commoner`` or ``rarer`` in melanomas only if the interval leaves out 0 under every naming and cut-off."""
 
 
+@dataclass(frozen=True)
+class ColourRates:
+    evidence: dict[str, Evidence]
+    by_diagnosis: dict[str, dict[str, Estimate]]
+    """By colour, then by the diagnosis's code: the share of its lesions in which the colour is plain enough to
+    label. The naming alone finds too much on pink lesions, of which the marks that it learnt from hold few."""
+    others: str
+    """What the lesions that melanomas are compared with are called."""
+    groups: tuple[int, int]
+    """How many patients have a melanoma, and how many one of those others."""
+    source: str = ""
+    """The public collection that they are from, if they are the starter's."""
+
+    @property
+    def are_too_few(self) -> bool:
+        """Whether finding no difference would say more about the number of lesions than about the colours."""
+        is_clear = any(self.evidence[colour].verdict in ("commoner", "rarer") for colour in self.by_diagnosis)
+        return min(self.groups) < (_ENOUGH_GROUPS if is_clear else _AMPLE_GROUPS)
+
+
+def colour_rates(
+    cohort: Cohort, shares: np.ndarray, cases: Sequence[Case], choices: Sequence[Diagnosis]
+) -> ColourRates:
+    """Melanomas are compared in the cohort, which has these ``shares``. Diagnoses are counted in ``cases``."""
+    by_diagnosis: dict[str, dict[str, Estimate]] = {colour: {} for colour in COLOURS}
+    for diagnosis in choices:
+        own = [case for case in cases if case.diagnosis is diagnosis]
+        if (patients := len({case.group for case in own})) >= LEAST_GROUPS:
+            for colour in COLOURS:
+                rate = sum(colour in case.colours for case in own) / len(own)
+                by_diagnosis[colour][diagnosis.code] = Estimate(rate, *map(float, binomial_limits(rate, patients)))
+    return ColourRates(weigh_colours(cohort, shares), by_diagnosis, cohort.others, cohort.group_counts())
+
+
+@cache
+def starter_rates(kind: str) -> ColourRates:
+    """Those of public photographs of this kind. ``training/colour_rates.py`` measures them."""
+    saved = json.loads(resource("data/colour-rates.json").read_bytes(), object_hook=_restored)
+    return ColourRates(**saved[kind or "clinical"])
+
+
+def _restored(saved: dict) -> object:
+    return Estimate(**saved) if "low" in saved else Evidence(**saved) if "verdict" in saved else saved
+
+
+def holding(cases: Sequence[Case], colour: str) -> list[Case]:
+    """Those that ``Evidence`` counts for a colour, or for ``MANY``. Those with most of it come first."""
+    holders = [case for case in cases if shown(case.colouring.shares[0])[(*COLOURS, MANY).index(colour)]]
+    return sorted(holders, key=lambda case: -(len(case.colours) if colour == MANY else case.share(colour)))
+
+
 def shown(shares: np.ndarray, cut: float = PRESENT) -> np.ndarray:
     """(..., 7) from (..., 8) shares: whether each colour is there, and whether three or more are."""
     present = shares[..., : len(COLOURS)] >= cut
@@ -44,6 +102,9 @@ def shown(shares: np.ndarray, cut: float = PRESENT) -> np.ndarray:
 
 def weigh_colours(cohort: Cohort, shares: np.ndarray) -> dict[str, Evidence]:
     """For each of ``COLOURS``, and ``MANY``. ``shares`` is the cohort's ``colour_shares``."""
+    if not min(cohort.group_counts()):
+        unknown = Estimate(np.nan, np.nan, np.nan)
+        return {colour: Evidence(colour, unknown, unknown, unknown, "too few") for colour in (*COLOURS, MANY)}
     variants = np.concatenate([shown(shares), *(shown(shares[:, :1], cut) for cut in _OTHER_CUTS)], axis=1)
     table, classes = variants.reshape(len(variants), -1).astype(float), (cohort.melanoma, ~cohort.melanoma)
 

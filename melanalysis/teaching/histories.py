@@ -9,7 +9,6 @@ import numpy as np
 from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED
 from melanalysis.datasets.columns.variables import Variable, Variables
 from melanalysis.datasets.readable import readable
-from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
 
 DETAILS = {
@@ -19,15 +18,10 @@ DETAILS = {
     "thickness": "Thickness, in bands",
     "both-kinds": "Clinical photograph, then dermoscopy",
 }
-"""What the teacher may tick."""
+"""What the teacher may tick, besides the columns of ``signs``."""
 
 _THICKNESSES = {1: "up to 1 mm", 2: "1 to 2 mm", 4: "2 to 4 mm", np.inf: "over 4 mm"}
 _THICKEST = 30
-
-
-def require_details(details: Collection[str]) -> None:
-    if unknown := [detail for detail in details if detail not in DETAILS]:
-        raise MelanalysisError(f"A case cannot show “{unknown[0]}”. Choose from: {', '.join(DETAILS)}.")
 
 
 def thickness_band(level: str) -> str:

@@ -1,7 +1,8 @@
 """A lesion's picture for a class: cropped close, drawn afresh so that no metadata survives, and annotated."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
@@ -16,41 +17,50 @@ from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.shape import Shape
 from melanalysis.imaging.drawing import outlined
 from melanalysis.imaging.morphology import bounds
-from melanalysis.teaching.feedback import Patch
-from melanalysis.teaching.named_colours import named_pixels
+from melanalysis.teaching.labels import Label
+from melanalysis.teaching.named_colours import naming_of
 
 PAINTS = dict(zip(COLOURS, ("#ffffff", "#d9303e", "#d6a05c", "#70401c", "#6b93c4", "#111111"), strict=True))
 OVERLAYS = {
-    "colours": "Six colours",
+    "colours": "Labels",
     "map": "Melanoma colours",
     "fold": "Asymmetry",
     "ellipse": "Border",
     **{colour: colour.capitalize() for colour in COLOURS},
 }
 CAPTIONS = {
-    "colours": "Each colour that it shows, pointed out where it is broadest.",
+    "colours": "Colours, pointed out where each is plain to see.",
     "map": "Ringed: melanoma colours, by a map that never saw this lesion. A small patch may be chance.",
     "fold": "The outline in white, and in yellow its mirror image across the long axis.",
     "ellipse": "The border, against the smooth oval that fits it best.",
-    **{colour: f"Ringed: patches of {colour}." for colour in COLOURS},
+    **{colour: f"Ringed: what was measured as {colour}." for colour in COLOURS},
 }
 
 _CROP = 1.45
 """The picture's side, in lengths of the lesion."""
+RING = 0.022
+"""A label's radius, as a fraction of the picture's width."""
+
+
+class Pointer(NamedTuple):
+    """A label as it is drawn. Places are across and down, as fractions of the picture."""
+
+    word: str
+    at: tuple[float, float]
+    """The middle of the word."""
+    tip: tuple[float, float]
+    """Where the line from it meets the ring."""
+    point: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
 class Illustration:
     lesion: MeasuredLesion
-    colour_map: Callable[[], ColourMap] | None
-    """Gives a paper's map that never saw the lesion. Few pictures need one."""
+    view: View
     size: int
-    colours: tuple[str, ...] = ()
-    """Those to point out."""
-
-    @cached_property
-    def view(self) -> View:
-        return self.lesion.view()
+    labels: Sequence[Label] = ()
+    colour_map: Callable[[], ColourMap | None] = lambda: None
+    """Gives a paper's map that never saw the lesion, if there can be one. Few pictures need it."""
 
     @cached_property
     def square(self) -> Image.Image:
@@ -64,6 +74,40 @@ class Illustration:
         if overlay == "colours":
             return self._pointed_out()
         return self.cropped(self._drawn(overlay) if overlay else self.square)
+
+    def pointers(self) -> list[Pointer]:
+        """Each label's word along the top or the bottom, whichever is nearer to its patch."""
+        left, top, right, bottom = self._window
+        placed = ((label.word, label.point) for label in self.labels if label.point)
+        points = {word: ((x - left) / (right - left), (y - top) / (bottom - top)) for word, (x, y) in placed}
+        downwards = sorted(
+            (word for word in points if 0 <= min(points[word]) <= max(points[word]) <= 1),
+            key=lambda word: points[word][1],
+        )
+        upper = min(max(sum(points[word][1] < 0.5 for word in downwards), len(downwards) - 3), 3)
+        return [
+            self._pointer(word, ((place + 0.5) / len(row), height), points[word])
+            for row, height in ((downwards[:upper], 0.06), (downwards[upper:], 0.91))
+            for place, word in enumerate(sorted(row, key=points.__getitem__))
+        ]
+
+    def _pointer(self, word: str, at: tuple[float, float], point: tuple[float, float]) -> Pointer:
+        across, down = np.subtract(at, point)
+        part = RING / max(RING, np.hypot(across, down * self.shape))
+        return Pointer(word, at, (point[0] + part * across, point[1] + part * down), point)
+
+    @property
+    def shape(self) -> float:
+        """The picture's height, in widths."""
+        left, top, right, bottom = self._window
+        return (bottom - top) / (right - left) * np.divide(*self.view.inside.shape)
+
+    def in_photograph(self, across: float, down: float) -> tuple[float, float]:
+        """A place in the picture, as fractions of the whole photograph."""
+        point = np.array([across, down])
+        for box in (self._window, self.view.box):
+            point = box[:2] + point * np.subtract(box[2:], box[:2])
+        return round(float(point[0]), 5), round(float(point[1]), 5)
 
     def cropped(self, square: Image.Image) -> Image.Image:
         left, top, right, bottom = np.rint(np.multiply(self._window, square.size * 2)).tolist()
@@ -86,14 +130,15 @@ class Illustration:
     def _drawn(self, overlay: str) -> Image.Image:
         """Lines only, so that the lesion stays to be seen."""
         picture, shape = self.square.copy(), Shape(self.view.inside)
-        if overlay == "map" and self.colour_map:
-            return self._ringed(overlays.melanoma_pixels(self.lesion, self.view, self.colour_map()))
+        if overlay == "map":
+            colour_map = self.colour_map()
+            return self._ringed(overlays.melanoma_pixels(self.lesion, self.view, colour_map)) if colour_map else picture
         if overlay == "fold":
             return outlined(outlined(picture, shape.mirrored(shape.inside) >= 0.5, overlays.LIT), shape.inside)
         if overlay == "ellipse":
             return feature_pictures.with_ellipse(picture, shape)
         if overlay in COLOURS:
-            return self._ringed(named_pixels(self.lesion) == COLOURS.index(overlay))
+            return self._ringed(naming_of(self.lesion).names() == COLOURS.index(overlay))
         raise MelanalysisError(f"There is no overlay “{overlay}”. Choose from: {', '.join(OVERLAYS)}.")
 
     def _ringed(self, region: np.ndarray) -> Image.Image:
@@ -103,25 +148,16 @@ class Illustration:
         return outlined(self.square, patches, overlays.LIT)
 
     def _pointed_out(self) -> Image.Image:
-        """Each colour's name along the top or the bottom, with a line to its patch."""
-        picture, (left, top, right, bottom) = self.picture(), self._window
-        patches = {colour: Patch.of(named_pixels(self.lesion), colour) for colour in self.colours}
-        points = {
-            colour: np.subtract(patch.point, (left, top)) / (right - left, bottom - top) * picture.size
-            for colour, patch in patches.items()
-            if patch
-        }
+        """For slides. A page draws the same ``pointers`` over the photograph."""
+        picture = self.picture()
         draw, unit = ImageDraw.Draw(picture), picture.width / 100
-        font, downwards = ImageFont.load_default(5.2 * unit), sorted(points, key=lambda colour: points[colour][1])
-        upper = (len(points) + 1) // 2
-        for row, height in ((downwards[:upper], 6 * unit), (downwards[upper:], picture.height - 9 * unit)):
-            for place, colour in enumerate(sorted(row, key=lambda colour: points[colour][0])):
-                label, point = np.array([picture.width * (place + 0.5) / len(row), height]), points[colour]
-                tip = point + 2 * unit * (label - point) / max(1, np.linalg.norm(label - point))
-                for ink, width in (("black", round(0.8 * unit)), ("white", round(0.4 * unit))):
-                    draw.line([*label, *tip], ink, width)
-                    draw.circle(tuple(point), 2 * unit + width / 2, outline=ink, width=width)
-                box = np.add(draw.textbbox(tuple(label), colour, font, "mm"), np.multiply(unit, (-1, -1, 1, 1)))
-                draw.rounded_rectangle(box.tolist(), unit, "white")
-                draw.text(tuple(label), colour, "#1d2329", font, "mm")
+        font = ImageFont.load_default(5.2 * unit)
+        for word, *places in self.pointers():
+            label, tip, point = np.multiply(places, picture.size)
+            for ink, width in (("black", round(0.8 * unit)), ("white", round(0.4 * unit))):
+                draw.line([*label, *tip], ink, width)
+                draw.circle(tuple(point), RING * picture.width + width / 2, outline=ink, width=width)
+            box = np.add(draw.textbbox(tuple(label), word, font, "mm"), np.multiply(unit, (-1, -1, 1, 1)))
+            draw.rounded_rectangle(box.tolist(), unit, "white")
+            draw.text(tuple(label), word, "#1d2329", font, "mm")
         return picture

@@ -11,8 +11,11 @@ from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError, StaleError
 from melanalysis.resources import resource
 from melanalysis.storage.workspace import workspace, write_atomically
+from melanalysis.teaching.differential import DIFFERENTIAL
 
-EXERCISES = ("light", "bins", "variegation", "shape", "failures", "unseen", "threshold", "")
+EXERCISES = ("light", "variegation", "shape", "failures", "unseen", "threshold", "")
+_RETIRED = "bins"
+"""An exercise of release 0.2. A teacher's step on it stays in their file, and is not taught."""
 
 
 @dataclass(frozen=True)
@@ -38,11 +41,18 @@ class LessonText:
     """In the order of ``COLOURS``."""
     steps: tuple[Step, ...]
     sources: tuple[str, ...]
+    typical: tuple[tuple[str, str], ...] = ()
+    """By a diagnosis's code, the teacher's words for what is typical of it."""
+
+    @property
+    def taught(self) -> tuple[Step, ...]:
+        return tuple(step for step in self.steps if step.exercise != _RETIRED)
 
     def to_bytes(self) -> bytes:
         """The TOML that ``read_text`` reads."""
         table = asdict(self)
         table["colours"] = dict(zip(COLOURS, table["colours"], strict=True))
+        table["typical"] = dict(self.typical)
         return tomli_w.dumps(table, multiline_strings=True).encode()
 
 
@@ -95,14 +105,17 @@ def read_text(source: str | Path | bytes | None = None) -> LessonText:
             colours=tuple(ColourText(**_words(table["colours"][colour])) for colour in COLOURS),
             steps=tuple(Step(**_words(step)) for step in table["steps"]),
             sources=tuple(map(str, table.get("sources", ()))),
+            typical=tuple(_words(table.get("typical", {})).items()),
         )
     except KeyError as error:
         raise MelanalysisError(f"The lesson's text lacks {error}.") from error
     except (ValueError, TypeError, AttributeError) as error:
         raise MelanalysisError(f"The lesson's text cannot be read as UTF-8 TOML of our layout: {error}") from error
-    if unknown := [step.exercise for step in text.steps if step.exercise not in EXERCISES]:
+    if unknown := [step.exercise for step in text.steps if step.exercise not in (*EXERCISES, _RETIRED)]:
         raise MelanalysisError(f"There is no exercise “{unknown[0]}”. Choose from: {', '.join(EXERCISES[:-1])}.")
-    if not text.steps:
+    if unknown := [code for code, _ in text.typical if code not in DIFFERENTIAL]:
+        raise MelanalysisError(f"There is no diagnosis “{unknown[0]}”. Choose from: {', '.join(DIFFERENTIAL)}.")
+    if not text.taught:
         raise MelanalysisError("The lesson's text needs at least one step.")
     return text
 

@@ -1,10 +1,7 @@
 """The six colours that residents learn, found in a lesion's pixels. A pixel that fits none stays unnamed."""
 
-import io
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import TYPE_CHECKING
 
 import cv2
@@ -18,11 +15,12 @@ from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import scaled_to
+from melanalysis.imaging.morphology import bounds
 from melanalysis.imaging.skin import pixels_in
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
-from melanalysis.storage import cache
 from melanalysis.teaching import artefacts
+from melanalysis.teaching.patches import Patch, plain_patches
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,9 +28,12 @@ if TYPE_CHECKING:
 LEFT_OUT, OUTSIDE = UNNAMED + 1, UNNAMED + 2
 SHADES = 48
 """A lesion is reduced to so many colours, as those were that the naming was fitted to."""
-NAMINGS = 6
-"""The networks together, and each of the five."""
+NETWORKS = 5
+NAMINGS = NETWORKS + 2
+"""The networks together; each of them; and together again, but with all that is tan counted as light brown. Beside
+darker colours they find only half of the light brown that dermatologists mark."""
 
+_LIGHT_BROWN, _DARK_BROWN = COLOURS.index("light brown"), COLOURS.index("dark brown")
 _MIMICKED_BY_SHEEN = COLOURS.index("white"), COLOURS.index("blue-grey")
 
 
@@ -45,7 +46,7 @@ class Naming:
     inside: np.ndarray
     kept: np.ndarray
     """The lesion, less glare, hair and ink."""
-    sheen: np.ndarray
+    glare: np.ndarray
 
     @classmethod
     def of(cls, view: View, skin: ArrayLike) -> "Naming":
@@ -55,7 +56,7 @@ class Naming:
         look = Appearance.of(rgb, skin)
         glare = artefacts.glare(sharp, look)
         marks = artefacts.hair(look, inside) | artefacts.ink(look, inside) | artefacts.lamp_light(look, inside)
-        return cls(rgb, skin, inside, inside & ~glare & ~marks, artefacts.sheen(glare))
+        return cls(rgb, skin, inside, inside & ~glare & ~marks, glare)
 
     def shades(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Its ``SHADES`` colours, with each one's share and mean depth."""
@@ -76,12 +77,23 @@ class Naming:
         counted = counts.sum(axis=1, keepdims=True)
         return np.c_[counts / np.maximum(counted, 1), 1 - counted / self.inside.sum()]
 
-    def bleached(self) -> float:
-        """The share of it that is named white, and is also paler than the skin and nearly as light."""
-        rgb = self._pixels[self._names[0] == COLOURS.index("white")]
-        white = Appearance.of(rgb, self.skin)
-        paler = (white.chroma < np.hypot(white.skin_a, white.skin_b)) & (white.lightness > 0.88)
-        return float(paler.sum() / max(1, self.kept.sum()))
+    def patches(self) -> dict[str, Patch]:
+        """Where nearly every network names a colour, and it is plain to see. Either brown may be named the other."""
+        window, named = bounds(self.inside, margin=4), np.zeros((len(COLOURS), *self.inside.shape), bool)
+        for place in range(len(COLOURS)):
+            alike = (_LIGHT_BROWN, _DARK_BROWN) if place in (_LIGHT_BROWN, _DARK_BROWN) else (place,)
+            named[place][self.kept] = np.isin(self._names[1:-1], alike).sum(axis=0) >= NETWORKS - 1
+        if np.mean(named[_DARK_BROWN:, self.inside].any(axis=0)) > 0.3:  # on a pink lesion, what is tan is the skin
+            named[_LIGHT_BROWN][self.kept] |= self._names[-1] == _LIGHT_BROWN
+        found = plain_patches(self.rgb[window], self.skin, named[:, *window], self.inside[window], self.glare[window])
+        (rows, columns), (height, width) = window, self.inside.shape
+        tall, wide = self.inside[window].shape
+        return {
+            colour: x._replace(
+                across=(columns.start + x.across * wide) / width, down=(rows.start + x.down * tall) / height
+            )
+            for colour, x in found.items()
+        }
 
     def sharpness(self) -> float:
         """Its finest detail, as a share of the next finest. Blur lowers it, and contrast does not change it."""
@@ -104,24 +116,15 @@ class Naming:
     def _names(self) -> np.ndarray:
         rgb, shares, depth = self.shades()
         names = namer().names(rgb, self.skin, shares, depth)
+        look = Appearance.of(rgb, self.skin)
+        tan = (abs(look.lightness - 0.77) < 0.11) & (look.hue > 45) & (look.hue < 90) & (look.chroma > 18)
+        names = np.vstack([names, np.where(tan & np.isin(names[0], (_DARK_BROWN, UNNAMED)), _LIGHT_BROWN, names[0])])
         in_sheen = np.where(np.isin(names, _MIMICKED_BY_SHEEN), LEFT_OUT, names)
-        return np.hstack([names, in_sheen]).take(self._shade + SHADES * self.sheen[self.kept], axis=1)
+        return np.hstack([names, in_sheen]).take(self._shade + SHADES * artefacts.sheen(self.glare)[self.kept], axis=1)
 
 
 def naming_of(lesion: MeasuredLesion) -> Naming:
     return Naming.of(lesion.view(), lesion.measurement.skin)
-
-
-@lru_cache(maxsize=256)
-def named_pixels(lesion: MeasuredLesion) -> np.ndarray:
-    """(h, w), as ``Naming.names``. A class asks about each of its lesions several times."""
-    for _, content in cache.fetch([_pixels_key(lesion)]):
-        return np.load(io.BytesIO(zlib.decompress(content)))
-    return naming_of(lesion).names()
-
-
-def _pixels_key(lesion: MeasuredLesion) -> str:
-    return f"{lesion.key} {_NAMED.key} pixels"
 
 
 def relative_depth(inside: np.ndarray) -> np.ndarray:
@@ -130,33 +133,50 @@ def relative_depth(inside: np.ndarray) -> np.ndarray:
     return depth / depth.max()
 
 
-def _row(arguments: tuple[View, ArrayLike]) -> tuple[np.ndarray, bytes]:
-    """And its ``named_pixels``, for the cache."""
-    naming, pixels = Naming.of(*arguments), io.BytesIO()
-    np.save(pixels, naming.names())
-    return np.append(naming.shares(), [naming.sharpness(), naming.bleached()]), zlib.compress(pixels.getvalue(), 1)
+def _row(arguments: tuple[View, ArrayLike]) -> np.ndarray:
+    naming = Naming.of(*arguments)
+    patches = naming.patches()
+    points = [patches.get(colour, Patch._make([0] * len(Patch._fields))) for colour in COLOURS]
+    return np.r_[naming.shares().ravel(), naming.sharpness(), np.ravel(points)]
 
 
 def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[np.ndarray]:
     items = ((view, lesion.measurement.skin) for lesion, view in zip(lesions, views, strict=True))
-    with cache.keeping() as keep:
-        for (row, pixels), lesion in zip(on_workers(_row, items, len(lesions), "", silent), lesions, strict=True):
-            keep(_pixels_key(lesion), lesion.photograph, pixels)
-            yield row
+    return on_workers(_row, items, len(lesions), "", silent)
 
 
-_COLUMNS = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
-_NAMED = FeatureSet("named colours", 18, (*_COLUMNS, "sharpness", "bleached"), "Naming colours", _rows)
+_SHARES = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
+_PATCHES = [f"{colour} patch {part}" for colour in COLOURS for part in Patch._fields]
+_NAMED = FeatureSet("named colours", 21, (*_SHARES, "sharpness", *_PATCHES), "Naming colours", _rows)
+
+
+@dataclass(frozen=True, eq=False)
+class Colouring:
+    """What is kept of a lesion's ``Naming``."""
+
+    shares: np.ndarray
+    sharpness: float
+    patches: dict[str, Patch]
+
+
+def colourings(lesions: Sequence[MeasuredLesion], kind: str, progress: Progress = silent) -> list[Colouring]:
+    """For photographs of this kind. Each lesion is measured once."""
+    found = []
+    for row in _NAMED.of(lesions, progress):
+        shares, (sharpness,), points = np.split(row, [len(_SHARES), len(_SHARES) + 1])
+        patches = zip(COLOURS, map(Patch._make, points.reshape(len(COLOURS), -1).tolist()), strict=True)
+        kept = {
+            colour: patch
+            for colour, patch in patches
+            if patch.share and (kind == "dermoscopic" or not patch.may_be_sheen)
+        }
+        found.append(Colouring(shares.reshape(NAMINGS, OUTSIDE), float(sharpness), kept))
+    return found
 
 
 def colour_shares(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> np.ndarray:
-    """(n, NAMINGS, 8), as ``Naming.shares``. Each lesion is measured once."""
-    return _NAMED.of(lesions, progress)[:, :-2].reshape(len(lesions), NAMINGS, OUTSIDE)
-
-
-def sharpness_and_bleaching(lesions: Sequence[MeasuredLesion]) -> np.ndarray:
-    """(n, 2)"""
-    return _NAMED.of(lesions)[:, -2:]
+    """(n, NAMINGS, 8), as ``Naming.shares``."""
+    return _NAMED.of(lesions, progress)[:, : len(_SHARES)].reshape(len(lesions), NAMINGS, OUTSIDE)
 
 
 def colours_table(lesions: Sequence[MeasuredLesion], progress: Progress = silent) -> "pd.DataFrame":

@@ -1,57 +1,121 @@
-"""Which lesion stands where in the atlas and the lesson. None stands in two places."""
+"""Which lesion stands in which place. No patient stands in two.
 
-import operator
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from functools import partial
-from itertools import chain
+The places are first filled as if the teacher had said nothing. The teacher's choices are then carried out one by one,
+in the order in which they were made, and each touches only the places that it is about.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
 
 from melanalysis.colour.names import COLOURS
-from melanalysis.teaching.examples import Example, Pool
+from melanalysis.teaching.cases import Case
+from melanalysis.teaching.differential import Diagnosis
 from melanalysis.teaching.lesson_text import Step
+from melanalysis.teaching.places import MOST_CASES, PARTS, Place, atlas_places, quiz_places
 
-_LOOK_ALIKES = 3
-
-_WANTED: dict[str, list[tuple[bool, Callable[[Example], float]]]] = {
-    "light": [(False, lambda x: x.share("light brown"))],
-    "bins": [(True, lambda x: len(x.case.lesion.histogram.populated(x.case.lesion.settings.populated_percent)))],
-    "variegation": [(True, lambda x: x.variety), (False, lambda x: -x.variety - len(x.doubtful) - x.unclear)],
-    "shape": [(True, lambda x: x.feature("F2")), (False, lambda x: -x.feature("F2"))],
-    "failures": [(False, lambda x: x.case.margin), (True, lambda x: -x.case.margin)],
-    "unseen": [(False, lambda x: -abs(x.case.margin))],
-    "threshold": [(True, lambda x: -abs(x.case.margin))],
-    "": [],
-}
-"""For each exercise, its lesions: whether a melanoma, and what makes one best."""
+_ATLAS_SHARE = 1 / 3
+"""Of each diagnosis's patients, the atlas and the lesson may take so many before the quiz is drawn."""
 
 
-@dataclass(frozen=True)
 class Selection:
-    showing: dict[str, list[Example]]
-    """By colour: up to two melanomas, and one other lesion."""
-    lacking: dict[str, list[Example]]
-    look_alikes: list[list[Example]]
-    steps: list[list[Example]]
-    """For each step of the lesson. Empty where too few are left."""
+    """The lesions of one class.
 
-    @classmethod
-    def of(cls, examples: Sequence[Example], steps: Sequence[Step]) -> "Selection":
-        """In order of need, since a small data set runs out: a melanoma for each colour, the lesson, then the rest."""
-        pool = Pool(examples)
-        rarest_first = sorted(COLOURS, key=lambda colour: sum(x.surely_shows(colour) for x in pool.left))
-        showing = {colour: pool.showing(colour, True) for colour in rarest_first}
-        for_steps = []
-        for wanted in (_WANTED[step.exercise] for step in steps):
-            taken = [x for side, merit in wanted for x in pool.take(side, merit, lambda x: x.pick.use != "example")]
-            for_steps.append(taken if len(taken) == len(wanted) else [])
-        for melanoma in (True, False):
-            for colour in rarest_first:
-                showing[colour] += pool.showing(colour, melanoma)
-        for example in [x for x in pool.left if x.pick.use == "example" and x.colours]:
-            showing[example.colours[0]] += pool.take(example.case.melanoma, lambda x: 0, partial(operator.is_, example))
-        lacking = {colour: pool.lacking(colour) for colour in COLOURS}
-        pairs = [pair for _ in range(_LOOK_ALIKES) if (pair := pool.look_alikes())]
-        return cls(showing, lacking, pairs, for_steps)
+    Parameters
+    ----------
+    cases
+        Those that may be drawn.
+    choices, steps, count, difficulty, seed
+        The diagnoses on offer, the lesson's steps, and what the quiz is to be like.
+    """
 
-    def examples(self) -> list[Example]:
-        return list(chain(*self.showing.values(), *self.lacking.values(), *self.look_alikes, *self.steps))
+    def __init__(
+        self,
+        cases: Sequence[Case],
+        choices: Sequence[Diagnosis],
+        steps: Sequence[Step],
+        count: int,
+        difficulty: str,
+        seed: int,
+    ) -> None:
+        self._places = atlas_places(cases, choices, steps)
+        self._held: dict[int, Case] = {}
+        self._withdrawn: set[str] = set()
+        self._cases: dict[Diagnosis, dict[str, Case]] = defaultdict(dict)
+        for case in cases:
+            self._cases[case.diagnosis][case.id] = case
+
+        allowance = Counter({x: int(_ATLAS_SHARE * count) for x, count in self._supply().items()})
+        for number in (atlas := range(len(self._places))):
+            if taken := self._fill(number, [x for x in self._cases if allowance[x] > 0]):
+                allowance[taken.diagnosis] -= 1
+        self._places += quiz_places(self._supply(), count, difficulty, seed)
+        for number in (*range(len(atlas), len(self._places)), *atlas):
+            if number not in self._held:
+                self._fill(number, self._cases)
+
+    def section(self, name: str) -> list[Case]:
+        return [case for number, case in sorted(self._held.items()) if self._places[number].section == name]
+
+    def sections(self) -> dict[str, list[Case]]:
+        return {name: self.section(name) for name in dict.fromkeys(place.section for place in self._places)}
+
+    def withdraw(self, group: str) -> None:
+        """The patient leaves the class, and another takes their place if there is one."""
+        self._withdrawn.add(group)
+        for number in self._vacate(group):
+            self._fill(number, self._cases)
+
+    def correct(self, case: Case) -> None:
+        """Take the teacher's word on its colours. If it stood for a colour that it lacks, another takes its place."""
+        if case.id in self._cases.get(case.diagnosis, ()):
+            self._cases[case.diagnosis][case.id] = case
+        for number in [number for number, held in self._held.items() if held.id == case.id]:
+            self._held[number] = case
+            if (section := self._places[number].section) in COLOURS and section not in case.colours:
+                del self._held[number]
+                self._fill(number, self._cases)
+
+    def practise(self, case: Case) -> None:
+        """In place of the last drawn case of its diagnosis, or else of any; or if there is none, at the end."""
+        if case.id in {x.id for x in self.section("practice")}:
+            return
+        self.withdraw(case.group)
+        drawn = [n for n, x in self._held.items() if self._places[n].section == "practice" and x.pick.use != "always"]
+        if drawn:
+            self._held[max(drawn, key=lambda n: (self._held[n].diagnosis is case.diagnosis, n))] = case
+        elif sum(len(self.section(part)) for part in PARTS) < MOST_CASES:
+            self._add("practice", case)
+
+    def show(self, case: Case) -> None:
+        """In the atlas: under its widest colour, unless it is there already."""
+        if case.id not in {x.id for colour in COLOURS for x in self.section(colour)}:
+            self.withdraw(case.group)
+            self._add(next(iter(case.colours), max(COLOURS, key=case.share)), case)
+
+    def _add(self, section: str, case: Case) -> None:
+        self._held[len(self._places)] = case
+        self._places.append(Place(section, lambda *_: None))
+
+    def _vacate(self, group: str) -> list[int]:
+        numbers = [number for number, case in self._held.items() if case.group == group]
+        for number in numbers:
+            del self._held[number]
+        return numbers
+
+    def _taken(self) -> set[str]:
+        return self._withdrawn | {case.group for case in self._held.values()}
+
+    def _supply(self) -> dict[Diagnosis, int]:
+        taken = self._taken()
+        return {x: len({case.group for case in own.values()} - taken) for x, own in self._cases.items()}
+
+    def _fill(self, number: int, diagnoses: Iterable[Diagnosis]) -> Case | None:
+        """With the best that is free among these diagnoses, and of the place's own if there is one."""
+        place, taken, diagnoses = self._places[number], self._taken(), list(diagnoses)
+        beside = [] if place.section in PARTS else self.section(place.section)
+        for among in ([x for x in diagnoses if x is place.diagnosis], diagnoses):
+            free = (case for x in among for case in self._cases[x].values() if case.group not in taken)
+            if merits := {case: merit for case in free if (merit := place.merit(case, beside))}:
+                self._held[number] = max(merits, key=merits.__getitem__)
+                return self._held[number]
+        return None

@@ -96,7 +96,6 @@ def test_marks_change_a_copy_of_the_picture(practice_cohort, practice_map):
         overlays.with_border(picture, view),
         overlays.with_skin_sample(picture, view),
         overlays.with_melanoma_colour(picture, lesion, view, practice_map),
-        overlays.in_relative_colour(picture.size, lesion, view, (200, 150, 130)),
         overlays.with_bin_lit(picture, lesion, view, commonest),
     ]
     assert picture.tobytes() == before

@@ -1,5 +1,6 @@
 """The files to hand out, their credit, and the teacher's own words."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -10,7 +11,7 @@ from melanalysis.dashboard import writing
 from melanalysis.dashboard.frame import answer
 from melanalysis.dashboard.reporting import notebook_button
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.showing import course_of, details_for, pack_of, quiz_choices
+from melanalysis.dashboard.teach.showing import course_of, pack_of
 from melanalysis.dashboard.text import plain
 from melanalysis.datasets import edits
 from melanalysis.datasets.dataset import Dataset
@@ -18,6 +19,7 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.lesson.pack import NO_CREDIT, build_pack
 from melanalysis.reporting.notebooks import teaching_cells
 from melanalysis.teaching.course import Course
+from melanalysis.teaching.differential import Diagnosis
 from melanalysis.teaching.lesson_text import ColourText, LessonText, own_words, read_text, text_for
 
 
@@ -26,7 +28,7 @@ def hand_out(study: Study) -> None:
     top = st.container()
     left, right = st.columns(2, border=True)
     with right:  # before the course, so that a damaged text can be discarded
-        _own_text(study.cohort.kind)
+        _own_text(study)
     with top:
         course, content = course_of(study), b""
 
@@ -39,7 +41,7 @@ def hand_out(study: Study) -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             download("Download the class", writing.handed_out(course, file), "lesson.html", type="primary")
             download("For PowerPoint", writing.handed_out(course, partial(_deck, course)), "lesson.pptx")
-            notebook_button(study, "Teach", teaching_cells(*quiz_choices(), details_for(study)))
+            notebook_button(study, "Teach", teaching_cells(course.count, course.difficulty, course.details))
     with left:
         st.markdown("**Credit**")
         if course.credit.strip():
@@ -49,10 +51,10 @@ def hand_out(study: Study) -> None:
         if st.button("Change the credit", icon=":material/edit:"):
             _change_credit(study.dataset, course.credit)
     with top:
-        content, shown = pack_of(study, course)
+        content = pack_of(study, course)
         st.caption(
-            f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, {len(course.cases)} cases, {shown} lesions. It holds no "
-            "file names, patient ids or metadata. Look for faces and tattoos under Choose cases."
+            f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, {len(course.cases)} cases. It holds no file names, "
+            "patient ids or metadata. Look for faces and tattoos under Choose cases."
         )
 
 
@@ -72,14 +74,15 @@ def _change_credit(seen: Dataset, credit: str) -> None:
             st.rerun()
 
 
-def _own_text(kind: str) -> None:
+def _own_text(study: Study) -> None:
+    kind = study.cohort.kind
     st.markdown("**Your own words**")
     if seen := own_words(kind):  # first, so that a damaged copy can be discarded
         question, write = "They go for good, unless you have downloaded the text.", writing.rewording(kind, seen, None)
         writing.asking_first("Discard my words, and use the original…", question, "Discard for good", write)
     text = text_for(kind)
     if st.button("Edit the words", icon=":material/edit:"):
-        _edit_words(text, kind, seen)
+        _edit_words(text, kind, seen, course_of(study).choices)
     with st.expander("As a file, to share or to reorder the steps"):
         st.download_button("Download the text", text.to_bytes(), "lesson.toml", on_click="ignore")
         if upload := st.file_uploader("Edited text", ["toml", "txt"], key=f"text-{hash(seen)}", max_upload_size=1):
@@ -92,9 +95,9 @@ def _own_text(kind: str) -> None:
 
 
 @st.dialog("The words of the class", width="large")
-def _edit_words(text: LessonText, kind: str, seen: bytes) -> None:
+def _edit_words(text: LessonText, kind: str, seen: bytes, choices: Sequence[Diagnosis]) -> None:
     with st.form("words", border=False):
-        opening, atlas, lesson = st.tabs(["Opening", "Colours", "Lesson"])
+        opening, atlas, diagnoses, lesson = st.tabs(["Opening", "Colours", "Diagnoses", "Lesson"])
         title, introduction = (
             opening.text_input("Title", text.title),
             opening.text_area("Introduction", text.introduction),
@@ -104,7 +107,12 @@ def _edit_words(text: LessonText, kind: str, seen: bytes) -> None:
             left, right = atlas.columns(2)
             tissue = left.text_area(f"{colour.capitalize()}: in tissue", own.tissue)
             colours.append(ColourText(tissue, right.text_area(f"{colour.capitalize()}: usually taught", own.taught)))
-        for number, step in enumerate(text.steps, start=1):
+        typical = dict(text.typical)
+        for diagnosis in choices:
+            ours = diagnosis.typical(kind)
+            typed = diagnoses.text_input(f"Typical of {diagnosis.many}", typical.pop(diagnosis.code, ours)).strip()
+            typical |= {diagnosis.code: typed} if typed not in ("", ours) else {}
+        for number, step in enumerate(text.taught, start=1):
             box = lesson.expander(plain(f"{number}. {step.title}"))
             words = {
                 name: box.text_area(f"Step {number}: {name}", getattr(step, name), "content")
@@ -112,6 +120,7 @@ def _edit_words(text: LessonText, kind: str, seen: bytes) -> None:
             }
             steps.append(replace(step, **words))
         if st.form_submit_button("Use these words", type="primary"):
-            edited = LessonText(title, introduction, tuple(colours), tuple(steps), text.sources)
+            steps += [step for step in text.steps if step not in text.taught]
+            edited = LessonText(title, introduction, tuple(colours), tuple(steps), text.sources, tuple(typical.items()))
             writing.attempt(writing.rewording(kind, seen, edited).carry_out)
             st.rerun()

@@ -2,12 +2,12 @@
 
 // Only here can a bar open its lesions: the pack holds just the pictures that it teaches from.
 function startBars(root) {
-  for (const rate of root.querySelectorAll(".rate")) {
-    const sent = { colour: rate.parentElement.dataset.colour, melanoma: rate.classList.contains("melanoma") };
+  for (const rate of root.querySelectorAll(".rate[data-among]")) {
+    const sent = { ...rate.dataset };
     const bar = make("button", { class: rate.className, title: "Show these lesions", onclick: () => root.open(sent) }, ...rate.children);
     rate.replaceWith(bar);
   }
-  root.querySelector(".overview th:nth-child(2)")?.append(". Click a bar to see them");
+  root.querySelector(".overview:has(button) th:nth-child(2)")?.append(". Click a bar to see them");
 }
 
 export default function ({ data, parentElement, setTriggerValue }) {
@@ -16,7 +16,8 @@ export default function ({ data, parentElement, setTriggerValue }) {
     root?.remove();
     root = parentElement.appendChild(make("div.teach"));
     root.innerHTML = root.html = data.html;
-    root.hear = startTeaching(root);
+    const quiz = startTeaching(root);
+    root.hear = (event) => quiz?.press(event);
     startBars(root);
   }
   root.open = (bar) => setTriggerValue("opened", bar);

@@ -2,27 +2,27 @@
 
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 
 from melanalysis.colour.names import COLOURS
 from melanalysis.dashboard import components, writing
-from melanalysis.dashboard.choices import kept
+from melanalysis.dashboard.choices import bound, kept, remember
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.showing import course_of, part_of, photographs, quiz_choices
+from melanalysis.dashboard.teach.showing import course_of, photographs, quiz_choices, signs_for
 from melanalysis.dashboard.text import plain
-from melanalysis.datasets.anonymous import broad_diagnosis
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.features.overlays import tile
 from melanalysis.imaging.drawing import data_url
 from melanalysis.reporting.lesson.slides import slide
-from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
+from melanalysis.teaching.cases import Case
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.feedback import description
+from melanalysis.teaching.differential import diagnosis_of
 from melanalysis.teaching.histories import DETAILS
-from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS
+from melanalysis.teaching.illustrations import OVERLAYS
 from melanalysis.teaching.picks import saved_picks
+from melanalysis.teaching.places import DIFFICULTIES, FEWEST_CASES, MOST_CASES, PARTS
 
 _USES = {
     "auto": "If drawn",
@@ -31,9 +31,15 @@ _USES = {
     "swapped": "Swapped out",
     "never": "Vetoed",
 }
-_PARTS = {"before": "Test before", "practice": "Practice", "spare": "After a miss", "after": "Test after"}
 _PAGE = 12
 _LISTS = ("Quiz", "Atlas and lesson", "Your choices", "All lesions")
+
+
+class _Tile(NamedTuple):
+    photograph: MeasuredLesion
+    lesion: MeasuredLesion
+    """The case that it opens."""
+    caption: str
 
 
 def cases(study: Study) -> None:
@@ -44,88 +50,103 @@ def cases(study: Study) -> None:
         st.caption("Shows the answers.")
         with st.popover("Quiz settings", icon=":material/tune:"):
             _quiz_settings(study, course)
-    if not (captions := _captions(study, course, among)):
+    if not (tiles := _tiles_of(course, among)):
         st.caption("You have not picked, vetoed or annotated any lesion yet.")
         return
-    opened = study.cohort.by_id.get(st.session_state.get("case-opened", "")) or next(iter(captions))
+    opened = study.cohort.by_id.get(st.session_state.get("case-opened", ""))
     left, right = st.container(key="ma-stacks").columns(2, gap="medium")
     with left:
-        _tiles(captions, among)
+        _gallery(tiles, among)
     with right:
-        _editor(study, course, opened)
+        _editor(study, course, course.case(opened if opened and opened.diagnosis else tiles[0].lesion))
 
 
 def _quiz_settings(study: Study, course: Course) -> None:
     count, difficulty = quiz_choices()
-    st.number_input("Quiz cases", FEWEST_CASES, MOST_CASES, step=4, **kept("case-count", count))
+    st.number_input("Quiz cases", FEWEST_CASES, MOST_CASES, step=10, **kept("case-count", count))
     st.selectbox(
         "Difficulty",
         DIFFICULTIES,
         format_func=str.capitalize,
-        help="By how far the model was on the right side, in thirds of each class.",
+        help="Hard cases are the third of each diagnosis whose colours are most like another's.",
         **kept("case-difficulty", difficulty),
     )
     if available := course.findings.histories.available():
         st.markdown("Cases also show:")
         for name in available:
             st.checkbox(DETAILS[name], **kept(f"show-{name}-{study.dataset.key}", False))
+    if columns := course.findings.signs.available():
+        about = "Such as network, veil or vessels. Their titles and values are handed out."
+        ticked = bound("signs", signs_for(study, course.findings), partial(remember, f"signs-{study.dataset.key}"))
+        st.multiselect("Findings told with the answer", columns, help=about, **ticked)
 
 
-def _captions(study: Study, course: Course, among: str) -> dict[MeasuredLesion, str]:
+def _tiles_of(course: Course, among: str) -> list[_Tile]:
+    """The first two lists together are every photograph that is handed out."""
     if among == "Quiz":
-        return {x.lesion: words for part, words in _PARTS.items() for x in course.cases if x.part == part}
+        return [
+            _Tile(photograph, case.lesion, str(number))
+            for number, case in enumerate(course.cases, start=1)
+            for photograph in (case.lesion, course.other_photographs.get(case.id))
+            if photograph
+        ]
     if among == "Atlas and lesson":
-        return {x: name.title() for name in ("atlas", "lesson") for x in part_of(study, course, name).lesions}
-    own = [case for case in course.findings.cases if among == "All lesions" or case.id in course.picks]
-    return {case.lesion: _USES[course.pick(case.lesion).use] for case in own}
+        titles = {"pair": "Look-alikes", "step": "Lesson"}
+        sections = ((name, cases) for name, cases in course.sections.items() if name not in PARTS)
+        return [
+            _Tile(x.lesion, x.lesion, titles.get(name[:4], name.capitalize()))
+            for name, cases in sections
+            for x in cases
+        ]
+    own = [x for x in course.cohort.by_id.values() if x.diagnosis and (among == "All lesions" or x.id in course.picks)]
+    return [_Tile(lesion, lesion, _USES[course.pick(lesion).use]) for lesion in own]
 
 
-def _tiles(captions: dict[MeasuredLesion, str], among: str) -> None:
-    place, pages = st.container(), -(-len(captions) // _PAGE)
+def _gallery(tiles: list[_Tile], among: str) -> None:
+    place, pages = st.container(), -(-len(tiles) // _PAGE)
     number = st.pagination(pages, key=f"case-page-{among}-{pages}") if pages > 1 else 1
-    shown = list(captions)[(number - 1) * _PAGE : number * _PAGE]
+    shown = tiles[(number - 1) * _PAGE : number * _PAGE]
     cards = [
         {
-            "id": x.id,
+            "id": x.lesion.id,
             "picture": data_url(tile(view)),
-            "title": broad_diagnosis(x),
-            "kind": "melanoma" if x.melanoma else "other",
-            "caption": captions[x],
-            "name": x.name,
+            "title": diagnosis_of(x.lesion).name,
+            "kind": "melanoma" if diagnosis_of(x.lesion).cancer else "other",
+            "caption": x.caption,
+            "name": x.photograph.name,
         }
-        for x, view in zip(shown, views(shown), strict=True)
+        for x, view in zip(shown, views([x.photograph for x in shown]), strict=True)
     ]
     with place:
-        data = {"cards": cards, "synthetic": shown[0].synthetic}
+        data = {"cards": cards, "synthetic": shown[0].lesion.synthetic}
         components.mount("gallery", "cases", data, opened=partial(st.session_state.__setitem__, "case-opened"))
 
 
-def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
-    pick, key = course.pick(lesion), lesion.id
+def _editor(study: Study, course: Course, case: Case) -> None:
+    pick, key = case.pick, case.id
 
     def changing(name: str, new: Any) -> writing.Write:
         value = tuple(new) if isinstance(new, list) else new
-        return writing.picking(study.name, key, name, getattr(pick, name), value, lambda: _open(key))
+        return writing.picking(study.name, key, pick, {name: value}, partial(_open, key))
 
     def editing(name: str, shown: Any) -> dict[str, Any]:
         return writing.control((name, key), shown, partial(changing, name))
 
-    illustration, overlay = course.illustration(lesion, 480), next(iter(pick.overlays), "colours")
-    name, example = course.diagnosis(lesion), course.example(lesion)
-    photographs({name: illustration.picture(), f"{name}. {CAPTIONS[overlay]}": illustration.picture(overlay)})
-    st.markdown(f"**{plain(name)}.** {description(example)}")
-    level = example.case.level and f"{example.case.level.capitalize()}."
-    st.caption(plain(f"{level} {course.history(lesion)} {lesion.name}".strip()))
+    _pictures(study, course, case)
+    st.markdown(f"**{plain(course.diagnosis(case))}.** {course.description(case)}")
+    st.caption(plain(f"Click to place a label. {course.history(case)} {case.lesion.name}"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "A veto also hides the other photographs of its patient or lesion."
-        place = list(_USES).index(pick.use)
-        st.selectbox("Use or veto", _USES, place, _USES.__getitem__, help=about, **editing("use", pick.use))
-        if pick.use != "swapped":
-            swap = writing.picking(study.name, key, "use", pick.use, "swapped", partial(_open_replacement, course))
+        uses = [use for use in _USES if use != "swapped" or pick.use == use]
+        st.selectbox(
+            "Use or veto", uses, uses.index(pick.use), _USES.__getitem__, help=about, **editing("use", pick.use)
+        )
+        if key in _in_use(course):  # which no vetoed lesion is
+            swap = writing.picking(study.name, key, pick, {"use": "swapped"}, partial(_open_replacement, course))
             writing.button("Swap for another", swap, icon=":material/swap_horiz:")
         with st.popover("Slide", icon=":material/download:"):
-            _slide(course, lesion, overlay)
-    colours, overlays = list(example.colours), list(pick.overlays)
+            _slide(course, case, next(iter(pick.overlays), "colours"))
+    colours, overlays = list(case.colours), list(pick.overlays)
     st.pills(
         "Colours that it shows",
         COLOURS,
@@ -136,12 +157,32 @@ def _editor(study: Study, course: Course, lesion: MeasuredLesion) -> None:
         **editing("colours", colours),
     )
     if pick.colours is not None:
-        writing.button("Go back to the colours found", changing("colours", None), type="tertiary")
-    st.multiselect(
-        "Overlays with the answer", OVERLAYS, overlays, OVERLAYS.__getitem__, **editing("overlays", overlays)
-    )
+        back = writing.picking(study.name, key, pick, {"colours": None, "labels": ()}, partial(_open, key))
+        writing.button("Go back to the colours found", back, type="tertiary")
     about = "Shown with the answer, and handed out: name no patient."
     st.text_area("Your note", pick.note, 68, help=about, **editing("note", pick.note))
+    with st.expander("Overlays"):
+        st.multiselect("With the answer", OVERLAYS, overlays, OVERLAYS.__getitem__, **editing("overlays", overlays))
+
+
+def _pictures(study: Study, course: Course, case: Case) -> None:
+    """The one with the labels can be clicked. Beside it stands the other kind of photograph, or else the bare one."""
+    drawn = course.illustration(case, 480)
+
+    def labelling(sent: dict[str, Any]) -> writing.Write:
+        colour, point = sent["colour"], drawn.in_photograph(*sent["point"])
+        labels = (*(label for label in case.pick.labels if label[0] != colour), (colour, *point))
+        changes = {"colours": tuple(dict.fromkeys([*case.colours, colour])), "labels": labels}
+        return writing.picking(study.name, case.id, case.pick, changes, partial(_open, case.id))
+
+    left, right = st.columns(2, gap="xsmall")
+    with left:
+        title, bare = min(course.photographs(case, 480).items(), key=lambda item: item[1].lesion is case.lesion)
+        photographs({f"{title}, unmarked": bare.picture()})
+    with right:
+        words = f"Labelled. {course.description(case)} Click, or use the arrow keys, to place a label."
+        data = {"picture": data_url(drawn.picture("colours")), "words": words, "colours": COLOURS}
+        writing.placing("labelling", (case.id, case.pick.colours, case.pick.labels), data, labelling)
 
 
 def _open(key: str) -> None:
@@ -155,10 +196,10 @@ def _open_replacement(course: Course) -> None:
 
 
 def _in_use(course: Course) -> list[str]:
-    return [case.id for case in course.cases] + [example.case.id for example in course.selection.examples()]
+    return [case.id for cases in course.sections.values() for case in cases]
 
 
-def _slide(course: Course, lesion: MeasuredLesion, overlay: str) -> None:
+def _slide(course: Course, case: Case, overlay: str) -> None:
     overlay = st.selectbox("Beside the photograph", OVERLAYS, list(OVERLAYS).index(overlay), OVERLAYS.__getitem__)
-    draw = partial(slide, course, lesion, overlay)
+    draw = partial(slide, course, case, overlay)
     st.download_button("Download as a slide", draw, "slide.png", "image/png", on_click="ignore", type="primary")

@@ -1,141 +1,184 @@
-"""The class's codes, and how it did."""
+"""The class's codes, and how it did. Any pack of this computer's can be looked at, whichever data set is chosen."""
 
-from collections import Counter
+from contextlib import suppress
+from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from melanalysis.colour.names import COLOURS
-from melanalysis.dashboard import writing
+from melanalysis.dashboard import components, writing
+from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import answer, download
 from melanalysis.dashboard.study import Study
-from melanalysis.dashboard.teach.showing import course_of, photographs
+from melanalysis.dashboard.teach.showing import course_of, mount, photographs
 from melanalysis.dashboard.text import counted, plain
 from melanalysis.datasets.reading.sheets import as_text
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.errors import MelanalysisError
+from melanalysis.reporting.figures.class_results import confusion_figure, weeks_figure
+from melanalysis.reporting.lesson.pack import draw_part
+from melanalysis.teaching.cases import Case
 from melanalysis.teaching.class_results import ClassResults
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.feedback import description
 from melanalysis.teaching.hand_ins import Quiz, quiz_of, recorded_quizzes
-from melanalysis.teaching.illustrations import CAPTIONS
+from melanalysis.teaching.places import PARTS
 
-_MOST_MISSED = 8
+_ACROSS, _PAGE = 4, 8
 
 
 def class_results(study: Study) -> None:
-    course, known = course_of(study), study.whole.by_id
-    quizzes = {quiz.key: quiz for quiz in recorded_quizzes() if any(key in known for key, _, _ in quiz.cases)}
-    quizzes.setdefault(course.key, quiz_of(course))
-    lead = st.container()
-    keys = sorted(quizzes, key=lambda key: (not quizzes[key].hand_ins, key != course.key))
-    key = (
-        st.selectbox("Pack", keys, format_func=lambda key: quizzes[key].title, width=420, key="results-of")
-        if keys[1:]
-        else keys[0]
+    course, own = None, []
+    with suppress(MelanalysisError):  # this data set may make no class, though another has
+        course, own = course_of(study), [quiz_of(course_of(study))]
+    quizzes = {quiz.key: quiz for quiz in recorded_quizzes() if quiz.hand_ins}
+    if not quizzes:
+        answer("Nobody has handed in yet. Each resident gets a code under **Hand in**, in the quiz.")
+        _form(own)
+        _outcome()
+        return
+    lead, bar = st.container(), st.container(horizontal=True, vertical_alignment="center")
+    view = bar.segmented_control(
+        "What to see", _VIEWS, required=True, label_visibility="collapsed", **kept("results-view", "Mistakes", _VIEWS)
     )
-    results = ClassResults(quizzes[key])
+    with bar.popover("Add codes", icon=":material/add:", key=f"add-codes-{st.session_state.get('codes-turn')}"):
+        _form(own)
+    key = next(iter(quizzes))
+    if len(quizzes) > 1:
+        titles = {key: quiz.title for key, quiz in quizzes.items()}
+        shown = kept("results-of", key, titles)
+        key = bar.selectbox(
+            "Pack", titles, format_func=titles.__getitem__, width=380, label_visibility="collapsed", **shown
+        )
+    results = ClassResults(quizzes[key].knowing(study.dataset.of_either_kind))
     with lead:
         answer(_headline(results))
-    _taking(course, results.quiz)
-    if results.answers.empty:
+    _outcome()
+    _VIEWS[view or "Mistakes"](course, results)
+
+
+def _headline(results: ClassResults) -> str:
+    cancers = results.first_answers[results.first_answers["cancer"]]
+    handed_in = f"{counted(len(results.quiz.hand_ins), 'resident')} handed in."
+    if cancers.empty:
+        return handed_in
+    missed = f"{cancers['unsafe'].sum():,} of {len(cancers):,} times"
+    return f"**Shown a cancer for the first time, they reassured or only monitored it {missed}.** {handed_in}"
+
+
+def _form(unrecorded: list[Quiz]) -> None:
+    def take() -> writing.Write:
+        st.session_state["codes-turn"] = st.session_state.get("codes-turn", 0) + 1  # which shuts the form's popover
+        files = [as_text(file.getvalue()) or "?" for file in st.session_state["code-files"]]
+        return writing.handing_in([st.session_state["codes"], *files], unrecorded)
+
+    with st.form("adding", clear_on_submit=True, border=False):
+        st.text_area("Paste the codes, one resident to a line", key="codes")
+        st.file_uploader("Or drop their files", ["txt"], True, key="code-files", max_upload_size=1)
+        writing.submit("Add them", take, type="primary")
+
+
+def _outcome() -> None:
+    if taken := st.session_state.pop("codes-taken", None):
+        added = f"Added {counted(len(taken.quizzes), 'code')}."
+        if refused := "".join(f"\n- {plain(problem)}" for problem in taken.problems[:40]):
+            st.warning(f"{added} Not added: {len(taken.problems):,}.\n{refused}")
+        else:
+            st.toast(added)
+
+
+def _mistakes(course: Course | None, results: ClassResults) -> None:
+    answers, name = results.answers, f"confused-{results.quiz.key}"
+
+    def choose(point: dict[str, Any]) -> None:
+        st.session_state[name] = point["y"], point["x"]
+
+    components.plot(confusion_figure(results, _is_synthetic(course, results)), "confusion", choose)
+    if pair := st.session_state.get(name):
+        st.markdown(f"**{plain(pair[0])} called {plain(pair[1].lower())}**")
+        chosen = (answers["diagnosis"] == pair[0]) & (answers["said"] == pair[1])
+        _cases(course, results, chosen & answers["first"], "Called so")
+    else:
+        st.markdown("**Most missed.** Click a square for its cases.")
+        _cases(course, results, ~answers["right"], "Missed")
+
+
+def _cancers(course: Course | None, results: ClassResults) -> None:
+    answers = results.answers
+    if not answers["unsafe"].any():
+        st.caption("No cancer was reassured or only monitored.")
         return
-    if results.tests:
-        rates = {f"Test {part}": {k: x.percent() for k, x in results.rates(part).items()} for part in results.tests}
-        st.table(pd.DataFrame(rates))
-        st.caption(
-            "With 95% intervals for these residents on these cases. The two tests have different cases, matched "
-            "only by how hard the model found them."
-        )
-    _missed(course, results, {n: known[case[0]] for n, case in enumerate(results.quiz.cases, 1) if case[0] in known})
-    with st.expander("Each resident"):
-        st.dataframe(results.residents().rename(columns=str.capitalize).rename_axis("Resident"))
+    _cases(course, results, answers["unsafe"], "Reassured or only monitored")
+    with st.expander("By whom"):
+        columns = ["resident", "date", "case", "diagnosis", "said", "sureness", "action"]
+        table = answers.loc[answers["unsafe"], columns].assign(date=answers["date"].dt.date)
+        st.dataframe(table.rename(columns=str.capitalize), hide_index=True)
+
+
+def _residents(course: Course | None, results: ClassResults) -> None:
+    quiz, synthetic = results.quiz, _is_synthetic(course, results)
+    if not results.weeks().empty:
+        components.plot(weeks_figure(results, synthetic), "weeks")
+        st.caption("Right answers, with cases that came back. ⚠ counts cancers reassured or only monitored.")
+    with st.expander("Right at first sight", expanded=results.weeks().empty):
+        titles = PARTS | {"unsafe": "Cancers not biopsied"}
+        st.dataframe(results.residents().rename(columns=titles).rename_axis("Resident"))
     with st.container(horizontal=True):
-        download("Every answer", lambda: results.answers, "class-results", study.dataset.synthetic)
-        question, write = "Every name and answer goes for good.", writing.erasing_results(results.quiz)
+        download("Every answer", lambda: results.answers, "class-results", synthetic)
+        with st.popover("Remove a hand-in", type="tertiary", icon=":material/person_remove:"):
+            names = {resident: own.name for resident, own in quiz.hand_ins.items()}
+            if resident := st.selectbox("Whose", names, None, names.__getitem__, key=f"whose-{quiz.key}-{len(names)}"):
+                write = writing.removing_hand_ins(quiz.key, {resident: quiz.hand_ins[resident]})
+                writing.button("Remove their answers", write, icon=":material/warning:")
+        question, write = "Every name and answer goes for good.", writing.removing_hand_ins(quiz.key, quiz.hand_ins)
         options = {"type": "tertiary", "icon": ":material/delete:"}
         writing.asking_first("Erase these results", question, "Erase every name and answer", write, **options)
 
 
-def _headline(results: ClassResults) -> str:
-    handed_in = f"{counted(len(results.quiz.hand_ins), 'resident')} handed in."
-    if not (gain := results.gain()):
-        return (
-            f"{handed_in} Nobody has finished both tests."
-            if results.quiz.hand_ins
-            else "Nobody has handed in yet. Each resident gets a code at the end of the quiz."
+def _tests(course: Course | None, results: ClassResults) -> None:
+    if gain := results.gain():
+        before, after = (results.rates(part)["Right"].value for part in results.tests)
+        verdict = "a clear gain" if gain.low > 0 else "a clear loss" if gain.high < 0 else "within noise"
+        change = f"{100 * gain.value:+.0f} points ({100 * gain.low:+.0f} to {100 * gain.high:+.0f})".replace("-", "−")
+        both = counted(results.tests["after"]["resident"].nunique(), "resident")
+        st.markdown(f"From {before:.0%} right before to {after:.0%} after: {change}, {verdict}. {both} took both.")
+    else:
+        st.markdown("Nobody has finished both tests.")
+    if results.tests:
+        rates = {PARTS[part]: {k: x.percent() for k, x in results.rates(part).items()} for part in results.tests}
+        st.table(pd.DataFrame(rates))
+        st.caption(
+            "With 95% intervals for these residents on these cases. The tests match in diagnoses, not in lesions."
         )
-    before, after = (results.rates(part)["Right"].value for part in results.tests)
-    verdict = "a clear gain" if gain.low > 0 else "a clear loss" if gain.high < 0 else "within noise"
-    change = f"{100 * gain.value:+.0f} points ({100 * gain.low:+.0f} to {100 * gain.high:+.0f})".replace("-", "−")
-    both = results.tests["after"]["resident"].nunique()
-    return (
-        f"**From {before:.0%} right before to {after:.0%} after:** {change}, {verdict}. {handed_in} Both tests: {both}."
-    )
 
 
-def _taking(course: Course, quiz: Quiz) -> None:
-    def take() -> writing.Write:
-        files = [as_text(file.getvalue()) or "?" for file in st.session_state["code-files"]]
-        return writing.handing_in(course, quiz.key, [st.session_state["codes"], *files])
-
-    with st.expander("Add codes", expanded=not quiz.hand_ins), st.form("adding", clear_on_submit=True, border=False):
-        left, right = st.columns(2)
-        left.text_area("Paste the codes, one resident to a line", key="codes")
-        right.file_uploader("Or drop their files", ["txt"], True, key="code-files", max_upload_size=1)
-        writing.submit("Add them", take, type="primary")
-    if outcome := st.session_state.pop("codes-taken", None):
-        taken, problems = outcome
-        refused = "".join(f"\n- {plain(problem)}" for problem in problems[:40])
-        if problems:
-            st.warning(f"Added {counted(taken, 'code')}. Not added: {len(problems):,}.\n{refused}")
+_VIEWS = {"Mistakes": _mistakes, "Cancers missed": _cancers, "Residents": _residents, "Before and after": _tests}
 
 
-def _missed(course: Course, results: ClassResults, lesions: dict[int, MeasuredLesion]) -> None:
-    missed = results.missed()
-    missed = missed[[number in lesions and course.allows(lesions[number]) for number in missed.index]]
-    if missed.empty:
-        return
-    st.subheader("Most missed", anchor=False)
-    for start in range(0, min(_MOST_MISSED, len(missed)), 4):
-        for column, (number, row) in zip(st.columns(4), missed[start:].iterrows(), strict=False):
-            lesion = lesions[number]
+def _is_synthetic(course: Course | None, results: ClassResults) -> bool:
+    return bool(course and course.cohort.synthetic and any(x.id in course.cohort.by_id for x in results.quiz.cases))
+
+
+def _cases(course: Course | None, results: ClassResults, chosen: pd.Series, what: str) -> None:
+    """The photographs of the cases that have ``chosen`` answers, with no diagnosis: this may be on a projector."""
+    counts, known = results.by_case(chosen), course.cohort.by_id if course else {}
+    pages = -(-len(counts) // _PAGE)
+    place, page = st.container(), st.pagination(pages, key=f"results-page-{what}-{pages}") if pages > 1 else 1
+    rows = list(counts[(page - 1) * _PAGE : page * _PAGE].itertuples())
+    for start in range(0, len(rows), _ACROSS):
+        for column, (number, answers, times, certain) in zip(place.columns(_ACROSS), rows[start:], strict=False):
+            lesion = known.get(results.quiz.cases[number - 1].id)
             with column:
-                photographs({f"Case {number}": course.illustration(lesion, 360).picture()})
-            column.caption(f"Missed by {row['wrong']} of {row['answered']}; {row['certain']} certain and wrong.")
-            if column.button("Open", key=f"open-{number}", icon=":material/open_in_full:"):
-                _projected(course, lesion)
-    st.subheader("The colours behind the errors", anchor=False)
-    st.table(_errors_by_colour(course, results, lesions))
-
-
-def _errors_by_colour(course: Course, results: ClassResults, lesions: dict[int, MeasuredLesion]) -> pd.DataFrame:
-    counts = Counter[tuple[str, bool, str]]()
-    for number, own in results.answers[results.answers["case"].isin(lesions)].groupby("case"):
-        wrong, melanoma = own[~own["right"]], bool(own["melanoma"].iloc[0])
-        for colour in course.example(lesions[number]).colours:
-            counts[colour, melanoma, "answers"] += len(own)
-            counts[colour, melanoma, "wrong"] += len(wrong)
-            counts[colour, melanoma, "certain"] += int((wrong["sureness"] == "certain").sum())
-
-    def cell(colour: str, melanoma: bool) -> str:
-        answers, wrong, certain = (counts[colour, melanoma, name] for name in ("answers", "wrong", "certain"))
-        return f"{wrong} of {answers} answers, {certain} of them certain" if answers else "–"
-
-    rows = {colour.capitalize(): (cell(colour, True), cell(colour, False)) for colour in COLOURS}
-    return pd.DataFrame.from_dict(
-        rows, "index", columns=["Melanomas with it, missed", "Others with it, called melanoma"]
-    )
+                if course and lesion and lesion.diagnosis and course.allows(lesion):
+                    case = course.case(lesion)
+                    photographs({f"Case {number}": course.illustration(case, 360).picture()})
+                    if st.button(
+                        f"Case {number}", key=f"open-{number}", icon=":material/open_in_full:", type="tertiary"
+                    ):
+                        _projected(course, case)
+                else:
+                    st.markdown(f"Case {number} is vetoed, or not among the chosen photographs.")
+                st.caption(f"{what}: {times} of {answers}." + f" Certain: {certain}." * bool(certain))
 
 
 @st.dialog("A case to go through", width="large")
-def _projected(course: Course, lesion: MeasuredLesion) -> None:
-    """With no file name, and the answer held back."""
-    example, illustration = course.example(lesion), course.illustration(lesion, 800)
-    st.markdown(plain(course.history(lesion)))
-    left, right = st.columns(2)
-    with left:
-        photographs({"The lesion, unmarked": illustration.picture()})
-    with right:
-        if st.toggle("Show the answer"):
-            photographs({CAPTIONS["colours"]: illustration.picture("colours")})
-            st.markdown(f"**{plain(course.diagnosis(lesion))}.** {description(example)} {plain(example.pick.note)}")
+def _projected(course: Course, case: Case) -> None:
+    mount("teach-case", draw_part(course, "case", case=case))

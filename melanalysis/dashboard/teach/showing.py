@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from markupsafe import Markup
 from PIL import Image
 
 from melanalysis import api
@@ -18,12 +19,14 @@ from melanalysis.dashboard.study import Study
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.lesson import pack
 from melanalysis.reporting.lesson.cards import image
-from melanalysis.teaching.cases import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.examples import holding
+from melanalysis.teaching.differential import DIFFERENTIAL
+from melanalysis.teaching.evidence import MANY, holding
+from melanalysis.teaching.findings import Findings
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.lesson_text import text_for
 from melanalysis.teaching.picks import saved_picks
+from melanalysis.teaching.places import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 
 _PAGE = 8
 _FIRST_PHOTOGRAPHS, _FIRST_SIDE = 3, 400
@@ -35,7 +38,7 @@ def install() -> None:
 
 def photographs(pictures: Mapping[str, Image.Image]) -> None:
     """In a row. Each key is its picture's alt text."""
-    images = "".join(image(picture, words, 0.3) for words, picture in pictures.items())
+    images = "".join(image(picture, words) for words, picture in pictures.items())
     st.html(f'<div class="ma-photographs">{images}</div>')
 
 
@@ -48,36 +51,43 @@ def quiz_choices() -> tuple[int, str]:
 def credit_for(study: Study) -> str:
     """Release 0.2 kept the teacher's credit among the dashboard's choices."""
     dataset = study.dataset
-    return dataset.stated_credit if dataset.settled("credit") else remembered(f"credit-{dataset.key}", dataset.credit)
+    return (
+        dataset.stated_credit
+        if dataset.settled("credit")
+        else remembered(f"credit-{dataset.key}", dataset.given_credit)
+    )
 
 
-def details_for(study: Study) -> tuple[str, ...]:
-    return tuple(name for name in DETAILS if remembered(f"show-{name}-{study.dataset.key}", False))
+def signs_for(study: Study, findings: Findings) -> list[str]:
+    """The columns of findings that the teacher has ticked."""
+    ticked = remembered(f"signs-{study.dataset.key}", [])
+    return [title for title in findings.signs.available() if title in ticked] if ticked else []
 
 
 def course_of(study: Study) -> Course:
     cohort = study.cohort
     findings = study.analysis("teaching", lambda report: api.teach(cohort, progress=report).findings)
     picks = {key: pick for key, pick in saved_picks().items() if key in study.dataset.of_either_kind}
-    course = Course(findings, credit_for(study), *quiz_choices(), picks, text_for(cohort.kind), details_for(study))
+    details = [name for name in DETAILS if remembered(f"show-{name}-{study.dataset.key}", False)]
+    details += signs_for(study, findings)
+    course = Course(findings, credit_for(study), *quiz_choices(), picks, text_for(cohort.kind), tuple(details))
     return study.analysis(
         (_key("course", course), course.credit), lambda _: course
     )  # the same one again has its cases drawn already
 
 
-def part_of(study: Study, course: Course, name: str) -> pack.Part:
+def part_of(study: Study, course: Course, name: str) -> Markup:
     return study.analysis(_key(name, course), lambda report: pack.draw_part(course, name, report))
 
 
-def pack_of(study: Study, course: Course) -> tuple[bytes, int]:
-    """The file to hand out, and how many lesions it shows."""
+def pack_of(study: Study, course: Course) -> bytes:
+    """The file to hand out."""
     parts = {name: part_of(study, course, name) for name in pack.PARTS}
-    content = study.analysis((_key("pack", course), course.credit), lambda _: pack.Pack(course, parts).to_bytes())
-    return content, len({lesion for part in parts.values() for lesion in part.lesions})
+    return study.analysis((_key("pack", course), course.credit), lambda _: pack.Pack(course, parts).to_bytes())
 
 
 def _key(name: str, course: Course) -> Hashable:
-    return name, course.count, course.difficulty, frozenset(course.picks.items()), course.text, course.details
+    return name, course.count, course.difficulty, tuple(course.picks.items()), course.text, course.details
 
 
 def the_class(study: Study) -> None:
@@ -97,17 +107,21 @@ def the_class(study: Study) -> None:
     try:
         with st.container(gap=None):
             course = course_of(study)
-            html = part_of(study, course, name).html + pack.footer(course)
+            html = part_of(study, course, name) + pack.footer(course)
     finally:
         meanwhile.empty()
     st.session_state.pop("class-awaited", None)
-    if bar := _mount(f"teach-{name}", html):
-        _behind_bar(course, bar["colour"], bar["melanoma"])
+    if bar := mount(f"teach-{name}", html):
+        _behind_bar(course, bar["colour"], bar["among"])
 
 
 def _first_photographs(study: Study) -> dict[str, Image.Image]:
     """To look at while the class is worked out. They have no diagnosis, since any may turn out to be in the quiz."""
-    vetoed = [key for key, pick in saved_picks().items() if pick.use == "never" and key in study.dataset.of_either_kind]
+    vetoed = [
+        key
+        for key, pick in saved_picks().items()
+        if pick.use in ("never", "swapped") and key in study.dataset.of_either_kind
+    ]
     lesions: Iterable[Lesion] = study.dataset
     if vetoed or study.settings.where:  # only the measured cohort knows whose photograph is whose
         cohort = study.cohort
@@ -118,22 +132,28 @@ def _first_photographs(study: Study) -> dict[str, Image.Image]:
 
 
 @st.dialog("The lesions behind this bar", width="large")
-def _behind_bar(course: Course, colour: str, melanoma: bool) -> None:
+def _behind_bar(course: Course, colour: str, among: str) -> None:
     """The atlas may be on a projector, so this shows no file name, and nobody who is in the quiz or vetoed."""
-    counted, holders = (holding(among, colour, melanoma) for among in (course.findings.examples, course.pool))
-    total = sum(example.case.melanoma == melanoma for example in course.findings.examples)
-    kind = "melanomas" if melanoma else f"{course.cohort.others} lesions"
-    words = f"**{colour.capitalize()}: {len(counted):,} of {total:,} {kind}.**"
+    findings, free = course.findings, set(course.pool)
+    if among in DIFFERENTIAL:
+        own, kind = [case for case in findings.cases if case.diagnosis.code == among], DIFFERENTIAL[among].many
+        counted = [case for case in own if colour in case.colours]
+    else:
+        own = [case for case in findings.compared if case.melanoma == (among == "melanomas")]
+        counted, kind = holding(own, colour), among.replace("others", f"{course.cohort.others} lesions")
+    holders = [case for case in counted if case in free]
+    words = f"**{colour.capitalize()}: {len(counted):,} of {len(own):,} {kind}.**"
     if hidden := len(counted) - len(holders):
         words += f" Kept back for the quiz, or vetoed: {hidden:,}."
     st.markdown(words)
     pages = math.ceil(len(holders) / _PAGE)
-    number = st.pagination(pages, key=f"bar-page-{colour}-{melanoma}-{pages}") if pages > 1 else 1
+    number = st.pagination(pages, key=f"bar-page-{colour}-{among}-{pages}") if pages > 1 else 1
     shown = holders[(number - 1) * _PAGE : number * _PAGE]
-    _mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=shown).html)
+    cases, labelled = [course.case(case.lesion) for case in shown], among in DIFFERENTIAL or colour == MANY
+    mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=cases, labelled=labelled))
 
 
-def _mount(key: str, html: str) -> dict[str, Any] | None:
+def mount(key: str, html: str) -> dict[str, Any] | None:
     """Returns the bar that was just clicked."""
     return _component()(key=key, data={"html": html}, on_opened_change=lambda: None).opened
 

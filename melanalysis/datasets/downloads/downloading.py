@@ -19,6 +19,7 @@ from melanalysis.datasets.downloads import isic, transfer
 from melanalysis.datasets.downloads.catalogue import COLLECTIONS, Collection
 from melanalysis.datasets.downloads.isic import IsicSearch
 from melanalysis.datasets.downloads.transfer import Downloader, TransferError
+from melanalysis.datasets.provenance import table_credit
 from melanalysis.datasets.reading.importing import read_source
 from melanalysis.errors import MelanalysisError
 from melanalysis.progress import Progress, silent
@@ -64,7 +65,8 @@ def download(
         missing = isic.fetch(downloader, base, folder, search, report) if search else []
         _fetch_files(downloader, base, folder, entry, report)
         dataset = read_source(folder, progress=progress)
-        credit = f"{entry.notice}\n\n{isic.contributors(dataset)}" if search else entry.notice
+        contributors = table_credit(dataset.rows[lesion.id] for lesion in dataset) if search else ""
+        credit = f"{entry.notice}\n\n{contributors}".strip()
         dataset = replace(dataset, credit=credit, kind=kind, skipped=(*missing, *dataset.skipped))
         stored = store.store(dataset, name, progress)
         close_zips()

@@ -3,7 +3,6 @@
 import csv
 import io
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
@@ -11,7 +10,6 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlencode
 
-from melanalysis.datasets.dataset import Dataset
 from melanalysis.datasets.diagnoses import NAMES, agreed, meaning_of
 from melanalysis.datasets.downloads.transfer import Downloader, RefusedError, TransferError, is_web_address
 from melanalysis.datasets.photograph import Skipped
@@ -118,16 +116,6 @@ def fetch(downloader: Downloader, base: str, folder: Path, search: IsicSearch, p
         path.unlink()
     write_atomically(folder / TABLE, _table(fetched))
     return skipped
-
-
-def contributors(dataset: Dataset) -> str:
-    """Whom the images are credited to, and under which licences."""
-    counts = Counter(
-        (row.get("attribution") or "Unnamed", row.get("copyright_license") or "licence not stated")
-        for row in (dataset.rows[lesion.id] for lesion in dataset)
-    )
-    listed = (f"{who} ({licence}): {count}" for (who, licence), count in counts.most_common())
-    return f"Images by contributor: {'; '.join(listed)}."
 
 
 def _find(

@@ -1,45 +1,22 @@
-// The quiz: three rounds, each a queue of cases. Every answer is saved in the browser at once.
-
-const ROUNDS = {
-  before: ["Test before", "Take it before the atlas and the lesson. Answers come at the end."],
-  practice: ["Practice", "Each answer is explained, and the kinds that you miss come back."],
-  after: ["Test after", "New lesions, as hard as those of the first test."],
-};
-
-// Storage may be refused, as in a private window. The page then works until it is closed.
-function memory(name, content, storage = "localStorage") {
-  const key = `melanalysis-${name}-${[...content].reduce((sum, letter) => (sum * 31 + letter.charCodeAt(0)) >>> 0, 0)}`;
-  const attempt = (work) => {
-    try {
-      return work();
-    } catch {
-      return null;
-    }
-  };
-  return {
-    read: () => attempt(() => JSON.parse(globalThis[storage].getItem(key))),
-    write: (value) => attempt(() => globalThis[storage].setItem(key, JSON.stringify(value))),
-  };
-}
-
-const button = (selector, words, key, onclick) =>
-  make(`button${selector}`, { type: "button", onclick }, words, key ? make("kbd", { "aria-hidden": true }, key) : "");
+// The quiz's screens. Every answer is saved in the browser at once.
 
 class Quiz {
   constructor(root) {
     this.root = root;
     this.stage = root.querySelector(".quiz");
-    this.cases = JSON.parse(atob(this.stage.dataset.bundle));
-    this.memory = memory("answers", this.stage.dataset.key);
+    this.quiz = JSON.parse(atob(this.stage.dataset.bundle));
+    this.memory = memory("progress", this.quiz.key);
     this.state = Quiz.fresh();
     this.catchUp();
     addEventListener("storage", () => this.catchUp() && this.draw());
+    // A phone keeps a tab open for days, and what is due depends on the date.
+    document.addEventListener("visibilitychange", () => this.state.open || this.draw());
     this.draw();
   }
 
+  // `open` is a part, "hand in", "load", or null for the menu. `rounds` holds, by part, its queue and the place in it.
   static fresh() {
-    const resident = Array.from(crypto.getRandomValues(new Uint8Array(4)), (byte) => LETTERS[byte % LETTERS.length]).join("");
-    return { open: null, rounds: {}, name: "", resident };
+    return { resident: newResident(), name: "", log: [], open: null, rounds: {} };
   }
 
   // Takes over what another tab has saved, and says whether there was any.
@@ -53,23 +30,15 @@ class Quiz {
   save() {
     this.memory.write(this.state);
     this.lastSaved = JSON.stringify(this.memory.read());
-  }
-
-  get round() {
-    return this.state.rounds[this.state.open];
-  }
-
-  idsOf(name) {
-    return [...this.cases.keys()].filter((id) => this.cases[id].part === name);
+    this.isForgetful = this.lastSaved !== JSON.stringify(this.state);
   }
 
   change(work) {
-    if (!this.catchUp()) work(); // otherwise it was meant for a question that has since been answered
+    if (!this.catchUp()) work(); // otherwise it was meant for a screen that another tab has since left
     this.save();
     this.draw();
     this.stage.focus({ preventScroll: true });
     if (this.stage.getBoundingClientRect().top < 0) this.stage.scrollIntoView();
-    [...this.stage.querySelectorAll(".choices")].slice(1).at(-1)?.scrollIntoView({ block: "nearest" });
   }
 
   press(event) {
@@ -84,141 +53,176 @@ class Quiz {
   }
 
   // A button whose key does the same, for as long as it is on show.
+  keyed(selector, words, key, onclick) {
+    const node = button(selector, words, key, onclick);
+    if (key) this.keys[key.toLowerCase()] = () => node.click();
+    return node;
+  }
+
   action(selector, words, key, work) {
-    const act = () => this.change(work);
-    if (key) this.keys[key.toLowerCase()] = act;
-    return button(selector, words, key, act);
+    return this.keyed(selector, words, key, () => this.change(work));
+  }
+
+  goTo(open, words) {
+    return this.action("", words, "", () => (this.state.open = open));
   }
 
   draw() {
     this.keys = {};
-    const { round } = this;
-    if (!round) return this.stage.replaceChildren(...this.menu());
-    const done = round.place >= round.queue.length;
-    const title = `${ROUNDS[this.state.open][0]}: ${done ? "results" : `case ${round.place + 1} of ${round.queue.length}`}`;
-    const back = this.action("", "All rounds", "", () => (this.state.open = null));
-    return this.stage.replaceChildren(make("div.bar", {}, make("h3", {}, title), back), ...(done ? this.results() : [this.question()]));
+    const { open, rounds, log } = this.state;
+    const round = rounds[open];
+    const [back, handIn] = [this.goTo(null, "Menu"), log.length ? this.goTo("hand in", "Hand in") : ""];
+    if (open === "hand in") return this.show("Hand in", [back], handInScreen(this.quiz, () => this.state, (name) => this.rename(name)));
+    if (open === "load") return this.show("Load progress", [back], loadScreen(this.quiz, (found) => this.load(found)));
+    if (!round) return this.show("Quiz", [handIn, this.goTo("load", "Load progress")], ...this.menu());
+    const title = this.quiz.parts[open];
+    if (round.place >= round.queue.length) return this.show(title, [handIn, back], ...this.results(round));
+    const id = round.queue[round.place];
+    const place = make("span.small", {}, ` ${title}, ${round.place + 1} of ${round.queue.length}`);
+    return this.show([`Case ${id + 1}`, place], [back], round.answered ? this.feedback(round, id) : this.question(round, id));
+  }
+
+  show(title, buttons, ...content) {
+    const bar = make("div.bar", {}, make("h3", {}, ...[title].flat()), make("div.options", {}, ...buttons));
+    const warning = this.isForgetful ? make("p.warning", {}, "This browser keeps nothing. Save your answers under Hand in before you leave.") : "";
+    this.stage.replaceChildren(make("div.screen", {}, bar, warning, ...content));
   }
 
   menu() {
-    const names = Object.keys(ROUNDS).filter((name) => this.idsOf(name).length);
-    const cards = names.map((name, place) => {
-      const [title, words] = ROUNDS[name];
-      const round = this.state.rounds[name];
-      const verb = !round ? "Start" : round.place < round.queue.length ? "Continue" : "Results of";
-      const start = this.action(".primary", `${verb} ${title.toLowerCase()}`, `${place + 1}`, () => {
-        this.state.rounds[name] ??= { queue: this.idsOf(name), answers: [], place: 0, given: {} };
-        this.state.open = name;
-      });
-      return make("div.round", {}, make("h3", {}, title), make("p", {}, `${this.idsOf(name).length} cases. ${words}`), start);
+    const { quiz, state } = this;
+    const cards = Object.keys(quiz.parts).filter((part) => idsOf(quiz, part).length).map((part, number) => {
+      const left = unseen(quiz, state.log, part).length;
+      const words = {
+        before: `${idsOf(quiz, part).length} cases, before you read the atlas.`,
+        practice: `${nextReturn(quiz, state.log)} ${left ? `${plural(left, "new case")}, in rounds of ${quiz.round}.` : "You have seen every case."}`,
+        after: `${idsOf(quiz, part).length} more, when you have practised.`,
+      };
+      return make("div.round", {}, make("h4", {}, quiz.parts[part]), make("p", {}, words[part]), this.starter(part, `${number + 1}`));
     });
     const forget = () => confirm("Forget all your answers?") && (this.state = Quiz.fresh());
     return [
-      make("p.lead", {}, "Melanoma or not? You answer first, then a model does."),
-      make("div.three", {}, ...cards),
-      make("p.small", {}, `${names.includes("before") ? "" : "There are too few lesions for a test before and after. "}Your answers stay in this browser until you hand them in.`),
-      ...this.handIn(),
-      make("div.options", {}, Object.keys(this.state.rounds).length ? this.action("", "Start afresh", "", forget) : "", ...this.printing()),
+      make("div.three.rounds", {}, ...cards),
+      progressTable(quiz, state.log),
+      make("p.small", {}, `Quiz ${quiz.key}. Your answers stay in this browser until you hand them in.`),
+      make("div.options", {}, state.log.length ? this.action("", "Start afresh", "", forget) : "", ...this.printing()),
     ];
   }
 
-  handIn() {
-    const answers = Object.values(this.state.rounds).flatMap((round) => round.answers);
-    if (!answers.length) return [];
-    const code = handInCode(this.stage.dataset.key, this.state.resident, this.cases, answers);
-    const line = make("textarea.code", { readonly: "", rows: 3, "aria-label": "Your code", onfocus: () => line.select() });
-    const file = make("a.button", { download: `answers-${this.state.resident}.txt` }, "Save as a file");
-    const fill = () => {
-      line.value = this.state.name.trim() ? `${this.state.name.trim()}: ${code}` : code;
-      file.href = `data:text/plain;charset=utf-8,${encodeURIComponent(line.value.toWellFormed?.() ?? line.value)}%0A`;
+  // The button that opens a part, if it has anything to show.
+  starter(part, key, words = "") {
+    const { quiz, state } = this;
+    const title = quiz.parts[part].toLowerCase();
+    const round = state.rounds[part];
+    const isBegun = round && round.place < round.queue.length;
+    const fresh = () => {
+      if (part === "practice") return { queue: nextRound(quiz, state.log, today()), place: 0 };
+      const left = unseen(quiz, state.log, part);
+      return { queue: [...idsOf(quiz, part).filter((id) => !left.includes(id)), ...left], place: idsOf(quiz, part).length - left.length };
     };
-    const name = make("input", { type: "text", maxlength: 60, value: this.state.name, autocomplete: "off" });
-    name.oninput = () => {
-      this.catchUp();
-      this.state.name = name.value;
-      this.save();
-      fill();
-    };
-    const copy = button("", "Copy", "", () => {
-      line.select();
-      if (document.execCommand("copy")) copy.textContent = "Copied";
+    const { queue, place } = isBegun ? round : fresh();
+    if (!queue.length) return "";
+    const [selector, verb] = place === queue.length ? ["", "Results of"] : [".primary", isBegun || place ? "Continue" : "Start"];
+    return this.action(selector, words || `${verb} ${title}`, key, () => {
+      state.rounds[part] = isBegun ? round : fresh();
+      state.open = part;
     });
-    fill();
-    const parts = [make("label", {}, "Your name, or an alias", name), line, make("div.options", {}, copy, file)];
-    return [make("div.round.hand-in", {}, make("h3", {}, "Hand in"), make("p", {}, "Send this line, or the file, to your teacher."), ...parts)];
+  }
+
+  rename(name) {
+    this.catchUp();
+    this.state.name = name;
+    this.save();
+  }
+
+  load({ name, resident, log }) {
+    const own = this.state;
+    const isTheirs = own.resident === resident;
+    if (!isTheirs && own.log.length && !confirm(`Replace the ${plural(own.log.length, "answer")} in this browser? They were begun separately.`)) return;
+    this.change(() => (this.state = { ...Quiz.fresh(), resident, name: name || (isTheirs ? own.name : ""), log: mergedLogs(isTheirs ? own.log : [], log) }));
   }
 
   // Only the pack prints: the dashboard would print its own frame too.
   printing() {
-    const onPaper = (words, answers) =>
+    const onPaper = (words, what) =>
       button("", words, "", () => {
-        this.root.querySelector(".key").open = answers;
+        this.root.dataset.printed = what;
+        this.root.querySelector(".key").open = what === "key";
         print();
       });
-    return this.root === document.body ? [onPaper("Print", false), onPaper("Print with the answers", true)] : [];
-  }
-
-  question() {
-    const { round } = this;
-    const id = round.queue[round.place];
-    const answer = round.answers[round.place];
-    if (answer) {
-      const views = this.views(id, this.photographs(id).length);
-      const options = [...views.querySelectorAll("input")];
-      this.keys.o = () => options[(options.findIndex((option) => option.checked) + 1) % options.length].click();
-      const right = isRight(this.cases, answer);
-      const mark = make(`p.lead.${right ? "right" : "wrong"}`, { role: "status" }, right ? "✓ You were right." : "✗ Not this time.");
-      const next = this.action(".primary", "Next", "Enter", () => (round.place += 1));
-      return make("div.two.case", {}, views, make("div", {}, mark, ...this.explanation(answer), next, make("p.small.keys", {}, "O changes the overlay.")));
-    }
-    const [{ given }, photographs, { history }] = [round, this.photographs(id), this.cases[id]];
-    const ask = (question, choices) => [make("p.lead", {}, question), make("div.choices", {}, ...choices)];
-    const choice = (name, value, words, key) => {
-      const node = this.action("", words, key, () => (given[name] = value));
-      node.setAttribute("aria-pressed", given[name] === value);
-      return node;
+    if (this.root !== document.body) return [];
+    onafterprint = () => {
+      delete this.root.dataset.printed;
+      this.root.querySelector(".key").open = false;
     };
-    const asked = [];
-    const waiting = photographs.length > 1 && !given.dermoscopy;
-    if (waiting) {
-      asked.push(...ask("What do you think, so far?", [choice("dermoscopy", true, "Show dermoscopy", "D")]));
-    } else {
-      asked.push(...ask("Is this a melanoma?", [choice("melanoma", true, "Melanoma", "M"), choice("melanoma", false, "Not melanoma", "N")]));
-    }
-    if ("melanoma" in given) {
-      asked.push(...ask("How sure are you?", SURENESS.map((words, sure) => choice("sure", sure, words, `${sure + 1}`))));
-    }
-    if ("sure" in given) {
-      asked.push(...ask("What would you do?", ACTIONS.map((words, action) => this.action("", words, "RWB"[action], () => this.answer(id, action)))));
-    }
-    const shown = waiting || photographs.length === 1 ? photographs[0] : this.switched(id, photographs, 1);
-    return make("div.two.case", {}, make("div", {}, history ? make("p", {}, history) : "", shown), make("div", {}, ...asked));
+    return [onPaper("Print the worksheet", "worksheet"), onPaper("Print the answers", "key")];
   }
 
-  answer(id, action) {
-    const { round } = this;
-    const answer = { id, melanoma: round.given.melanoma, sure: round.given.sure, action };
-    round.answers.push(answer);
-    round.given = {};
-    if (this.state.open !== "practice") round.place += 1;
-    else if (!isRight(this.cases, answer)) bringBack(this.cases, round.queue, round.place);
+  // Choosing moves nothing on the screen, so a second tap lands on the same button.
+  question(round, id) {
+    const { quiz } = this;
+    const [photographs, given] = [this.photographs(id), {}];
+    const history = quiz.cases[id].history ? make("p", {}, quiz.cases[id].history) : "";
+    if (photographs.length > 1 && !round.dermoscopy) {
+      const next = this.action(".primary", "Show dermoscopy", "D", () => (round.dermoscopy = true));
+      return make("div.two.case", {}, photographs[0], make("div", {}, history, make("p", {}, "What do you think, so far?"), next));
+    }
+    const row = (selector, question, buttons) => make(`fieldset${selector}`, {}, make("legend", {}, question), make("div.choices", {}, ...buttons));
+    const answer = (action) => () => {
+      this.state.log.push({ day: today(), id, ...given, action });
+      if (this.state.open === "practice") round.answered = true;
+      else this.advance(round);
+    };
+    const actions = row("", "What would you do?", quiz.actions.map((words, action) => this.action("", words, "RWB"[action], answer(action))));
+    const choosing = (name, options) => {
+      const buttons = options.map(([words, key], value) =>
+        this.keyed("", words, key, () => {
+          given[name] = value;
+          buttons.forEach((node, own) => node.setAttribute("aria-pressed", own === value));
+          actions.disabled = !("said" in given && "sure" in given);
+        }),
+      );
+      for (const node of buttons) node.setAttribute("aria-pressed", false);
+      return buttons;
+    };
+    actions.disabled = true;
+    const asked = [
+      row(".diagnoses", "What is it?", choosing("said", quiz.choices.map(({ name, key }) => [name, key]))),
+      row("", "How sure are you?", choosing("sure", quiz.sureness.map((words, sure) => [words, `${sure + 1}`]))),
+      actions,
+    ];
+    return make("div.two.case", {}, photographs.length > 1 ? this.switched(id, photographs, 1) : photographs[0], make("div", {}, history, ...asked));
   }
 
-  results() {
-    const { open, rounds } = this.state;
-    const earlier = open === "after" && rounds.before?.answers.length ? rounds.before.answers : null;
-    const review = (answer) => make("figure.card", {}, this.views(answer.id, 0), ...this.explanation(answer));
-    const results = resultsOf(this.cases, counted(this.cases, open, this.round.answers), earlier, review);
-    return open === "after" ? [...results.slice(0, 2), ...this.handIn(), ...results.slice(2)] : results;
+  advance(round) {
+    Object.assign(round, { place: round.place + 1, answered: false, dermoscopy: false });
   }
 
-  explanation({ id, melanoma: said, sure, action }) {
-    const { melanoma, diagnosis, sentences, note } = this.cases[id];
-    const yours = ` You said ${said ? "" : "not "}melanoma (${SURENESS[sure].toLowerCase()}), and would ${ACTIONS[action].toLowerCase()}.`;
+  feedback(round, id) {
+    const answer = this.state.log.findLast((one) => one.id === id);
+    const views = this.views(answer);
+    const options = [...views.querySelectorAll("input")];
+    this.keys.o = () => options[(options.findIndex((option) => option.checked) + 1) % options.length]?.click();
+    const verdict = make(`p.lead.${isRight(this.quiz, answer) ? "right" : "wrong"}`, { role: "status" }, verdictOf(this.quiz, answer));
+    const next = this.action(".primary.next", "Next", "Enter", () => this.advance(round));
+    return make("div.two.case", {}, views, make("div", {}, verdict, ...explanation(this.quiz, answer), next));
+  }
+
+  results(round) {
+    const { quiz, state } = this;
+    const isPractice = state.open === "practice";
+    const among = firstAnswers(isPractice ? [...state.log].reverse() : state.log);
+    const answersTo = (ids) => ids.flatMap((id) => among.filter((answer) => answer.id === id));
+    const answers = answersTo(round.queue);
+    const missed = answers.filter((answer) => !isRight(quiz, answer));
+    const before = state.open === "after" && !unseen(quiz, state.log, "before").length && answersTo(idsOf(quiz, "before"));
+    const review = (answer) =>
+      make("figure.card", {}, make("h4", {}, `Case ${answer.id + 1}`), this.views(answer), make("p", {}, make("b", {}, verdictOf(quiz, answer))), ...explanation(quiz, answer));
     return [
-      make("p", {}, make(melanoma ? "b.melanoma" : "b.other", {}, `${diagnosis}.`), yours),
-      ...sentences.map((sentence) => make("p", {}, sentence)),
-      note ? make("p.note", {}, `Teacher's note: ${note}`) : "",
+      make("p.lead", {}, scoreOf(quiz, answers)),
+      before ? make("p", {}, `In the test before: ${scoreOf(quiz, before)} So few cases cannot prove a gain.`) : "",
+      make("p", {}, nextReturn(quiz, state.log)),
+      isPractice ? this.starter("practice", "Enter", "Next round") : "",
+      make("div.three.missed", {}, ...missed.map(review)),
     ];
   }
 
@@ -226,16 +230,25 @@ class Quiz {
     return [...this.root.querySelectorAll(`[data-case="${id}"] > div`)].map((frame) => frame.cloneNode(true));
   }
 
-  views(id, first) {
-    const overlays = [...this.root.querySelector(`[data-overlays="${id}"]`).children].map((x) => x.cloneNode(true));
-    return this.switched(id, [...this.photographs(id), ...overlays], first);
+  // The photographs; their overlays; and the lesion most like it of the diagnosis that was given, if that has been seen.
+  views({ id, said }) {
+    const photographs = this.photographs(id);
+    const overlays = [...this.root.querySelector(`[data-overlays="${id}"]`).children].map((overlay) => overlay.cloneNode(true));
+    for (const overlay of overlays.filter((one) => "over" in one.dataset)) {
+      overlay.firstElementChild.prepend(photographs[overlay.dataset.over].querySelector("img").cloneNode());
+    }
+    const alike = this.quiz.cases[id].alike[said];
+    const isSeen = this.state.log.some((answer) => answer.id === alike);
+    const compared = isSeen ? this.photographs(alike).slice(-1) : [];
+    for (const frame of compared) frame.dataset.label = `Compare: ${this.quiz.choices[said].name.toLowerCase()}`;
+    const frames = [...photographs, ...overlays, ...compared];
+    return frames.length > 1 ? this.switched(id, frames, photographs.length - !overlays.length) : frames[0];
   }
 
   switched(id, frames, first) {
     const options = frames.map((frame, place) => {
       frame.className = "frame";
-      const checked = place === Math.min(first, frames.length - 1) ? { checked: "" } : {};
-      return make("label", {}, make("input", { type: "radio", name: `case-${id}`, ...checked }), frame.dataset.label);
+      return make("label", {}, make("input", { type: "radio", name: `case-${id}`, ...(place === first ? { checked: "" } : {}) }), frame.dataset.label);
     });
     return make("div.switch", {}, make("div.options", {}, ...options), make("div.frames", {}, ...frames));
   }

@@ -1,76 +1,62 @@
-// The end of a round. Words only ever enter the page as text nodes.
+// What a resident is told: of one answer, of a round, and of their progress.
 
-function make(selector, attributes = {}, ...children) {
-  const [name, ...classes] = selector.split(".");
-  const drawn = ["svg", "path", "circle", "rect", "text"].includes(name);
-  const node = drawn ? document.createElementNS("http://www.w3.org/2000/svg", name) : document.createElement(name);
-  node.classList.add(...classes);
-  for (const [key, value] of Object.entries(attributes)) {
-    if (key.startsWith("on")) node[key] = value;
-    else node.setAttribute(key, value);
-  }
-  node.append(...children);
-  return node;
+const dateOf = (day) => new Date(day * DAY).toLocaleDateString("en-GB", { weekday: "long", day: "numeric", month: "long", timeZone: "UTC" });
+
+function verdictOf(quiz, answer) {
+  const mark = markOf(quiz, answer);
+  if (mark === "unsafe") return `✗ A cancer was ${answer.action ? "only monitored" : "reassured"}.`;
+  if (!isNamed(quiz, answer)) return "✗ Not that diagnosis.";
+  if (!isRight(quiz, answer)) return "✗ The right diagnosis, but not the right action.";
+  return mark === "unmarked" ? "✓ The right diagnosis." : "✓ You were right.";
 }
 
-function rateText({ right, total, value, low, high }) {
-  const whole = (share) => Math.round(100 * share);
-  return total ? `${right} of ${total}: ${whole(value)}% (${whole(low)}\u00a0to\u00a0${whole(high)})` : "–";
-}
-
-function grid(selector, header, rows) {
-  const row = (cell, texts) => make("tr", {}, ...texts.map((text) => make(cell, {}, text)));
-  return make(selector, {}, make("thead", {}, row("th", header)), make("tbody", {}, ...rows.map((x) => row("td", x))));
-}
-
-function rocChart(curve, learner, model) {
-  const x = (share) => 50 + 260 * share;
-  const y = (share) => 285 - 260 * share;
-  const at = ({ sensitivity, specificity }) => [x(1 - specificity.value), y(sensitivity.value)];
-  const label = (text, left, top, more) => make("text", { x: left, y: top, "text-anchor": "middle", ...more }, text);
-  const [[left, top], [modelLeft, modelTop]] = [at(learner), at(model)];
-  return make(
-    "svg.roc",
-    { viewBox: "0 0 335 332", role: "img", "aria-label": "Your result on the model's ROC curve" },
-    make("path.axes", { d: `M${x(0)} ${y(0)}H${x(1)}V${y(1)}H${x(0)}ZL${x(1)} ${y(1)}` }),
-    make("path.curve", { d: `M${curve.map(([across, up]) => `${x(across)} ${y(up)}`).join("L")}` }),
-    make("rect.model", { x: modelLeft - 5, y: modelTop - 5, width: 10, height: 10 }),
-    make("circle.you", { cx: left, cy: top, r: 7 }),
-    label("You", left, top - 11),
-    label("Model", modelLeft + 24, modelTop + 18),
-    ...[0, 0.5, 1].flatMap((tick) => [label(100 * tick, x(tick), 302), label(100 * tick, 34, y(tick) + 4)]),
-    label("Others called melanoma, %", 180, 324),
-    label("Melanomas found, %", -155, 13, { transform: "rotate(-90)" }),
-  );
-}
-
-// `earlier` holds the answers of the test before, if this is the test after.
-function resultsOf(cases, answers, earlier, review) {
-  const [learner, model] = [answers, modelsAnswers(cases, answers)].map((own) => score(cases, own));
-  const rows = [["You", learner], ["Model", model], ...(earlier ? [["You, before", score(cases, earlier)]] : [])];
-  const missed = answers.filter((answer) => !isRight(cases, answer));
-  const tables = make(
-    "div",
-    {},
-    grid(
-      "table.scores",
-      ["", "Sensitivity: melanomas found", "Specificity: others cleared"],
-      rows.map(([who, own]) => [who, rateText(own.sensitivity), rateText(own.specificity)]),
-    ),
-    grid("table.sureness", ["When you were", "You were right in"], SURENESS.map((x, i) => [x, rateText(learner.bySureness[i])])),
-    make(
-      "p.small",
-      {},
-      "In brackets are 95% intervals: so few cases cannot rank you, or prove a gain. The curve is the model's on " +
-        "these same cases, at every threshold. They were drawn by how hard it found them, so it is not its accuracy " +
-        "in general. Cases that came back are not counted.",
-    ),
-  );
-  const both = learner.sensitivity.total && learner.specificity.total;
+function explanation(quiz, answer) {
+  const { truth, diagnosis, sentences, note } = quiz.cases[answer.id];
+  const [right, said] = [quiz.choices[truth], quiz.choices[answer.said]];
+  const mark = markOf(quiz, answer);
+  const { passes, reason } = quiz.marks[mark];
+  const sign = mark === "unmarked" ? "–" : passes ? "✓" : "✗";
   return [
-    make("p.lead", {}, `You were right in ${learner.overall.right} of ${answers.length}; the model in ${model.overall.right}.`),
-    make("div.wide", {}, both ? rocChart(rocCurve(cases, answers), learner, model) : "", tables),
-    make("h3", {}, missed.length ? "The cases that you missed" : "You missed none"),
-    make("div.three.missed", {}, ...missed.map(review)),
+    make("p", {}, make(right.cancer ? "b.cancer" : "b.other", {}, `${diagnosis}.`)),
+    make(
+      "ul.marked",
+      {},
+      make("li", {}, `${said === right ? "✓" : "✗"} You said ${said.name.toLowerCase()} (${quiz.sureness[answer.sure].toLowerCase()}).`),
+      make("li", {}, `${sign} You would ${quiz.actions[answer.action].toLowerCase()}. ${reason}`),
+    ),
+    note ? make("p.note", {}, `Teacher's note: ${note}`) : "",
+    ...[...sentences, right.typical, ...(said === right ? [] : [said.typical])].map((sentence) => make("p", {}, sentence)),
   ];
+}
+
+function scoreOf(quiz, answers) {
+  const unsafe = answers.filter((answer) => markOf(quiz, answer) === "unsafe").length;
+  const right = answers.filter((answer) => isRight(quiz, answer)).length;
+  return `${right} of ${answers.length} right.${unsafe ? ` ${plural(unsafe, "cancer")} reassured or only monitored.` : ""}`;
+}
+
+function nextReturn(quiz, log) {
+  const coming = returns(quiz, log);
+  const due = coming.filter((one) => one.due <= today()).length;
+  if (due) return `${plural(due, "missed case")} ${due === 1 ? "is" : "are"} due.`;
+  return coming.length ? `Missed cases come back on ${dateOf(coming[0].due)}.` : "";
+}
+
+// By diagnosis: how often it was right at first sight and at the last, and what it is most often taken for.
+function progressTable(quiz, log) {
+  const answers = revealed(quiz, log);
+  const rows = quiz.choices.flatMap(({ name }, truth) => {
+    const own = answers.filter(({ id }) => quiz.cases[id].truth === truth);
+    if (!own.length) return [];
+    const cells = [own, [...own].reverse()].map(firstAnswers).map((some) => {
+      const right = some.filter((answer) => isRight(quiz, answer)).length;
+      return make("td", {}, `${right} of ${some.length}`, make("progress", { value: right, max: some.length, "aria-hidden": true }));
+    });
+    const counts = quiz.choices.map((_, said) => (said === truth ? 0 : own.filter((answer) => answer.said === said).length));
+    const most = Math.max(...counts);
+    const taken = most ? make("span.small", {}, `taken for ${quiz.choices[counts.indexOf(most)].name.toLowerCase()}`) : "";
+    return [make("tr", {}, make("th", { scope: "row" }, name, taken), ...cells)];
+  });
+  const header = make("tr", {}, ...["Your progress", "Right at first", "Right now"].map((words) => make("th", {}, words)));
+  return rows.length ? make("table.progress", {}, make("thead", {}, header), make("tbody", {}, ...rows)) : "";
 }

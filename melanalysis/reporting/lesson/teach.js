@@ -34,9 +34,9 @@ function startAtlas(atlas) {
     [...strip.children].forEach((choice, own) => choice.setAttribute("aria-pressed", own === place));
   };
   panels.forEach((panel, place) => {
-    const sample = panel.querySelector(".plain img");
+    const sample = panel.querySelector(".plates img") ?? panel.querySelector(".heading .chip");
     const name = panel.querySelector("h3").textContent;
-    strip.append(make("button", { type: "button", onclick: () => show(place) }, sample ? make("img", { src: sample.src, alt: "" }) : "", name));
+    strip.append(make("button", { type: "button", onclick: () => show(place) }, sample ? make("span", { "aria-hidden": true }, sample.cloneNode(true)) : "", name));
   });
   const showEvidence = () => {
     show(panels.length - 1);
@@ -46,6 +46,7 @@ function startAtlas(atlas) {
     verdict.replaceWith(make("button", { type: "button", class: verdict.className, title: "See the evidence", onclick: showEvidence }, verdict.textContent));
   }
   for (const heading of atlas.querySelectorAll(".heading")) heading.append(marksSwitch(atlas));
+  atlas.querySelector(".alike h4")?.before(marksSwitch(atlas));
   startComparing(atlas);
   atlas.prepend(strip);
   show(saved.read() ?? Number(atlas.dataset.opening));
@@ -57,7 +58,7 @@ function marksSwitch(atlas) {
     atlas.classList.toggle("unmarked", !target.checked);
     for (const box of atlas.querySelectorAll(".marks input")) box.checked = target.checked;
   };
-  return make("label.marks", {}, make("input", { type: "checkbox", checked: "", onchange }), "Annotations");
+  return make("label.marks", {}, make("input", { type: "checkbox", checked: "", onchange }), "Labels");
 }
 
 // Any two of the atlas's lesions, side by side.
@@ -68,34 +69,30 @@ function startComparing(atlas) {
   const sides = [0, 1].map((side) => {
     const place = make("div");
     const select = make("select", { "aria-label": side ? "Second lesion" : "First lesion" }, ...names.map((name) => make("option", {}, name)));
-    select.onchange = () => {
-      const copy = cards[select.selectedIndex].cloneNode(true);
-      for (const input of copy.querySelectorAll("input")) input.name = `side-${side}`;
-      place.replaceChildren(copy);
-    };
+    select.onchange = () => place.replaceChildren(cards[select.selectedIndex].cloneNode(true));
     select.selectedIndex = side;
     select.onchange();
     return make("div", {}, select, place);
   });
   const both = make("div.two.pair", {}, ...sides);
-  atlas.querySelector(".alike").append(make("details.comparing", {}, make("summary", {}, "Any two, side by side"), marksSwitch(atlas), both));
+  atlas.querySelector(".alike").append(make("details.comparing", {}, make("summary", {}, "Any two, side by side"), both));
 }
 
-// Returns what should hear the keyboard.
+// Returns the quiz, if there is one.
 function startTeaching(root) {
   root.classList.add("live");
   root.querySelectorAll(".atlas").forEach(startAtlas);
   const steps = [...root.querySelectorAll(".step")];
   if (steps.length) startSteps(steps);
-  const quiz = root.querySelector(".quiz") && new Quiz(root);
-  return (event) => quiz?.press(event);
+  return root.querySelector(".quiz") && new Quiz(root);
 }
 
 function startPack(body) {
-  document.addEventListener("keydown", startTeaching(body));
+  const quiz = startTeaching(body);
+  document.addEventListener("keydown", (event) => quiz.press(event));
   const parts = [...body.querySelectorAll("article")];
   const show = () => {
-    const open = parts.find((part) => `#${part.id}` === location.hash) ?? parts[0];
+    const open = parts.find((part) => `#${part.id}` === location.hash) ?? body.querySelector(quiz.state.log.length ? "#quiz" : "#atlas");
     for (const part of parts) part.classList.toggle("away", part !== open);
     for (const link of body.querySelectorAll("nav a")) link.setAttribute("aria-current", link.hash === `#${open.id}`);
     document.activeElement.blur();

@@ -1,0 +1,63 @@
+"""The colours that are pointed out on a lesion: where its patches are plain, or where the teacher has clicked."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from melanalysis.features.measurement import View
+from melanalysis.imaging.morphology import bounds
+from melanalysis.teaching.cases import Case
+from melanalysis.teaching.patches import Patch
+
+_SIDES = (
+    *("on the right", "at the lower right", "at the bottom", "at the lower left"),
+    *("on the left", "at the upper left", "at the top", "at the upper right"),
+)
+
+
+class Label(NamedTuple):
+    colour: str
+    word: str
+    """The colour's name, or the shade of it that is seen here."""
+    point: tuple[float, float] | None
+    """Across and down, as fractions of the view. None if the teacher has named the colour, but not placed it."""
+    where: str = ""
+    """In words, if it is small enough to have one place, or covers most of the lesion."""
+
+    @property
+    def phrase(self) -> str:
+        return f"{self.word} {self.where}".strip()
+
+
+def labels_of(case: Case, view: View) -> list[Label]:
+    """One for each of the case's colours."""
+    placed, labels = {colour: point for colour, *point in case.pick.labels}, []
+    for colour in case.colours:
+        if colour in placed:
+            left, top, right, bottom = view.box
+            point = (placed[colour][0] - left) / (right - left), (placed[colour][1] - top) / (bottom - top)
+            labels.append(Label(colour, colour, point, _side(point, view)))
+        elif patch := case.colouring.patches.get(colour):
+            point = patch.across, patch.down
+            is_small = max(patch.share, case.share(colour)) < 0.2
+            where = "over most of it" if patch.share > 0.6 else _side(point, view) if is_small else ""
+            labels.append(Label(colour, _shade(colour, patch), point, where))
+        else:
+            labels.append(Label(colour, colour, None))
+    return labels
+
+
+def _shade(colour: str, patch: Patch) -> str:
+    if colour == "red" and (patch.lightness >= 46 or patch.warmth < 20):
+        return "pink" if patch.lightness >= 55 else "pink-red"
+    return "slate grey" if colour == "blue-grey" and patch.warmth > -3 else colour
+
+
+def _side(point: Sequence[float], view: View) -> str:
+    """Nothing where it is neither near the centre nor clearly away from it."""
+    spans = np.array([(span.start, span.stop) for span in bounds(view.inside)[::-1]])
+    across, down = (np.multiply(point, view.inside.shape[::-1]) - spans.mean(axis=1)) / (np.ptp(spans, axis=1) / 2)
+    if (distance := np.hypot(across, down)) < 0.45:
+        return "centrally" if distance < 0.25 else ""
+    return _SIDES[round(4 * np.arctan2(down, across) / np.pi) % 8]
