@@ -82,7 +82,7 @@ def test_pages_and_commands_call_no_analysis_but_through_the_api(layer):
         "melanalysis.models.fitting",
         "melanalysis.teaching.course",
         "melanalysis.teaching.evidence",
-        "melanalysis.teaching.palette",
+        "melanalysis.teaching.findings",
     )
     wrong = [
         f"{path.relative_to(ROOT)}: {name}"
@@ -106,7 +106,7 @@ def test_the_core_names_no_dashboard_page():
 def test_only_one_module_of_the_dashboard_writes_and_only_by_commands():
     """Imports run as jobs, which ``imports`` starts once. A run is kept whenever a result is shown."""
     writers = r"store\.(edit|apply|undo|redo|add|remove|rename|delete|set_kind|store_\w+)\b|" + (
-        r"\b(save_pick|change_pick|change_text|record_quiz|erase_results|kept\.(keep|remove)|hand_in\(|unlink)\b"
+        r"\b(save_pick|change_pick|change_text|record_quiz|remove_hand_ins|kept\.(keep|remove)|hand_in\(|unlink)\b"
     )
     found = {
         path.name for path in SOURCES if layer_of(path) == "dashboard" and re.search(writers, path.read_text("utf-8"))

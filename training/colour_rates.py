@@ -1,6 +1,6 @@
-"""Rebuild data/colour-rates.json: how often each colour is seen in each diagnosis, for classes with few lesions.
+"""Rebuild data/colour-rates.json: how often melanomas and benign lesions show each colour, for a small class.
 
-Of the starters' collections, MILK10k alone has every diagnosis. Pooling them would compare clinics, not diagnoses.
+Of the starters' collections, only MILK10k is used, which is the largest. Pooling them would compare clinics.
 """
 
 import json

@@ -63,15 +63,26 @@ class Case:
 
     @cached_property
     def colours(self) -> list[str]:
-        """Those that the teacher sees in it, or else those that have a plain patch. The widest comes first."""
+        """Those that the teacher sees in it, or else those that are plain. The widest comes first."""
         found = [colour for colour in self.colouring.patches if colour not in self.diagnosis.unlabelled]
         return sorted(found if self.pick.colours is None else self.pick.colours, key=self.share, reverse=True)
 
+    def points_at(self, colour: str) -> bool:
+        """Whether it has a label of this colour."""
+        patch, placed = self.colouring.patches.get(colour), [label[0] for label in self.pick.labels]
+        return colour in self.colours and (colour in placed or bool(patch and patch.point))
+
     @property
     def possible_colours(self) -> set[str]:
-        """With those that the naming finds, though no patch of them is plain."""
+        """With those that the naming finds, though they are not plain."""
         found = (colour for colour in COLOURS if self.share(colour) >= PRESENT and self.pick.colours is None)
         return {*self.colours, *found}
+
+    @property
+    def colour_count(self) -> int:
+        """Its ``colours``, and any that every naming finds. To count them is safer than to name them."""
+        agreed = (x for x, share in zip(COLOURS, self.colouring.shares.min(axis=0), strict=False) if share >= PRESENT)
+        return len({*self.colours, *(agreed if self.pick.colours is None else ())})
 
     @property
     def hidden(self) -> float:

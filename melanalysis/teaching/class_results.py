@@ -92,7 +92,7 @@ class ClassResults:
     def weeks(self) -> pd.DataFrame:
         """By resident and by the Monday of each week: their answers, and how many were right, and unsafe."""
         dated = self.answers.dropna(subset="date")
-        dated = dated.assign(week=dated["date"] - pd.to_timedelta(dated["date"].dt.weekday, unit="D"), answers=1)
+        dated = dated.assign(week=dated["date"] - pd.to_timedelta(dated["date"].dt.day_of_week, unit="D"), answers=1)
         return dated.groupby(["resident", "week"])[["answers", "right", "unsafe"]].sum()
 
     def residents(self) -> pd.DataFrame:

@@ -9,7 +9,7 @@ Packs of release 0.2 wrote ``MEL-quiz-resident-letters-check``, with a letter fo
 
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from melanalysis.errors import MelanalysisError
@@ -18,6 +18,7 @@ from melanalysis.teaching.differential import ACTIONS, SURENESS
 CHOICES_OF_0_2 = ("not-melanoma", "melanoma")
 _LETTERS_OF_0_2 = "ACDEFGHJKMNPQRTUVW"
 """By 9 x melanoma + 3 x sureness + action. X is no answer."""
+_START = re.compile(r"\bMEL2?-", re.IGNORECASE)
 _CODE = re.compile(r"\b(MEL2?)-(\w{5})-(\w{4})-([A-Z\d-]+)-([A-F\d]{5})(?![\w-])", re.IGNORECASE | re.ASCII)
 _LONGEST_LINE = 40_000
 _LONGEST_NAME = 60
@@ -64,10 +65,29 @@ def _answer(day: int, place: int, said: str, number: int) -> Answer:
     return Answer(day, place, said, SURENESS[number // 3 % 3], ACTIONS[number % 3])
 
 
-def lines_of(text: str) -> Iterator[str]:
-    """Those that are not empty. A code that a mail program has broken at a hyphen is joined again."""
-    text = re.sub(r"(?<=\w-)[ \t]*[\r\n][>\s]*", "", re.sub("[\u2010-\u2015]", "-", text))
-    return filter(None, map(str.strip, text.splitlines()))
+def lines_of(text: str) -> list[str]:
+    """Those that are not empty. A line that a mail program has broken, after the name or within the code, is joined."""
+    lines: list[str] = []
+    for line in re.sub("[\u2010-\u2015]", "-", text).splitlines():
+        if not (line := line.strip("> \t")):
+            continue
+        if lines and _goes_on(lines[-1], line):
+            lines[-1] += line
+        else:
+            lines.append(line)
+    return lines
+
+
+def _goes_on(earlier: str, line: str) -> bool:
+    if _START.match(line):
+        return earlier.endswith(":")
+    if len(earlier) > _LONGEST_LINE or not (_START.search(earlier) and re.fullmatch(r"[A-Za-z\d-]+\W*", line)):
+        return False
+    try:
+        read_code(earlier)
+    except MelanalysisError:
+        return True
+    return False
 
 
 def read_code(line: str) -> Code:

@@ -1,7 +1,7 @@
 """All that one class is taught from: what was found in the data, and what the teacher has chosen."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -174,8 +174,8 @@ class Course(Displayed):
     def description(self, case: Case) -> str:
         seen = description(case, labels_of(case, case.lesion.view()))
         if seen and case.id in self.other_photographs:
-            where = "In the clinical photograph" if self.cohort.kind == "clinical" else "On dermoscopy"
-            return f"{where}: {seen[0].lower()}{seen[1:]}"
+            where = "in the clinical photograph" if self.cohort.kind == "clinical" else "on dermoscopy"
+            return f"{seen[:-1]} ({where})."
         return seen
 
     def sentences(self, case: Case) -> list[str]:
@@ -187,6 +187,14 @@ class Course(Displayed):
         words = dict(self.text.typical).get(diagnosis.code) or diagnosis.typical(self.cohort.kind)
         return f"Typical of {diagnosis.many}: {words.rstrip('. ')}."
 
+    def apart(self, pair: Sequence[Case]) -> str:
+        """What tells two look-alikes' diagnoses apart. Where the teacher has words for either, those count."""
+        first, mimic = (case.diagnosis for case in pair)
+        words = mimic.apart.get(self.cohort.kind or "clinical") if mimic.like == first.code else None
+        if not words or {first.code, mimic.code} & dict(self.text.typical).keys():
+            return f"{self.typical(first)} {self.typical(mimic)}"
+        return words
+
     def skin_types(self) -> str:
         """Which Fitzpatrick types the data lacks, as recorded: never guessed from a photograph."""
         if self.cohort.synthetic:
@@ -194,7 +202,7 @@ class Course(Displayed):
         types = self.cohort.variables.for_filter("skin type")  # our own six words, so that a rare type is counted too
         counts = Counter(types.levels[~types.missing])
         if not counts:
-            return "Skin type is not recorded for these photographs, so assume nothing about types that you do not see."
+            return "Fitzpatrick type is not recorded here, so assume nothing about skin that you do not see."
         with_melanoma = Counter(types.levels[self.cohort.melanoma])
         gaps = {
             "There is no lesion on type {}.": [kind for kind in _SKIN_TYPES if not counts[kind]],

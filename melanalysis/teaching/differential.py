@@ -18,21 +18,26 @@ SURENESS = ("guessing", "fairly sure", "certain")
 
 class Mark(NamedTuple):
     passes: bool
+    sign: str
     reason: str
 
 
 MARKS = {
-    "right": Mark(True, ""),
-    "unsafe": Mark(False, "A cancer needs a biopsy."),
-    "untreated": Mark(False, "It needs treatment or a biopsy."),
-    "needless": Mark(False, "Safe, but more than this benign lesion needs."),
-    "unmarked": Mark(True, "Not marked: it is not recorded whether this is benign."),
+    "right": Mark(True, "✓", ""),
+    "unsafe": Mark(False, "✗", "A cancer needs a biopsy."),
+    "lax": Mark(False, "✗", "It is no cancer, but it needs more than that."),
+    "needless": Mark(True, "△", "That is safe, but more than this benign lesion needs."),
+    "unmarked": Mark(True, "–", "Not marked: it is not recorded whether this is benign."),
 }
-"""What an action can be given. An answer is right if it names the diagnosis, and its action passes."""
+"""What an action can be given. An answer is right if it names the diagnosis, and its action passes. A needless
+biopsy is counted, but is no miss: a class must not teach residents to leave what they doubt."""
 
-_OFTEN_EXCISED = re.compile(r"dysplastic-nevus|spitz|reed|combined|recurrent")
-_ALWAYS_EXCISED = re.compile(r"p[iy]og[eéê]n|botriomycome")
-"""A pyogenic granuloma cannot be told from an amelanotic melanoma without histology."""
+_EXCEPTIONS = {
+    r"p[iy]og[eéê]n|botriomycome": ("biopsy",),
+    r"spitz|reed": ("monitor", "biopsy"),
+    r"dysplastic-nevus|combined|recurrent": ACTIONS,
+}
+"""By a pattern in their labels, the right actions for benign lesions that a melanoma can pass for."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +57,7 @@ class Diagnosis:
     right: Sequence[str] = ()
     like: str = ""
     unlabelled: Sequence[str] = ()
+    apart: Mapping[str, str] = field(default_factory=dict)
     even: bool = False
     colours: Mapping[str, str] = field(default_factory=dict)
 
@@ -61,8 +67,8 @@ class Diagnosis:
 
     @property
     def needs_biopsy(self) -> bool:
-        """Or treatment."""
-        return self.cancer or list(self.right) == ["biopsy"]
+        """Or, as a precancer, treatment and review."""
+        return self.cancer or "biopsy" in self.right
 
     def typical(self, kind: str) -> str:
         """What it usually shows in this kind of photograph."""
@@ -91,12 +97,13 @@ def marks_of(lesion: Lesion) -> tuple[str, ...]:
     if lesion.diagnosis in CANCER.diagnoses:
         return "unsafe", "unsafe", "right"
     diagnosis, words = diagnosis_of(lesion), f"{lesion.diagnosis} {lesion.label}".casefold()
-    if diagnosis.needs_biopsy or _ALWAYS_EXCISED.search(words):
-        return "untreated", "untreated", "right"
-    if not diagnosis.right:
+    right = next((own for pattern, own in _EXCEPTIONS.items() if re.search(pattern, words)), diagnosis.right)
+    if not right:
         return ("unmarked",) * len(ACTIONS)
-    right = ACTIONS if _OFTEN_EXCISED.search(words) else diagnosis.right
-    return tuple("right" if action in right else "needless" for action in ACTIONS)
+    least = ACTIONS.index(right[0])
+    return tuple(
+        "right" if action in right else "lax" if place < least else "needless" for place, action in enumerate(ACTIONS)
+    )
 
 
 def offered(lesions: Iterable[Lesion]) -> list[Diagnosis]:

@@ -1,7 +1,6 @@
-"""How often each named colour is seen in each diagnosis, and whether it can be said to mark melanoma."""
+"""How often each named colour is seen in melanomas and in the other lesions, and whether that can be claimed."""
 
 import json
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
 from typing import Literal
@@ -10,11 +9,9 @@ import numpy as np
 import pandas as pd
 
 from melanalysis.colour.names import COLOURS, PRESENT
-from melanalysis.evaluation.intervals import Estimate, binomial_limits, estimate, limits, rate_limits, ratio, resampled
+from melanalysis.evaluation.intervals import Estimate, estimate, limits, rate_limits, ratio, resampled
 from melanalysis.features.cohort import Cohort
 from melanalysis.resources import resource
-from melanalysis.teaching.cases import Case
-from melanalysis.teaching.differential import Diagnosis
 
 MANY = "three or more colours"
 LEAST_GROUPS = 8
@@ -46,9 +43,6 @@ class Evidence:
 @dataclass(frozen=True)
 class ColourRates:
     evidence: dict[str, Evidence]
-    by_diagnosis: dict[str, dict[str, Estimate]]
-    """By colour, then by the diagnosis's code: the share of its lesions in which the colour is plain enough to
-    label. The naming alone finds too much on pink lesions, of which the marks that it learnt from hold few."""
     others: str
     """What the lesions that melanomas are compared with are called."""
     groups: tuple[int, int]
@@ -59,22 +53,8 @@ class ColourRates:
     @property
     def are_too_few(self) -> bool:
         """Whether finding no difference would say more about the number of lesions than about the colours."""
-        is_clear = any(self.evidence[colour].verdict in ("commoner", "rarer") for colour in self.by_diagnosis)
+        is_clear = any(self.evidence[colour].verdict in ("commoner", "rarer") for colour in COLOURS)
         return min(self.groups) < (_ENOUGH_GROUPS if is_clear else _AMPLE_GROUPS)
-
-
-def colour_rates(
-    cohort: Cohort, shares: np.ndarray, cases: Sequence[Case], choices: Sequence[Diagnosis]
-) -> ColourRates:
-    """Melanomas are compared in the cohort, which has these ``shares``. Diagnoses are counted in ``cases``."""
-    by_diagnosis: dict[str, dict[str, Estimate]] = {colour: {} for colour in COLOURS}
-    for diagnosis in choices:
-        own = [case for case in cases if case.diagnosis is diagnosis]
-        if (patients := len({case.group for case in own})) >= LEAST_GROUPS:
-            for colour in COLOURS:
-                rate = sum(colour in case.colours for case in own) / len(own)
-                by_diagnosis[colour][diagnosis.code] = Estimate(rate, *map(float, binomial_limits(rate, patients)))
-    return ColourRates(weigh_colours(cohort, shares), by_diagnosis, cohort.others, cohort.group_counts())
 
 
 @cache
@@ -86,12 +66,6 @@ def starter_rates(kind: str) -> ColourRates:
 
 def _restored(saved: dict) -> object:
     return Estimate(**saved) if "low" in saved else Evidence(**saved) if "verdict" in saved else saved
-
-
-def holding(cases: Sequence[Case], colour: str) -> list[Case]:
-    """Those that ``Evidence`` counts for a colour, or for ``MANY``. Those with most of it come first."""
-    holders = [case for case in cases if shown(case.colouring.shares[0])[(*COLOURS, MANY).index(colour)]]
-    return sorted(holders, key=lambda case: -(len(case.colours) if colour == MANY else case.share(colour)))
 
 
 def shown(shares: np.ndarray, cut: float = PRESENT) -> np.ndarray:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from propcache import cached_property
 
+from melanalysis.colour.names import COLOURS
 from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.held_out import Evaluation
@@ -17,7 +18,7 @@ from melanalysis.models.abcd import AbcdModel
 from melanalysis.progress import Progress, silent
 from melanalysis.teaching.cases import Case, cases_of, graded, seeded_draw
 from melanalysis.teaching.differential import Diagnosis, diagnosis_of, offered
-from melanalysis.teaching.evidence import ColourRates, colour_rates, evidence_table, starter_rates
+from melanalysis.teaching.evidence import MANY, ColourRates, evidence_table, shown, starter_rates, weigh_colours
 from melanalysis.teaching.histories import Histories
 from melanalysis.teaching.places import FEWEST_CASES
 from melanalysis.teaching.signs import Signs
@@ -47,6 +48,12 @@ class Findings:
     def rates(self) -> ColourRates:
         """What the atlas teaches: the starter's, where there are too few lesions here to learn from."""
         return starter_rates(self.cohort.kind) if self.own_rates.are_too_few else self.own_rates
+
+    def behind_bar(self, colour: str, melanoma: bool) -> tuple[list[Case], list[Case]]:
+        """One class's cases, and those that its bar counts for a colour or for ``MANY``, with most of it first."""
+        own = [case for case in self.compared if case.melanoma == melanoma]
+        counted = [case for case in own if shown(case.colouring.shares[0])[(*COLOURS, MANY).index(colour)]]
+        return own, sorted(counted, key=lambda case: -(len(case.colours) if colour == MANY else case.share(colour)))
 
     def evaluate(self, progress: Progress) -> Evaluation | None:
         """``evaluation``, with word of how far its features are measured."""
@@ -91,7 +98,8 @@ def find(cohort: Cohort, progress: Progress = silent) -> Findings:
     cases = graded(cases_of([lesion for lesion in lesions if lesion in kept], cohort.kind, seed, progress))
     sample = [case for case in cases if case.lesion in compared]
     shares = np.array([case.colouring.shares for case in sample])
-    rates = colour_rates(replace(cohort, lesions=[x.lesion for x in sample]), shares, cases, choices)
+    sampled = replace(cohort, lesions=[case.lesion for case in sample])
+    rates = ColourRates(weigh_colours(sampled, shares), cohort.others, sampled.group_counts())
     return Findings(cohort, choices, cases, sample, rates)
 
 

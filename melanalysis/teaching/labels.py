@@ -21,7 +21,7 @@ class Label(NamedTuple):
     word: str
     """The colour's name, or the shade of it that is seen here."""
     point: tuple[float, float] | None
-    """Across and down, as fractions of the view. None if the teacher has named the colour, but not placed it."""
+    """Across and down, as fractions of the view. None if there is nowhere to point."""
     where: str = ""
     """In words, if it is small enough to have one place, or covers most of the lesion."""
 
@@ -39,13 +39,18 @@ def labels_of(case: Case, view: View) -> list[Label]:
             point = (placed[colour][0] - left) / (right - left), (placed[colour][1] - top) / (bottom - top)
             labels.append(Label(colour, colour, point, _side(point, view)))
         elif patch := case.colouring.patches.get(colour):
-            point = patch.across, patch.down
-            is_small = max(patch.share, case.share(colour)) < 0.2
-            where = "over most of it" if patch.share > 0.6 else _side(point, view) if is_small else ""
-            labels.append(Label(colour, _shade(colour, patch), point, where))
+            labels.append(Label(colour, _shade(colour, patch), patch.point, _where(patch, case.share(colour), view)))
         else:
             labels.append(Label(colour, colour, None))
     return labels
+
+
+def _where(patch: Patch, named_share: float, view: View) -> str:
+    if not patch.point:
+        return ""
+    if max(patch.share, named_share) < 0.2:
+        return _side(patch.point, view)
+    return "over most of it" if patch.share > 0.6 else ""
 
 
 def _shade(colour: str, patch: Patch) -> str:

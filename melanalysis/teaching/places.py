@@ -48,13 +48,12 @@ def quiz_places(supply: Mapping[Diagnosis, int], count: int, difficulty: str, se
     Parameters
     ----------
     supply
-        How many patients each diagnosis has left.
+        How many patients each diagnosis has left. There are at least ``count`` in all.
     """
-    count = min(count, sum(supply.values()))
     # A diagnosis that is tested must be left for practice too.
     tested = _apportioned({x: max(0, (n - 1) // 2) for x, n in supply.items()}, min(ROUND, count // 4), seed)
     tested = tested if len(tested) >= 4 and len(set(tested)) > 1 else []
-    practised = _apportioned(Counter(supply) - Counter(2 * tested), count - 2 * len(tested), seed)
+    practised = _apportioned(Counter(supply) - Counter(2 * tested), count - 2 * len(tested), seed, each=True)
     places = []
     for part, diagnoses in zip(PARTS, (tested, practised, tested), strict=True):
         levels = cycle(("medium", "easy", "hard") if difficulty == "mixed" else (difficulty,))
@@ -66,11 +65,18 @@ def quiz_places(supply: Mapping[Diagnosis, int], count: int, difficulty: str, se
     return places
 
 
-def _apportioned(supply: Mapping[Diagnosis, int], count: int, seed: int) -> list[Diagnosis]:
-    """By Sainte-Laguë's method. No share is exact, or the last answers could be had by counting."""
+def _apportioned(supply: Mapping[Diagnosis, int], count: int, seed: int, each: bool = False) -> list[Diagnosis]:
+    """By Sainte-Laguë's method; after one of ``each``, if so asked.
+
+    No share is exact, or the last answers could be had by counting.
+    """
     sides = {side: sum(x.share for x in supply if x.needs_biopsy == side) for side in (True, False)}
     weights = {x: x.share / sides[x.needs_biopsy] * (0.8 + 0.4 * seeded_draw(seed, "share", x.code)) for x in supply}
-    seats = [(weights[x] / (2 * taken + 1), x) for x in supply for taken in range(min(count, supply[x]))]
+    seats = [
+        (weights[x] / (2 * taken + 1) + 2 * (each and not taken), x)
+        for x in supply
+        for taken in range(min(count, supply[x]))
+    ]
     return [diagnosis for _, diagnosis in sorted(seats, key=lambda seat: -seat[0])[:count]]
 
 
@@ -130,7 +136,7 @@ def _as_plate(
 ) -> tuple[float, ...] | None:
     """The first diagnosis that is not there yet; then a broad, unobscured patch."""
     is_new = all(other.diagnosis is not case.diagnosis for other in beside)
-    if not (case.clear and colour in case.colours and (is_new or may_repeat)):
+    if not (case.clear and case.points_at(colour) and (is_new or may_repeat)):
         return None
     patch = case.colouring.patches.get(colour)
     plainness = min(patch.share, 0.4) - case.hidden - (colour == "blue-grey") * patch.warmth / 50 if patch else 0
@@ -140,7 +146,7 @@ def _as_plate(
 WANTED: dict[str, list[tuple[bool, Callable[[Case], float]]]] = {
     "light": [(False, lambda x: x.share("light brown") + ("light brown" in x.colours))],
     "variegation": [
-        (True, lambda x: len(x.colours) + len(x.possible_colours) / 3),
+        (True, lambda x: len(x.colours) + x.colour_count),
         (False, lambda x: bool(x.colours) - len(x.possible_colours)),
     ],
     "shape": [(True, lambda x: x.feature("F2")), (False, lambda x: -x.feature("F2"))],
@@ -183,4 +189,5 @@ def _in_pair(
     if case.diagnosis is not diagnosis or case.id not in gaps:
         return None
     gap = abs(case.colour_place - beside[0].colour_place).sum() if beside else gaps[case.id]
-    return bool(beside or case.colours), -gap
+    # So that the pair also shows what tells them apart, a benign lesion is the better for being symmetrical.
+    return bool(beside or case.colours), -gap - (not diagnosis.needs_biopsy) * case.feature("F2") / 100

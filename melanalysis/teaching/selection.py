@@ -11,10 +11,12 @@ from melanalysis.colour.names import COLOURS
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.differential import Diagnosis
 from melanalysis.teaching.lesson_text import Step
-from melanalysis.teaching.places import MOST_CASES, PARTS, Place, atlas_places, quiz_places
+from melanalysis.teaching.places import FEWEST_CASES, MOST_CASES, PARTS, Place, atlas_places, quiz_places
 
 _ATLAS_SHARE = 1 / 3
 """Of each diagnosis's patients, the atlas and the lesson may take so many before the quiz is drawn."""
+_MOST_IN_RESERVE = 4
+"""Where lesions run short, a tenth of them, or so many, are kept to replace those that the teacher takes out."""
 
 
 class Selection:
@@ -48,10 +50,12 @@ class Selection:
         for number in (atlas := range(len(self._places))):
             if taken := self._fill(number, [x for x in self._cases if allowance[x] > 0]):
                 allowance[taken.diagnosis] -= 1
-        self._places += quiz_places(self._supply(), count, difficulty, seed)
+        left = sum(self._supply().values())
+        left -= min((left + len(self._held)) // 10, _MOST_IN_RESERVE, max(0, left - FEWEST_CASES))
+        self._places += quiz_places(self._supply(), min(count, left), difficulty, seed)
         for number in (*range(len(atlas), len(self._places)), *atlas):
-            if number not in self._held:
-                self._fill(number, self._cases)
+            if left and number not in self._held:
+                left -= bool(self._fill(number, self._cases))
 
     def section(self, name: str) -> list[Case]:
         return [case for number, case in sorted(self._held.items()) if self._places[number].section == name]

@@ -1,26 +1,32 @@
 """The findings in the teacher's own table, such as a network, a veil or vessels, as they are told with an answer."""
 
+import tomllib
 from collections.abc import Collection, Sequence
 from functools import cache
 
 import numpy as np
 
-from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED
-from melanalysis.datasets.columns.variables import BUILT_IN, Variables
+from melanalysis.datasets.columns.types import NOT_RECORDED, POOLED, level_key
+from melanalysis.datasets.columns.variables import BUILT_IN, Variables, hashed
 from melanalysis.datasets.readable import readable
 from melanalysis.errors import MelanalysisError
 from melanalysis.imaging.lesion import Lesion
+from melanalysis.resources import resource
 from melanalysis.teaching.differential import diagnosis_of
 from melanalysis.teaching.feedback import listed
 from melanalysis.teaching.histories import DETAILS
 
 _ABSENT, _PRESENT = "absent", "present"
-_NONE = (_ABSENT, "none", "no", "negative")
+_WORDS = tomllib.loads(resource("data/signs.toml").read_text("utf-8"))
+_MEANINGS = {word: meaning for meaning in (_ABSENT, _PRESENT) for word in _WORDS[meaning]}
+_MEANINGS |= {word: word.replace("iz", "is").replace("gray", "grey") for word in _WORDS["adjectives"]}
+_BY_KEY = dict(zip(hashed(list(map(level_key, _MEANINGS))).tolist(), _MEANINGS.values(), strict=True))
+"""A variable keeps a rare level only as its key, by which one of our own words can still be known."""
 _FEWEST_TO_COUNT = 5
 
 
 class Signs:
-    """The columns of some lesions that can be told: those of yes and no, and other categories."""
+    """The columns of some lesions that can be told: categories, and those that are mostly in ``data/signs.toml``."""
 
     def __init__(self, variables: Variables) -> None:
         self.variables = variables
@@ -30,8 +36,7 @@ class Signs:
 
     def available(self) -> list[str]:
         told_elsewhere = {*BUILT_IN, *(title for name in DETAILS for title in self.variables.titles_for(name))}
-        titles = (title for title in self.variables.usable if title not in told_elsewhere)
-        return [title for title in titles if len(set(self._levels(title))) > 1]
+        return [x for x in self.variables.titles if x not in told_elsewhere and len(set(self._levels(x))) > 1]
 
     def title_for(self, name: str) -> str:
         """The column that a teacher means by a name that is none of ``DETAILS``."""
@@ -46,50 +51,47 @@ class Signs:
     def sentences(self, lesion: Lesion, titles: Collection[str]) -> list[str]:
         """What is recorded of it; then how often the finding that most favours its diagnosis is seen."""
         levels = {title: self._levels(title)[self._places[lesion.id]] for title in titles}
-        found = {title: level for title, level in levels.items() if level not in ("", _ABSENT)}
-        absent = [readable(title, capital=False) for title, level in levels.items() if level == _ABSENT]
-        parts = {"Findings": "; ".join(_phrase(*item) for item in found.items()), "Absent": listed(absent)}
+        found = [(title, level) for title, level in levels.items() if level not in ("", _ABSENT)]
+        absent = [_phrase(title, _PRESENT) for title, level in levels.items() if level == _ABSENT]
+        parts = {"Findings": listed([_phrase(*finding) for finding in found]), "Not seen": listed(absent)}
         recorded = " ".join(f"{heading}: {words}." for heading, words in parts.items() if words)
-        return list(filter(None, [recorded, self._most_telling(lesion, list(found.items()))]))
+        return list(filter(None, [recorded, self._most_telling(lesion, found)]))
 
     def _most_telling(self, lesion: Lesion, found: Sequence[tuple[str, str]]) -> str:
         """Only one that is at least twice as common in its diagnosis as in the others."""
         diagnosis, best, sentence = diagnosis_of(lesion), 2.0, ""
+        is_own = self._codes == diagnosis.code
         for title, level in found:
             levels = self._levels(title)
-            own, others = (
-                levels[(levels != "") & side]
-                for side in (self._codes == diagnosis.code, ~np.isin(self._codes, ("", diagnosis.code)))
-            )
+            own, others = (levels[side & (levels != "") & (self._codes != "")] for side in (is_own, ~is_own))
             if min(len(own), len(others)) < _FEWEST_TO_COUNT:
                 continue
             with_it, others_with_it = (own == level).sum(), (others == level).sum()
             if (ratio := with_it / len(own) / ((others_with_it + 0.5) / len(others))) > best:
-                counts = (
-                    f"{with_it} of {len(own)} {diagnosis.many}, and {others_with_it} of {len(others)} other lesions"
-                )
-                best, sentence = ratio, f"In this collection, {_phrase(title, level)} is recorded in {counts}."
+                here, elsewhere = f"{with_it} of {len(own)} {diagnosis.many}", f"{others_with_it} of {len(others)}"
+                best, sentence = ratio, f"Here, {here} show {_phrase(title, level)}, against {elsewhere} other lesions."
         return sentence
 
     def _read(self, title: str) -> np.ndarray:
-        """Each lesion's level, or nothing where it is not recorded or too rare to name."""
-        variable = self.variables[title]
-        if variable.is_diagnosis or variable.questions:
-            return np.full(len(self._places), "")
-        if variable.holds_calls and variable.numbers.count():
-            return variable.numbers.map({0: _ABSENT, 1: _PRESENT}).fillna("").to_numpy(str)
-        if variable.kind != "category":
-            return np.full(len(self._places), "")
-        levels = variable.levels.map(lambda level: readable(level, capital=False))
-        levels = levels.mask(variable.levels.isin((POOLED, NOT_RECORDED)), "")
-        levels = levels.mask(levels.str.casefold().isin(_NONE), _ABSENT).mask(
-            levels.str.casefold() == _PRESENT, _PRESENT
-        )
+        """Each lesion's level; or nothing where it is not recorded, or is rare and none of our words."""
+        variable, nothing = self.variables.for_filter(title), np.full(len(self._places), "")
+        if variable.is_diagnosis or variable.kind == "date":
+            return nothing
+        known = variable.values["key"].map(_BY_KEY)
+        if not set(variable.numbers.dropna()) <= {0, 1}:  # among other numbers, 1 is no "yes"
+            known = known.mask(variable.numbers == 1) if variable.kind == "category" else known.mask(known.notna())
+        if variable.kind != "category" or self.variables.refusal(title):
+            return known.fillna("").to_numpy(str) if known.count() > 0.5 * (~variable.missing).sum() else nothing
+        levels = self.variables[title].levels
+        own = levels.map(lambda level: readable(level, capital=False)).mask(levels.isin((POOLED, NOT_RECORDED)), "")
         if variable.holds_calls:
-            levels = variable.calls.map({0: _ABSENT, 1: _PRESENT}).fillna(levels)
-        return levels.to_numpy(str)
+            own = variable.calls.map({0: _ABSENT, 1: _PRESENT}).fillna(own)
+        return known.astype(object).fillna(own).to_numpy(str)
 
 
 def _phrase(title: str, level: str) -> str:
     name = readable(title, capital=False)
-    return name if level == _PRESENT else f"{name} ({level})"
+    name = name.lower() if name[1:2].islower() else name
+    if level == _PRESENT:
+        return name
+    return f"{level} {name}" if level in _MEANINGS.values() else f"{name} ({level})"

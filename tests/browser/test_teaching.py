@@ -9,18 +9,15 @@ from playwright.sync_api import expect
 
 import melanalysis as ma
 from melanalysis.dashboard.choices import Choices
-from melanalysis.reporting.lesson.pack import build_pack, teach_script
-from melanalysis.teaching.course import Course, find
-from melanalysis.teaching.examples import holding
-from melanalysis.teaching.picks import Pick, save_pick
-from tests.browser.driving import press, settle, visit
+from melanalysis.teaching.picks import Pick, save_pick, saved_picks
+from tests.browser.driving import chart, press, select, settle, visit
 from tests.notebooks import cell_values
 
 
 @pytest.fixture(scope="module")
 def pack(practice_cohort, tmp_path_factory):
     path = tmp_path_factory.mktemp("pack") / "lesson.html"
-    build_pack(Course(find(ma.evaluate(practice_cohort, model="abcd")), count=16)).save(path)
+    ma.lesson(ma.teach(practice_cohort, cases=16)).save(path)
     return path
 
 
@@ -28,18 +25,19 @@ def look_through_atlas(page):
     shown = page.locator(".colour:visible > .plates img:visible")
     expect(shown.first).to_be_in_viewport(ratio=0.5)
     expect(page.locator(".rates:visible")).to_have_count(0)
-    page.get_by_role("button", name="Dark brown", exact=True).click()
+    page.get_by_role("button", name="Light brown", exact=True).click()
     page.reload()
-    expect(shown.first).to_have_attribute("alt", re.compile("Melanoma.* Ringed: patches of dark brown"))
-    page.get_by_role("checkbox", name="Annotations").uncheck()
-    expect(shown.first).not_to_have_attribute("alt", re.compile("Ringed"))
+    label = page.locator(".colour:visible > .plates .pointers").first
+    expect(label).to_have_text("light brown")
+    page.get_by_role("checkbox", name="Labels").uncheck()
+    expect(label).to_be_hidden()
     page.locator(".colour:visible .verdict").click()
     expect(page.locator(".rates:visible")).to_have_count(6)
     assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
 
 
 def work_through_lesson(page):
-    for number in range(1, 8):
+    for number in range(1, 7):
         step = page.locator(".step:visible")
         expect(step.locator("h3")).to_contain_text(f"{number}. ")
         switch = step.locator(".switch").last
@@ -47,56 +45,33 @@ def work_through_lesson(page):
         assert [frame.is_visible() for frame in switch.locator(".frame").all()][-2:] == [False, True]
         step.get_by_text("What to notice").click()
         assert page.evaluate("document.documentElement.scrollWidth <= innerWidth")
-        if number < 7:
+        if number < 6:
             page.get_by_role("button", name="Next step").click()
     expect(page.get_by_text("That is the lesson")).to_be_visible()
 
 
 def take_test(page, name, reload):
-    """Miss the first melanoma, while certain; be fairly sure, and right, about the rest."""
-    cases = json.loads(base64.b64decode(page.locator(".quiz").get_attribute("data-bundle")))
-    truths = [case["melanoma"] for case in cases if case["part"] == name]
-    assert sorted(truths) == [False, False, True, True]
+    """Reassure the first cancer, though it is named; be right about the rest."""
+    quiz = json.loads(base64.b64decode(page.locator(".quiz").get_attribute("data-bundle")))
+    truths = [quiz["choices"][case["truth"]] for case in quiz["cases"] if case["part"] == name]
+    first = next(place for place, truth in enumerate(truths) if truth["cancer"])
     page.get_by_role("button", name=f"Start test {name}").click()
-    for place, melanoma in enumerate(truths):
+    for place, truth in enumerate(truths):
         if place == 2:
             reload()
-        expect(page.locator(".quiz h3")).to_contain_text(f"case {place + 1} of 4")
-        for key in "n3r" if place == truths.index(True) else "m2b" if melanoma else "n2w":
+        expect(page.locator(".quiz h3")).to_contain_text(f"{place + 1} of 4")
+        for key in truth["key"] + ("2b" if truth["cancer"] and place != first else "3r"):
             page.keyboard.press(key)
-    expect(page.locator(".scores tbody tr").first.locator("td")).to_have_text(
-        ["You", "1 of 2: 50% (9 to 91)", "2 of 2: 100% (34 to 100)"]
-    )
-    expect(page.locator(".sureness td:last-child")).to_have_text(
-        ["–", "3 of 3: 100% (44 to 100)", "0 of 1: 0% (0 to 79)"]
-    )
+    expect(page.locator(".quiz .lead")).to_have_text("3 of 4 right. 1 cancer reassured or only monitored.")
     expect(page.locator(".missed figure")).to_have_count(1)
-    return cases
+    expect(page.get_by_role("button", name="Hand in")).to_be_in_viewport()
 
 
-def take_quiz(page, reload):
-    cases = take_test(page, "before", reload)
-
-    page.get_by_role("button", name="All rounds").click()
-    page.get_by_role("button", name="Start practice").click()
-    practice, asked = [case for case in cases if case["part"] == "practice"], set()
-    while not page.locator(".scores").count():
-        asked.add(page.locator(".case").evaluate('x => x.outerHTML.replace(/(src|width|height)="[^"]+"/g, \'\')'))
-        page.get_by_role("button", name="Not melanoma").click()
-        page.get_by_role("button", name="Guessing").click()
-        page.get_by_role("button", name="Reassure").click()
-        expect(page.locator(".case")).to_contain_text("never saw this lesion")
-        assert page.locator(".case img:visible").get_attribute("alt").startswith("Each colour")
-        seen = page.locator(".quiz h3").inner_text()
-        page.keyboard.press("Enter")
-    melanomas = sum(case["melanoma"] for case in practice)
-    assert len(asked) == 1, "apart from the picture, every question is the same"
-    assert int(seen.split()[-1]) >= len(practice) + melanomas
-    expect(page.locator(".scores tbody tr").first).to_contain_text(f"0 of {melanomas}: 0%")
-
-    page.get_by_role("button", name="All rounds").click()
+def take_both_tests(page, reload):
+    take_test(page, "before", reload)
+    page.get_by_role("button", name="Menu", exact=True).click()
     take_test(page, "after", lambda: None)
-    expect(page.locator(".scores")).to_contain_text("You, before")
+    expect(page.locator(".quiz")).to_contain_text("In the test before: 3 of 4")
 
 
 def test_the_pack_runs_from_disk_on_a_phone_and_asks_for_nothing(page, pack):
@@ -114,29 +89,24 @@ def test_the_pack_runs_from_disk_on_a_phone_and_asks_for_nothing(page, pack):
     page.get_by_role("link", name="Lesson").click()
     work_through_lesson(page)
     page.get_by_role("link", name="Quiz").click()
-    take_quiz(page, page.reload)
+    take_both_tests(page, page.reload)
     assert (requests, complaints) == ({pack.as_uri()}, [])
-
-
-def test_the_models_curve_is_the_one_worked_by_hand(page):
-    cases = [{"melanoma": m, "margin": x} for m, x in ((True, 2), (False, 1), (True, 1), (True, -1), (False, -2))]
-    script = f"cases => {{ {teach_script()}; return rocCurve(cases, cases.map((_, id) => ({{ id }}))); }}"
-    assert page.evaluate(script, cases) == [[0, 0], [0, 1 / 3], [0.5, 2 / 3], [0.5, 1], [1, 1]]
 
 
 def test_the_pack_reads_without_scripts(browser, pack):
     page = browser.new_page(java_script_enabled=False)
     page.goto(pack.as_uri())
     assert [page.locator(f"{x}:visible").count() for x in (".colour", ".overview")] == [6, 1]
-    assert [page.locator(f"{x}:visible").count() for x in (".step", "[data-case]", ".key li")] == [7, 16, 0]
+    assert [page.locator(f"{x}:visible").count() for x in (".step", "[data-case]", ".key li")] == [6, 16, 0]
     page.get_by_text("Answers", exact=True).click()
     assert page.locator(".key li:visible").count() == 16
     page.close()
 
 
 def open_a_bar(page, course):
-    page.locator(".overview [data-colour='dark brown'] button.melanoma").click()
-    counted, free = (len(holding(x, "dark brown", True)) for x in (course.findings.examples, course.pool))
+    page.locator(".overview .rates").nth(3).get_by_role("button").first.click()
+    held = course.findings.behind_bar("dark brown", True)[1]
+    counted, free = len(held), len(set(held) & set(course.pool))
     dialog = page.get_by_role("dialog")
     expect(dialog).to_contain_text(f"Dark brown: {counted} of {course.cohort.melanoma.sum()} melanomas.")
     expect(dialog).to_contain_text(f"Kept back for the quiz, or vetoed: {counted - free}.")
@@ -150,12 +120,11 @@ def notebooks_course(page):
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download as notebook").click()
     press(page, "The class", "tab")
-    _, course, colours, palette, _ = cell_values(saved.value.path().read_bytes())
+    _, course, colours, _ = cell_values(saved.value.path().read_bytes())
     words = "{melanomas:.0f}% ({melanomas low:.0f} to {melanomas high:.0f})"
-    expect(page.locator(".overview .melanoma span:last-child")).to_have_text(
+    expect(page.locator(".overview .cancer span:last-child")).to_have_text(
         [words.format(**row) for _, row in colours[:6].iterrows()]
     )
-    expect(page.locator(".palette")).to_contain_text(f"{len(palette)} pass")
     assert len(course.cases) == 16
     return course
 
@@ -174,7 +143,7 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     press(page, "Lesson", "radio")
     work_through_lesson(page)
     press(page, "Quiz", "radio")
-    take_quiz(page, lambda: (page.reload(), settle(page)))
+    take_both_tests(page, lambda: (page.reload(), settle(page)))
 
     press(page, "Choose cases", "tab")
     press(page, "Slide")
@@ -182,6 +151,9 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
         page.get_by_role("button", name="Download as a slide").first.click()
     assert saved.value.path().read_bytes().startswith(b"\x89PNG")
     page.keyboard.press("Escape")
+    page.locator(".ma-labelled img").click(position={"x": 60, "y": 90})
+    press(page, "Label it white")
+    assert [[label[0] for label in pick.labels] for pick in saved_picks().values()] == [["white"]]
     page.get_by_role("textbox", name="Your note").fill("Mind the rim")
     page.keyboard.press("Control+Enter")
     settle(page)
@@ -195,7 +167,7 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     server.restart()
     visit(page, f"{server.url}/teach?data=practice")
     press(page, "The class", "tab")
-    expect(page.locator(".scores")).to_contain_text("You, before")
+    expect(page.locator(".quiz")).to_contain_text("In the test before")
     press(page, "Hand out", "tab")
     with page.expect_download() as saved:
         page.get_by_role("button", name="Download the class").click()
@@ -209,6 +181,9 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     slides = pptx.Presentation(saved.value.path()).slides
     assert slides[0].shapes.title.text == 'The "ugly duckling"'
     assert any("Mind the rim" in x.notes_slide.notes_text_frame.text for x in slides if x.has_notes_slide)
+    press(page, "Choose cases", "tab")
+    select(page, "Use or veto", "Vetoed")
+    expect(page.get_by_role("button", name="Swap for another")).to_have_count(0)
     three_residents_hand_in(page, browser, pack)
 
 
@@ -236,10 +211,11 @@ def test_photographs_come_first_and_no_vetoed_one(page, server, practice, monkey
 
 def three_residents_hand_in(page, browser, pack):
     handed_in = []
-    for name in ("Ana", "Bø *b*", "Cy"):
+    for name in ("Ana", "Bø *b*", "Dee (PGY2)"):
         phone = browser.new_page(viewport={"width": 360, "height": 740}, offline=True)
         phone.goto(f"{pack.as_uri()}#quiz")
-        take_quiz(phone, lambda: None)
+        take_both_tests(phone, lambda: None)
+        phone.get_by_role("button", name="Hand in").click()
         phone.get_by_label("Your name").fill(name)
         handed_in.append(phone.get_by_label("Your code").input_value())
         with phone.expect_download() as saved:
@@ -253,18 +229,27 @@ def three_residents_hand_in(page, browser, pack):
     page.get_by_role("textbox", name="Paste the codes").fill("\n".join([*handed_in[:2], handed_in[0]]))
     press(page, "Add them")
     main = page.get_by_test_id("stMain")
-    for words in (
-        "given already, by Ana",
-        "From 75% right before to 75% after",
-        "3 residents",
-        "Missed by 3 of 3; 3 certain",
-    ):
+    for words in ("given already, by Ana", "only monitored it 6 of 12 times", "3 residents"):
         expect(main).to_contain_text(words)
-    expect(page.get_by_role("row", name="Sensitivity")).to_contain_text("50.0%")
-    page.locator("[class*=st-key-open-] button").first.click()
-    page.get_by_text("Show the answer").click()
-    expect(page.get_by_role("dialog")).to_contain_text("Melanoma.")
-    press(page, "Close")
+    expect(chart(page, "confusion")).to_contain_text("Basal cell carcinoma")
+    press(page, "Before and after", "radio")
+    expect(main).to_contain_text("From 75% right before to 75% after")
+    press(page, "Cancers missed", "radio")
+    expect(main).to_contain_text("Reassured or only monitored: 3 of 3. Certain: 3.")
+    for _ in range(2):
+        page.locator("[class*=st-key-open-] button").last.click()
+        expect(page.get_by_role("dialog").get_by_text("Show the answer")).to_be_visible()
+        expect(page.get_by_role("dialog").locator("b.cancer")).to_be_hidden()
+        page.get_by_text("Show the answer").click()
+        expect(page.get_by_role("dialog").locator("b.cancer")).to_be_visible()
+        press(page, "Close")
+    press(page, "Residents", "radio")
+    expect(chart(page, "weeks")).to_contain_text("Dee (PGY2)")
+    press(page, "Remove a hand-in")
+    select(page, "Whose", "Ana")
+    press(page, "Remove their answers")
+    expect(main).to_contain_text("2 residents")
+    page.keyboard.press("Escape")
     press(page, "Erase these results")
     press(page, "Erase every name")
     expect(main).to_contain_text("Nobody has handed in yet")
@@ -276,8 +261,11 @@ def test_a_second_tab_erases_nothing_and_the_key_prints(browser, pack):
         for tab in (first, second):
             tab.goto(f"{pack.as_uri()}#quiz")
         take_test(first, "before", lambda: None)
-        second.get_by_role("button", name="All rounds").click()
-        second.get_by_role("button", name="Print with the answers").click()
+        second.get_by_role("button", name="Menu").click()
+        second.get_by_role("button", name="Print the answers").click()
+        second.evaluate(
+            "document.body.dataset.printed = 'key'; document.querySelector('.key').open = true"
+        )  # as while it prints
         second.emulate_media(media="print")
         expect(second.locator(".key li:visible")).to_have_count(16)
         first.reload()

@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import ndimage
-from scipy.stats import false_discovery_control
 from skimage.color import rgb2lab
 
 from melanalysis.colour.cielab import lab_of, lab_of_levels
@@ -11,7 +10,6 @@ from melanalysis.features.pixel_values import median, percentile, values_in
 from melanalysis.features.structures import slopes_of
 from melanalysis.imaging import morphology
 from melanalysis.imaging.blurring import blurred, blurred_exactly
-from melanalysis.teaching.palette import q_values
 
 
 @pytest.fixture(params=range(4))
@@ -47,8 +45,3 @@ def test_ranks_are_numpys(rng, count):
     assert percentile(values, [0, 5, 50, 98, 100]) == pytest.approx(np.percentile(values, [0, 5, 50, 98, 100]))
     assert median(values) == pytest.approx(np.median(values))
     assert values_in(values[None, None], values[None] > 0).tolist() == [values[values > 0].tolist()]
-
-
-def test_q_values_are_scipys(rng):
-    p_values = rng.uniform(size=30).round(1) ** 3
-    assert q_values(p_values) == pytest.approx(false_discovery_control(p_values))

@@ -81,6 +81,13 @@ def test_a_carcinoma_that_passes_the_search_for_melanoma_is_still_flagged(pad_uf
     assert listed["score (table)"].tolist() == listed.index.tolist()
 
 
+def test_a_model_of_no_kind_checks_dermoscopy_against_the_dermoscopy_starters_threshold(some):
+    model = replace(ma.load_model("clinical"), kind="")
+    (assessment,) = model.assess([some[0]], "dermoscopic")
+    flagged = replace(assessment, score=-99, cancer_score=99)
+    assert verdicts(model, [flagged], ma.Rule("budget", 0.3))[0].model.kind == "dermoscopic"
+
+
 def test_the_command_gives_the_same_verdicts(some, tmp_path):
     (tmp_path / "mole.jpg").write_bytes(some[0].photograph.read())
     assert (

@@ -68,6 +68,7 @@ def test_a_stored_data_set_keeps_its_method_for_borders_until_the_user_asks(rele
 def test_the_teachers_files_and_the_dashboards_choices_are_kept(released):
     assert saved_picks() == {ma.load("drawn")[1].id: Pick("never", "Too dark to teach from.", ("colours", "map"))}
     assert read_text() == read_text(own_copy())
+    assert (len(read_text().steps), len(read_text().taught)) == (7, 6)
     choices = saved_choices()
     assert (choices.data, replace(choices.plan.settings, target=""), choices.plan.rule) == (
         "drawn",

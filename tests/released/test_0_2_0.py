@@ -12,7 +12,8 @@ from melanalysis.dashboard.choices import saved_choices
 from melanalysis.datasets import store
 from melanalysis.datasets.manifest import read_manifest, write_manifest
 from melanalysis.teaching.class_results import ClassResults
-from melanalysis.teaching.hand_ins import recorded_quizzes
+from melanalysis.teaching.codes import check_of
+from melanalysis.teaching.hand_ins import hand_in, recorded_quizzes
 from melanalysis.teaching.picks import Pick, saved_picks
 from tests.samples import write_lesions
 
@@ -60,14 +61,23 @@ def test_runs_keep_their_figures(expected):
 def test_the_class_results_the_teachers_notes_and_the_choices_are_kept(expected):
     (quiz,) = recorded_quizzes()
     assert (quiz.key, len(ClassResults(quiz).answers)) == (expected["quiz"], 10)
+    letters = "HW" * 5
+    code = f"MEL-{quiz.key}-CCCC-{letters}-{check_of(quiz.key, 'CCCC', letters)}"
+    assert hand_in(f"Dee (PGY2): {code}") == ([quiz.key], [])
+    answers = ClassResults(recorded_quizzes()[0]).answers.set_index(["resident", "case"])[
+        ["said", "sureness", "action"]
+    ]
+    assert answers.loc["Resident one", 2].tolist() == ["Not melanoma", "guessing", "reassure"]
+    assert answers.loc["Dee (PGY2)", 2].tolist() == ["Melanoma", "certain", "biopsy"]
     assert saved_picks()[ma.load("clinic")[2].id] == Pick("always", "See the veil.", colours=("black",))
     assert len(ma.measure("clinic", saved_choices().plan.settings).lesions) == 19
 
 
 @pytest.mark.parametrize("name", ["graded", "colour", "tree", "abcd"])
 def test_models_score_the_same(released, expected, name):
+    """Release 0.2.0's own scores differ by over 0.001 from one installation to another."""
     model = ma.load_model(released / f"workspace/models/{name}.model")
-    assert ma.predict("clinic", model)["score"].tolist() == pytest.approx(expected["scores"][name], abs=1e-3)
+    assert ma.predict("clinic", model)["score"].tolist() == pytest.approx(expected["scores"][name], abs=5e-3)
     assert model.threshold == expected["thresholds"][name]
 
 

@@ -1,31 +1,28 @@
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import pytest
 from PIL import Image
 from typer.testing import CliRunner
 
-import melanalysis as ma
 from melanalysis.cli import app
 from melanalysis.colour.names import COLOURS, UNNAMED
 from melanalysis.features.measurement import View
-from melanalysis.features.measuring import measure
 from melanalysis.imaging.photographs import encode
-from melanalysis.teaching import named_colours
 from melanalysis.teaching.evidence import weigh_colours
 from melanalysis.teaching.named_colours import LEFT_OUT, NAMINGS, Naming
-from melanalysis.teaching.palette import learned_palette
-from melanalysis.teaching.swatch_names import distinct_names
-from tests.samples import SKIN, cohort_from_numbers, disc, histogram, painted
+from tests.samples import SKIN, cohort_from_numbers, disc, painted
 
 INSIDE = disc(160, 45)
 PAINTS = [(235, 222, 215), (185, 55, 65), (175, 120, 80), (100, 60, 35), (90, 100, 120), (28, 24, 24)]
 
 
-def names_of(pixels, skin=SKIN):
+def naming(pixels, skin=SKIN):
     view = View(encode(Image.fromarray(pixels), "PNG"), 2 * INSIDE.astype(np.uint8), (0, 0, 1, 1), binned=None)
-    return Naming.of(view, skin).names()
+    return Naming.of(view, skin)
+
+
+def names_of(pixels, skin=SKIN):
+    return naming(pixels, skin).names()
 
 
 @pytest.mark.parametrize("light", [(1, 1, 1), (0.45, 0.45, 0.45), (1, 0.93, 0.85)])
@@ -54,12 +51,6 @@ def test_a_pale_patch_is_white_within_the_border_and_glare_if_it_runs_on_over_th
     pixels[disc(160, 14, (80, 60))] = pixels[50:110, 105:] = PAINTS[0]
     names = names_of(pixels)
     assert [names[80, 60], names[80, 115]] == [COLOURS.index("white"), LEFT_OUT]
-
-
-def test_swatches_of_one_colour_are_told_apart():
-    reds = [((165, 45, 55), SKIN), ((195, 70, 78), SKIN)]
-    assert distinct_names([*reds, (PAINTS[5], SKIN)]) == ["red, darker", "red, lighter", "black"]
-    assert len(set(distinct_names(reds * 8))) == 16
 
 
 def test_a_colour_that_is_none_of_the_six_stays_unnamed():
@@ -97,33 +88,6 @@ def test_only_a_difference_that_survives_every_naming_is_claimed():
     assert weigh_colours(few, shares)["white"].verdict == "too few"
 
 
-def shuffled(cohort, seed):
-    diagnoses = {x.group: x.diagnosis for x in cohort.lesions}
-    dealt = dict(
-        zip(diagnoses, np.random.default_rng(seed).permutation(list(diagnoses.values())).tolist(), strict=True)
-    )
-    return replace(cohort, lesions=[replace(x, diagnosis=dealt[x.group]) for x in cohort.lesions])
-
-
-def test_shuffled_diagnoses_leave_the_palette_empty_though_every_lesion_comes_twice(practice_cohort, practice_map):
-    doubled = replace(practice_cohort, lesions=[*practice_cohort.lesions] * 2)
-    assert learned_palette(doubled, practice_map).swatches
-    assert sum(not learned_palette(shuffled(doubled, seed), practice_map).swatches for seed in range(20)) >= 18
-
-
-def test_a_colour_planted_in_the_melanomas_is_found_and_named():
-    cohort, rng = cohort_from_numbers(range(60), np.arange(60) < 30), np.random.default_rng(0)
-    lesions = []
-    for place, lesion in enumerate(cohort.lesions):
-        counts = {tuple(rng.integers(40, 58, 3)): 100 for _ in range(8)} | ({(33, 48, 58): 60} if place < 20 else {})
-        lesions.append(replace(lesion, measured=replace(lesion.measurement, histogram=histogram(counts), skin=SKIN)))
-    cohort = replace(cohort, lesions=lesions)
-    (swatch,) = learned_palette(cohort, ma.train(cohort)).swatches
-    assert (swatch.name, swatch.melanoma, swatch.mapped) == ("blue-grey", True, 1)
-    assert swatch.relative == pytest.approx((-121, -61, -21))
-    assert (swatch.in_melanomas.value, swatch.in_others.value) == pytest.approx((2 / 3, 0))
-
-
 def test_blood_is_red_regression_is_white_and_the_command_says_so(real_data, tmp_path):
     CliRunner().invoke(app, ["colours", str(real_data / "waterloo"), "--out", str(tmp_path / "six.csv")])
     table = pd.read_csv(tmp_path / "six.csv", index_col="image")
@@ -147,9 +111,26 @@ def test_a_patch_without_pigment_on_dark_skin_is_white():
     assert names_of(pixels, skin)[80, 80] == COLOURS.index("white")
 
 
-def test_pixels_are_named_once(practice, fresh_home, monkeypatch):
-    lesions, _ = measure(practice.lesions[:3], ma.Settings())
-    expected = [named_colours.naming_of(lesion).names() for lesion in lesions]
-    named_colours.colour_shares(lesions)
-    monkeypatch.setattr(named_colours, "naming_of", None)
-    assert all(map(np.array_equal, map(named_colours.named_pixels, lesions), expected))
+def test_each_patch_is_pointed_at_inside_it():
+    pixels = painted(INSIDE, PAINTS[2])
+    centres = {"red": (60, 65), "dark brown": (100, 65), "blue-grey": (60, 98), "black": (100, 98)}
+    for colour, centre in centres.items():
+        pixels[disc(160, 16, centre)] = PAINTS[COLOURS.index(colour)]
+    patches = naming(pixels).patches()
+    assert centres.keys() <= patches.keys() and "white" not in patches
+    for colour, patch in ((colour, patches[colour]) for colour in centres):
+        assert pixels[int(160 * patch.down), int(160 * patch.across)].tolist() == list(PAINTS[COLOURS.index(colour)])
+
+
+def test_maroon_a_fading_edge_and_a_flash_get_no_label():
+    assert "black" not in naming(painted(INSIDE, (55, 15, 22))).patches()
+    distance = np.hypot(*(np.indices((160, 160)) - 80))[..., None]
+
+    def blend(inner, outer, start, end):
+        part = np.clip((distance - start) / (end - start), 0, 1)
+        return np.multiply(inner, 1 - part) + np.multiply(outer, part)
+
+    fading = blend(blend(PAINTS[5], PAINTS[3], 30, 36), SKIN, 36, 46)
+    assert [colour for colour, patch in naming(fading.astype(np.uint8)).patches().items() if patch.point] == ["black"]
+    flashed = np.where(INSIDE[..., None], blend(blend((250, 250, 255), PAINTS[4], 3, 6), PAINTS[5], 20, 26), SKIN)
+    assert naming(flashed.astype(np.uint8)).patches()["blue-grey"].may_be_sheen

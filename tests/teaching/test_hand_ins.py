@@ -1,61 +1,111 @@
 from types import SimpleNamespace
 
+import numpy as np
 import pytest
 
+import melanalysis as ma
 from melanalysis.datasets import belongings
 from melanalysis.teaching.class_results import ClassResults
-from melanalysis.teaching.hand_ins import check_of, erase_results, hand_in, record_quiz, recorded_quizzes
+from melanalysis.teaching.codes import check_of, lines_of
+from melanalysis.teaching.hand_ins import Question, Quiz, hand_in, recorded_quizzes, remove_hand_ins
 
-KEY = "0A1B2"
-# A: not melanoma, guessing, reassure. H: not melanoma, certain, reassure. W: melanoma, certain, biopsy.
+pytestmark = pytest.mark.usefixtures("fresh_home")
+
+MONDAY = 20822  # 4 January 2027
+CHOICES = ["melanoma", "bcc", "nevus"]
+CANCER, BENIGN = ("unsafe", "unsafe", "right"), ("right", "right", "needless")
 
 
-def code(resident, letters, key=KEY):
-    return f"MEL-{key}-{resident}-{letters}-{check_of(key, resident, letters)}"
+def quiz(key="0A1B2"):
+    truths = [
+        ("before", "bcc", CANCER),
+        ("before", "nevus", BENIGN),
+        ("after", "bcc", CANCER),
+        ("after", "nevus", BENIGN),
+    ]
+    return Quiz(key, "2027-01-04", CHOICES, [Question(str(n), *truth) for n, truth in enumerate(truths)])
 
 
-@pytest.fixture(autouse=True)
-def quiz(fresh_home):
-    parts = [("before", True), ("before", False), ("after", True), ("after", False)]
-    cases = [SimpleNamespace(id=str(n), part=part, melanoma=melanoma) for n, (part, melanoma) in enumerate(parts)]
-    record_quiz(SimpleNamespace(key=KEY, cases=cases))
+def code(resident, *days, key="0A1B2"):
+    """Each day is its number from Monday, then answers such as "0bR": place, diagnosis and action. All are certain."""
+    runs = [
+        [
+            MONDAY + day,
+            *(9 * (3 * int(place) + "mbn".index(said)) + 6 + "RWB".index(action) for place, said, action in own),
+        ]
+        for day, *own in days
+    ]
+    runs = ["".join(np.base_repr(number, 36).zfill(3) for number in run) for run in runs]
+    return f"MEL2-{key}-{resident}-{'-'.join(runs)}-{check_of(key, resident, ''.join(runs))}"
+
+
+def take(*lines):
+    return hand_in("\n".join(lines), [quiz(), quiz("FFFFF")])
 
 
 def test_the_summary_is_the_one_worked_by_hand():
-    lines = [f"Ana: {code('AAAA', 'HAWA')}", f" Bo - {code('CCCC', 'AWWA').lower()}. ", code("DDDD", "WAXX")]
-    assert hand_in(KEY, "\n\n".join(lines)) == (3, [])
+    ana = code("AAAA", (0, "0bR", "1nR"), (8, "0bB", "2bB", "3nW"))
+    dee = code("CCCC", (1, "0nW", "1mB", "2bB", "3nR")).lower()
+    assert take(f"Ana: {ana}", "", f" Dee (PGY2) - {dee}. ", code("DDDD", (0, "0mB"))) == (["0A1B2"] * 3, [])
     results = ClassResults(recorded_quizzes()[0])
-    assert [results.rates("before")[name].value for name in ("Right", "Sensitivity", "Specificity")] == [0.25, 0, 0.5]
-    gain = results.gain()
-    assert gain.value == 0.75 and gain.low < 0
-    assert results.missed().to_dict("index") == {
-        1: {"answered": 3, "wrong": 2, "certain": 1},
-        2: {"answered": 3, "wrong": 1, "certain": 1},
+    assert {name: rate.value for name, rate in results.rates("before").items()} == {
+        "Right": 0.25,
+        "Diagnosis named": 0.5,
+        "Cancers biopsied": 0,
+        "Others biopsied": 0.5,
     }
-    assert results.residents().loc["Resident DDDD"].tolist() == ["2 of 2", "–", "–"]
+    assert results.gain().value == 0.75 and results.gain().low < 0
+    assert results.confusion().to_numpy().tolist() == [[0, 0, 0], [1, 3, 1], [1, 0, 3]]
+    assert results.by_case(results.answers["unsafe"]).to_dict("index") == {1: {"answers": 4, "chosen": 2, "certain": 2}}
+    weeks = results.weeks().loc["Ana"]
+    assert (weeks.index.day.tolist(), weeks.to_numpy().tolist()) == ([4, 11], [[2, 1, 1], [3, 3, 0]])
+    assert results.residents().index.tolist() == ["Ana", "Dee (PGY2)", "Resident DDDD"]
 
 
 @pytest.mark.parametrize(
     ("line", "problem"),
     [
-        ("Cy: " + code("AAAA", "HAXX"), "given already, by Ana"),
-        ("Ana: " + code("AAAA", "WAWA"), "given already"),
-        ("ANA: " + code("CCCC", "WAWA"), "that name has handed in"),
-        (code("CCCC", "WAWA").replace("WAWA", "WAAW"), "mistyped"),
-        (code("CCCC", "WAWA", "FFFFF"), "another pack"),
-        (code("CCCC", "WAWA")[:-7], "no whole code"),
+        ("Cy: " + code("AAAA", (0, "0nR")), "given already, by Ana"),
+        ("Ana: " + code("AAAA", (0, "0bB")), "given already"),
+        ("ANA: " + code("CCCC", (0, "0bB")), "another browser"),
+        (code("CCCC", (0, "0bB")).replace("G2E", "G2F"), "mistyped"),
+        (code("CCCC", (0, "0bB"), key="12345"), "not made on this computer"),
+        (code("CCCC", (0, "7bB")), "not made on this computer"),
+        (code("CCCC", (0, "0bB"))[:-6], "no whole code"),
+        (f"{code('CCCC', (0, '0bB'))} {code('DDDD', (0, '0bB'))}", "a line of their own"),
     ],
 )
 def test_a_bad_code_is_caught(line, problem):
-    taken, (told,) = hand_in(KEY, f"Ana: {code('AAAA', 'HAXX')}\n{line}")
-    assert taken == 1 and problem in told
+    taken, (told,) = take(f"Ana: {code('AAAA', (0, '0nR'))}", line)
+    assert len(taken) == 1 and problem in told
 
 
-def test_a_resident_may_hand_in_again_with_more_and_results_can_be_erased():
-    assert hand_in(KEY, f"Ana: {code('AAAA', 'HAXX')}\nAna: {code('AAAA', 'HAWA')}") == (2, [])
-    assert [x.letters for x in recorded_quizzes()[0].hand_ins.values()] == ["HAWA"]
-    erase_results(recorded_quizzes()[0])
+def test_each_code_finds_its_pack_though_a_mail_program_has_broken_it():
+    line = code("AAAA", (0, "0bB"), (1, "1nR"))
+    for width in range(6, len(line)):
+        broken = "\r\n> ".join(line[start : start + width] for start in range(0, len(line), width))
+        assert lines_of(f"Ana:\n{broken}\nThanks") == [f"Ana:{line}", "Thanks"]
+    assert take(f"Ana: {broken}", f"Ana: {code('AAAA', (0, '0bB'), key='FFFFF')}") == (["0A1B2", "FFFFF"], [])
+
+
+def test_two_devices_add_up_and_one_hand_in_can_be_removed():
+    take(f"Ana: {code('AAAA', (0, '0nR'), (3, '1nR'))}", code("AAAA", (0, "0nR"), (1, "0bB")), code("CCCC", (0, "0bB")))
+    seen = recorded_quizzes()[0].hand_ins
+    assert (seen["AAAA"].name, [x.day - MONDAY for x in seen["AAAA"].answers]) == ("Ana", [0, 1, 3])
+    remove_hand_ins("0A1B2", {"CCCC": seen["CCCC"]})
+    take(code("AAAA", (9, "2bB")))
+    with pytest.raises(ma.MelanalysisError):
+        remove_hand_ins("0A1B2", seen)
     belongings.erase(lambda key: key == "0")
-    assert [quiz.hand_ins for quiz in recorded_quizzes()] == [{}]
+    assert [list(quiz.hand_ins) for quiz in recorded_quizzes()] == [["AAAA"]]
     belongings.erase(lambda key: True)
     assert recorded_quizzes() == []
+
+
+def test_a_carcinoma_that_a_pack_knew_only_as_no_melanoma_is_not_cleared():
+    old = Quiz(
+        "0A1B2", "", ["melanoma", "not-melanoma"], [Question("x", "practice", "not-melanoma", ("unmarked",) * 3)]
+    )
+    hand_in(f"MEL-0A1B2-AAAA-H-{check_of('0A1B2', 'AAAA', 'H')}", [old])
+    known = recorded_quizzes()[0].knowing({"x": SimpleNamespace(diagnosis="bcc")})
+    assert ClassResults(known).answers[["action", "named", "right"]].to_numpy().tolist() == [["reassure", True, False]]

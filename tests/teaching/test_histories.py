@@ -11,7 +11,8 @@ from tests.samples import cohort_with
     [
         ("dermatofibroma", "Dermatofibroma"),
         ("DF", "Dermatofibroma"),
-        ("Nevus, NOS, Compound", "Nevus, Compound"),
+        ("Nevus, NOS, Compound", "Nevus, compound"),
+        ("Nevus, Spitz", "Nevus, Spitz"),
         ("Melanoma Invasive", "Melanoma, invasive"),
         ("lentigo maligna", "Lentigo maligna, in situ"),
         ("melanoma (0.76 to 1.5 mm)", "Melanoma, invasive"),

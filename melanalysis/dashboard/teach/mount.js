@@ -2,8 +2,8 @@
 
 // Only here can a bar open its lesions: the pack holds just the pictures that it teaches from.
 function startBars(root) {
-  for (const rate of root.querySelectorAll(".rate[data-among]")) {
-    const sent = { ...rate.dataset };
+  for (const rate of root.querySelectorAll("[data-colour] .rate")) {
+    const sent = { colour: rate.parentElement.dataset.colour, melanoma: rate.classList.contains("cancer") };
     const bar = make("button", { class: rate.className, title: "Show these lesions", onclick: () => root.open(sent) }, ...rate.children);
     rate.replaceWith(bar);
   }

@@ -1,6 +1,7 @@
 """The class's codes, and how it did. Any pack of this computer's can be looked at, whichever data set is chosen."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -12,6 +13,8 @@ from melanalysis.dashboard.frame import answer, download
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, mount, photographs
 from melanalysis.dashboard.text import counted, plain
+from melanalysis.datasets import store
+from melanalysis.datasets.dataset import KINDS
 from melanalysis.datasets.reading.sheets import as_text
 from melanalysis.errors import MelanalysisError
 from melanalysis.reporting.figures.class_results import confusion_figure, weeks_figure
@@ -26,9 +29,7 @@ _ACROSS, _PAGE = 4, 8
 
 
 def class_results(study: Study) -> None:
-    course, own = None, []
-    with suppress(MelanalysisError):  # this data set may make no class, though another has
-        course, own = course_of(study), [quiz_of(course_of(study))]
+    own = [quiz_of(course)] if (course := _course_if_any(study)) else []
     quizzes = {quiz.key: quiz for quiz in recorded_quizzes() if quiz.hand_ins}
     if not quizzes:
         answer("Nobody has handed in yet. Each resident gets a code under **Hand in**, in the quiz.")
@@ -48,11 +49,31 @@ def class_results(study: Study) -> None:
         key = bar.selectbox(
             "Pack", titles, format_func=titles.__getitem__, width=380, label_visibility="collapsed", **shown
         )
-    results = ClassResults(quizzes[key].knowing(study.dataset.of_either_kind))
+    home = _home_of(quizzes[key], study)
+    results = ClassResults(quizzes[key].knowing(home.dataset.by_id if home else {}))
     with lead:
         answer(_headline(results))
     _outcome()
-    _VIEWS[view or "Mistakes"](course, results)
+    _VIEWS[view or "Mistakes"](_course_if_any(home) if home else None, results)
+
+
+def _course_if_any(study: Study) -> Course | None:
+    """One data set may make no class, though another has."""
+    with suppress(MelanalysisError):
+        return course_of(study)
+    return None
+
+
+def _home_of(quiz: Quiz, study: Study) -> Study | None:
+    """The data set and kind of photograph that hold the quiz's lesions. The chosen ones are tried first."""
+    ids = {case.id for case in quiz.cases}
+    for name in dict.fromkeys([study.name, *store.stored_names()]):
+        for kind in (study.kind, *KINDS):
+            other = Study(name, store.revision(name), replace(study.settings, where=(), against=""), kind).of_one_kind
+            with suppress(MelanalysisError):  # a damaged data set is reported when it is chosen
+                if not ids.isdisjoint(other.dataset.by_id):
+                    return other
+    return None
 
 
 def _headline(results: ClassResults) -> str:
@@ -175,7 +196,7 @@ def _cases(course: Course | None, results: ClassResults, chosen: pd.Series, what
                     ):
                         _projected(course, case)
                 else:
-                    st.markdown(f"Case {number} is vetoed, or not among the chosen photographs.")
+                    st.markdown(f"Case {number} has since been vetoed or removed.")
                 st.caption(f"{what}: {times} of {answers}." + f" Certain: {certain}." * bool(certain))
 
 

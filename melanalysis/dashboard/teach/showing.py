@@ -20,8 +20,6 @@ from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.lesson import pack
 from melanalysis.reporting.lesson.cards import image
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.differential import DIFFERENTIAL
-from melanalysis.teaching.evidence import MANY, holding
 from melanalysis.teaching.findings import Findings
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.lesson_text import text_for
@@ -112,7 +110,7 @@ def the_class(study: Study) -> None:
         meanwhile.empty()
     st.session_state.pop("class-awaited", None)
     if bar := mount(f"teach-{name}", html):
-        _behind_bar(course, bar["colour"], bar["among"])
+        _behind_bar(course, bar["colour"], bar["melanoma"])
 
 
 def _first_photographs(study: Study) -> dict[str, Image.Image]:
@@ -132,25 +130,19 @@ def _first_photographs(study: Study) -> dict[str, Image.Image]:
 
 
 @st.dialog("The lesions behind this bar", width="large")
-def _behind_bar(course: Course, colour: str, among: str) -> None:
+def _behind_bar(course: Course, colour: str, melanoma: bool) -> None:
     """The atlas may be on a projector, so this shows no file name, and nobody who is in the quiz or vetoed."""
-    findings, free = course.findings, set(course.pool)
-    if among in DIFFERENTIAL:
-        own, kind = [case for case in findings.cases if case.diagnosis.code == among], DIFFERENTIAL[among].many
-        counted = [case for case in own if colour in case.colours]
-    else:
-        own = [case for case in findings.compared if case.melanoma == (among == "melanomas")]
-        counted, kind = holding(own, colour), among.replace("others", f"{course.cohort.others} lesions")
+    (own, counted), free = course.findings.behind_bar(colour, melanoma), set(course.pool)
+    kind = "melanomas" if melanoma else f"{course.cohort.others} lesions"
     holders = [case for case in counted if case in free]
     words = f"**{colour.capitalize()}: {len(counted):,} of {len(own):,} {kind}.**"
     if hidden := len(counted) - len(holders):
         words += f" Kept back for the quiz, or vetoed: {hidden:,}."
     st.markdown(words)
     pages = math.ceil(len(holders) / _PAGE)
-    number = st.pagination(pages, key=f"bar-page-{colour}-{among}-{pages}") if pages > 1 else 1
+    number = st.pagination(pages, key=f"bar-page-{colour}-{melanoma}-{pages}") if pages > 1 else 1
     shown = holders[(number - 1) * _PAGE : number * _PAGE]
-    cases, labelled = [course.case(case.lesion) for case in shown], among in DIFFERENTIAL or colour == MANY
-    mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=cases, labelled=labelled))
+    mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=[course.case(x.lesion) for x in shown]))
 
 
 def mount(key: str, html: str) -> dict[str, Any] | None:

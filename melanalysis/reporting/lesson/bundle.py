@@ -10,6 +10,8 @@ from melanalysis.teaching.differential import ACTIONS, MARKS, SURENESS, marks_of
 from melanalysis.teaching.feedback import listed
 from melanalysis.teaching.places import PARTS, ROUND
 
+_MOST_ALIKE = 8
+
 
 def bundle_of(course: Course) -> dict[str, Any]:
     cases = [
@@ -33,30 +35,25 @@ def bundle_of(course: Course) -> dict[str, Any]:
             {"name": x.name, "key": x.key, "cancer": x.cancer, "typical": course.typical(x)} for x in course.choices
         ],
         "sureness": [words.capitalize() for words in SURENESS],
-        "actions": actions_of(course),
+        "actions": [action.capitalize() for action in ACTIONS],
         "marks": {name: mark._asdict() for name, mark in MARKS.items()},
         "cases": cases,
     }
 
 
-def actions_of(course: Course) -> list[str]:
-    """As their buttons read. A precancer is often treated without a biopsy."""
-    treats = any(diagnosis.needs_biopsy and not diagnosis.cancer for diagnosis in course.choices)
-    return [action.capitalize() + " or treat" * (treats and action == "biopsy") for action in ACTIONS]
-
-
-def right_actions(course: Course, case: Case) -> str:
+def right_actions(case: Case) -> str:
     """Such as "Reassure or monitor." Empty if none is known to be right."""
-    right = [words for words, mark in zip(actions_of(course), marks_of(case.lesion), strict=True) if mark == "right"]
+    right = [words for words, mark in zip(ACTIONS, marks_of(case.lesion), strict=True) if mark == "right"]
     return f"{listed(right, 'or').capitalize()}." if right else ""
 
 
-def _look_alikes(course: Course) -> list[list[int | None]]:
-    """For each case and each other diagnosis, the place of that diagnosis's practice case that is nearest in colour."""
-    distances, columns = colour_distances(course.cases, course.cases), []
+def _look_alikes(course: Course) -> list[list[list[int]]]:
+    """For each case and each other diagnosis, the places of its practice cases, the nearest in colour first."""
+    distances = colour_distances(course.cases, course.cases)
+    columns: list[list[list[int]]] = []
     for diagnosis in course.choices:
         own = np.array([case.diagnosis is diagnosis for case in course.cases])
         places = np.flatnonzero(own & [case.part == "practice" for case in course.cases])
-        nearest = places[distances[:, places].argmin(axis=1)].tolist() if len(places) else [None] * len(own)
-        columns.append([None if is_own else place for is_own, place in zip(own, nearest, strict=True)])
+        nearest = places[distances[:, places].argsort(axis=1)[:, :_MOST_ALIKE]].tolist()
+        columns.append([[] if is_own else some for is_own, some in zip(own, nearest, strict=True)])
     return list(map(list, zip(*columns, strict=True)))

@@ -24,14 +24,14 @@ function writeCode(quiz, { name, resident, log }) {
   return name.trim() ? `${name.trim()}: ${code}` : code;
 }
 
-// Throws an Error that says what is wrong.
+// Throws an Error that says what is wrong. A mail program may have broken the line anywhere, so the code ends at its check.
 function readCode(quiz, text) {
-  const line = text.replace(/[\u2010-\u2015]/g, "-").replace(/(\w-)[ \t]*[\r\n][>\s]*/g, "$1");
-  const found = /^(.*?)[\s:]*\bMEL2-(\w{5})-(\w{4})-([A-Z\d-]+)-([A-F\d]{5})(?![\w-])/im.exec(line);
-  if (!found) throw new Error("There is no whole code in it.");
-  const [key, resident, joined, check] = found.slice(2).map((part) => part.toUpperCase());
-  const runs = joined.split("-");
-  if (check !== checkOf(key, resident, runs)) throw new Error("The code is mistyped or cut short.");
+  const found = /^[> ]*(.*?)[\s:>]*\bMEL2-([^]*)/im.exec(text.replace(/[\u2010-\u2015]/g, "-"));
+  if (!found) throw new Error("There is no code in it.");
+  const [key, resident, ...parts] = found[2].replace(/[\s>]/g, "").toUpperCase().split("-");
+  const end = parts.findIndex((part, place) => part.startsWith(checkOf(key, resident, parts.slice(0, place))));
+  if (end < 1) throw new Error("The code is mistyped or cut short.");
+  const runs = parts.slice(0, end);
   if (key !== quiz.key) throw new Error(`The code is from quiz ${key}, and this file holds quiz ${quiz.key}.`);
   const log = runs.flatMap((run) => {
     const [day, ...numbers] = run.match(/.{3}/g).map((digits) => parseInt(digits, 36));

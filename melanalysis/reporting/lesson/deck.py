@@ -5,7 +5,7 @@ from dataclasses import replace
 from PIL import Image
 
 from melanalysis.colour.names import COLOURS
-from melanalysis.reporting.lesson.bundle import actions_of, right_actions
+from melanalysis.reporting.lesson.bundle import right_actions
 from melanalysis.reporting.lesson.cards import Cards
 from melanalysis.reporting.lesson.exercises import EXERCISES
 from melanalysis.reporting.lesson.pack import SYNTHETIC, credit_of, headline
@@ -36,8 +36,8 @@ def deck(course: Course) -> bytes:
 
 
 def _quiz(slides: Slides, course: Course, part: str) -> None:
-    choices, actions = listed([x.name for x in course.choices], "or").capitalize(), " · ".join(actions_of(course))
-    question = f"What is it? {choices}.\nWhat would you do? {actions}"
+    choices = listed([diagnosis.name for diagnosis in course.choices], "or").capitalize()
+    question = f"What is it? {choices}.\nWould you reassure, monitor or biopsy?"
     for number, case in enumerate(course.cases, start=1):
         if case.part != part:
             continue
@@ -76,6 +76,11 @@ def _atlas(slides: Slides, course: Course) -> None:
         slides.add(
             "Look-alikes", question, pictures, _lines(*(f"{side}: {_answer(course, x)}" for side, x in sides.items()))
         )
+        named = [
+            Picture(x.image, f"{name}, unmarked", name)
+            for x, name in zip(pictures, map(course.diagnosis, sides.values()), strict=True)
+        ]
+        slides.add("Look-alikes: what tells them apart", course.apart(pair), named)
 
 
 def _plate(course: Course, case: Case, colour: str) -> Picture:
@@ -146,7 +151,7 @@ def _picture(course: Course, case: Case, overlay: str = "") -> Image.Image:
 
 
 def _answer(course: Course, case: Case) -> str:
-    heading = f"{course.diagnosis(case)}. {right_actions(course, case)}".strip()
+    heading = f"{course.diagnosis(case)}. {right_actions(case)}".strip()
     return _lines(heading, *course.sentences(case), course.typical(case.diagnosis), _note(case))
 
 

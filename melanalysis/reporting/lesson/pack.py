@@ -19,9 +19,8 @@ from melanalysis.reporting.templating import render
 from melanalysis.storage.workspace import write_output
 from melanalysis.teaching import places
 from melanalysis.teaching.course import Course
-from melanalysis.teaching.differential import DIFFERENTIAL
 from melanalysis.teaching.evidence import MANY, VERDICTS
-from melanalysis.teaching.feedback import listed
+from melanalysis.teaching.feedback import listed, outline
 from melanalysis.teaching.findings import Findings
 from melanalysis.teaching.hand_ins import record_quiz
 from melanalysis.teaching.illustrations import CAPTIONS, OVERLAYS, PAINTS, RING
@@ -87,7 +86,7 @@ def build_pack(course: Course, progress: Progress = silent) -> Pack:
     return Pack(course, {name: parts[name] for name in PARTS})
 
 
-def source_of(findings: Findings) -> str:
+def _source_of(findings: Findings) -> str:
     """Where the rates of colours that the class teaches were measured."""
     if findings.rates.source:
         return f"the starter's public photographs ({findings.rates.source})"
@@ -95,7 +94,7 @@ def source_of(findings: Findings) -> str:
 
 
 def headline(findings: Findings) -> str:
-    claims, rates, where = [], findings.rates, f"In {source_of(findings)}"
+    claims, rates, where = [], findings.rates, f"In {_source_of(findings)}"
     for kind in ("commoner", "rarer"):
         if names := [colour for colour in COLOURS if rates.evidence[colour].verdict == kind]:
             claims.append(f"{listed(names)} {'is' if len(names) == 1 else 'are'} {kind}")
@@ -134,8 +133,8 @@ def teach_script() -> str:
 
 
 _SHARED: dict[str, Any] = {
-    **{helper.__name__: helper for helper in (headline, opening_colour, right_actions, source_of)},
-    **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "DIFFERENTIAL": DIFFERENTIAL, "EXERCISES": EXERCISES, "RING": RING},
+    **{helper.__name__: helper for helper in (headline, opening_colour, outline, right_actions)},
+    **{"CAPTIONS": CAPTIONS, "COLOURS": COLOURS, "EXERCISES": EXERCISES, "RING": RING},
     **{"MANY": MANY, "OVERLAYS": OVERLAYS, "PAINTS": PAINTS, "PRESENT": PRESENT, "VERDICTS": VERDICTS},
     **{"PARTS": places.PARTS, "SIDE_BY_SIDE": places.SIDE_BY_SIDE},
     **{"STARTER_CREDIT": STARTER_CREDIT, "SYNTHETIC": SYNTHETIC},

@@ -237,9 +237,8 @@ class Quiz {
     for (const overlay of overlays.filter((one) => "over" in one.dataset)) {
       overlay.firstElementChild.prepend(photographs[overlay.dataset.over].querySelector("img").cloneNode());
     }
-    const alike = this.quiz.cases[id].alike[said];
-    const isSeen = this.state.log.some((answer) => answer.id === alike);
-    const compared = isSeen ? this.photographs(alike).slice(-1) : [];
+    const alike = this.quiz.cases[id].alike[said].find((other) => isSeen(this.state.log, other));
+    const compared = alike === undefined ? [] : this.photographs(alike).slice(-1);
     for (const frame of compared) frame.dataset.label = `Compare: ${this.quiz.choices[said].name.toLowerCase()}`;
     const frames = [...photographs, ...overlays, ...compared];
     return frames.length > 1 ? this.switched(id, frames, photographs.length - !overlays.length) : frames[0];

@@ -7,15 +7,13 @@ function verdictOf(quiz, answer) {
   if (mark === "unsafe") return `✗ A cancer was ${answer.action ? "only monitored" : "reassured"}.`;
   if (!isNamed(quiz, answer)) return "✗ Not that diagnosis.";
   if (!isRight(quiz, answer)) return "✗ The right diagnosis, but not the right action.";
-  return mark === "unmarked" ? "✓ The right diagnosis." : "✓ You were right.";
+  return mark === "right" ? "✓ You were right." : "✓ The right diagnosis.";
 }
 
 function explanation(quiz, answer) {
   const { truth, diagnosis, sentences, note } = quiz.cases[answer.id];
   const [right, said] = [quiz.choices[truth], quiz.choices[answer.said]];
-  const mark = markOf(quiz, answer);
-  const { passes, reason } = quiz.marks[mark];
-  const sign = mark === "unmarked" ? "–" : passes ? "✓" : "✗";
+  const { sign, reason } = quiz.marks[markOf(quiz, answer)];
   return [
     make("p", {}, make(right.cancer ? "b.cancer" : "b.other", {}, `${diagnosis}.`)),
     make(
@@ -30,9 +28,13 @@ function explanation(quiz, answer) {
 }
 
 function scoreOf(quiz, answers) {
-  const unsafe = answers.filter((answer) => markOf(quiz, answer) === "unsafe").length;
-  const right = answers.filter((answer) => isRight(quiz, answer)).length;
-  return `${right} of ${answers.length} right.${unsafe ? ` ${plural(unsafe, "cancer")} reassured or only monitored.` : ""}`;
+  const marked = (mark) => answers.filter((answer) => markOf(quiz, answer) === mark);
+  const [unsafe, cut] = [marked("unsafe").length, marked("needless").filter(({ action }) => action === 2).length];
+  return [
+    `${answers.filter((answer) => isRight(quiz, answer)).length} of ${answers.length} right.`,
+    ...(unsafe ? [`${plural(unsafe, "cancer")} reassured or only monitored.`] : []),
+    ...(cut ? [`${plural(cut, "benign lesion")} biopsied.`] : []),
+  ].join(" ");
 }
 
 function nextReturn(quiz, log) {

@@ -16,7 +16,8 @@ const isNamed = (quiz, { id, said }) => said === quiz.cases[id].truth;
 const isRight = (quiz, answer) => isNamed(quiz, answer) && quiz.marks[markOf(quiz, answer)].passes;
 
 const idsOf = (quiz, part) => [...quiz.cases.keys()].filter((id) => quiz.cases[id].part === part);
-const unseen = (quiz, log, part) => idsOf(quiz, part).filter((id) => !log.some((answer) => answer.id === id));
+const isSeen = (log, id) => log.some((answer) => answer.id === id);
+const unseen = (quiz, log, part) => idsOf(quiz, part).filter((id) => !isSeen(log, id));
 const firstAnswers = (log) => log.filter((answer) => answer === log.find(({ id }) => id === answer.id));
 
 // A test's answers count for nothing until it is finished, or they would be given away.
@@ -39,10 +40,16 @@ function returns(quiz, log) {
   return [...waiting.values()].sort((first, second) => first.due - second.due);
 }
 
-// What is due; then for each, the case most like it of the diagnosis that it was mistaken for; then new cases.
+// A case of the diagnosis that it was taken for: the most like it that is new or, just after the miss, an old one.
+function lookAlike(quiz, log, { id, said, step }) {
+  const alike = quiz.cases[id].alike[said];
+  return alike.find((other) => !isSeen(log, other)) ?? (step ? [] : alike.slice(0, 1));
+}
+
+// What is due; then a look-alike for each; then new cases.
 function nextRound(quiz, log, day) {
   const due = returns(quiz, log).filter((one) => one.due <= day);
-  const lookAlikes = due.map(({ id, said }) => quiz.cases[id].alike[said]).filter((id) => id !== null);
+  const lookAlikes = due.flatMap((one) => lookAlike(quiz, log, one));
   const wanted = new Set([...due.map(({ id }) => id), ...lookAlikes, ...unseen(quiz, log, "practice")]);
   const round = [...wanted].filter((id) => !log.some((answer) => answer.id === id && answer.day === day)).slice(0, quiz.round);
   if (!due.length) return round;

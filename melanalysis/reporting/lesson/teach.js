@@ -46,7 +46,6 @@ function startAtlas(atlas) {
     verdict.replaceWith(make("button", { type: "button", class: verdict.className, title: "See the evidence", onclick: showEvidence }, verdict.textContent));
   }
   for (const heading of atlas.querySelectorAll(".heading")) heading.append(marksSwitch(atlas));
-  atlas.querySelector(".alike h4")?.before(marksSwitch(atlas));
   startComparing(atlas);
   atlas.prepend(strip);
   show(saved.read() ?? Number(atlas.dataset.opening));
@@ -75,7 +74,7 @@ function startComparing(atlas) {
     return make("div", {}, select, place);
   });
   const both = make("div.two.pair", {}, ...sides);
-  atlas.querySelector(".alike").append(make("details.comparing", {}, make("summary", {}, "Any two, side by side"), both));
+  atlas.querySelector(".alike").append(make("details.comparing", {}, make("summary", {}, "Any two, side by side"), marksSwitch(atlas), both));
 }
 
 // Returns the quiz, if there is one.
