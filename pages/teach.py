@@ -1,4 +1,4 @@
-"""Teach: a class on the colours of melanoma from the chosen data set, in the order that a teacher works."""
+"""Teach: a class on melanoma and its mimics from the chosen data set, in the order that a teacher works."""
 
 import streamlit as st
 
@@ -11,7 +11,7 @@ from melanalysis.dashboard.teach.showing import install, the_class
 
 VIEWS = {"The class": the_class, "Choose cases": cases, "Hand out": hand_out, "Class results": class_results}
 
-with page("Teach", needs="melanomas") as study:
+with page("Teach", needs="melanomas", others="Every diagnosis") as study:
     install()
     tabs = st.tabs(list(VIEWS), **kept("view-of-teaching", "The class", VIEWS))
     for tab, view in zip(tabs, VIEWS.values(), strict=True):

@@ -1,6 +1,7 @@
 """A class, and its hand-out."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from melanalysis.api.arguments import Data, dataset_of
@@ -13,7 +14,7 @@ from melanalysis.settings import Settings
 from melanalysis.teaching.course import Course
 from melanalysis.teaching.findings import find
 from melanalysis.teaching.histories import DETAILS
-from melanalysis.teaching.lesson_text import LessonText, text_for
+from melanalysis.teaching.lesson_text import LessonText, read_text, text_for
 from melanalysis.teaching.picks import saved_picks
 
 
@@ -24,7 +25,7 @@ def teach(
     cases: int = Course.count,
     difficulty: str = Course.difficulty,
     credit: str = "",
-    text: LessonText | None = None,
+    text: LessonText | str | Path | None = None,
     show: Sequence[str] | str = (),
     progress: Progress = silent,
     **changes: Any,
@@ -40,7 +41,7 @@ def teach(
     credit
         Whose photographs they are. By default, the data set's own credit.
     text
-        The lesson's words, in place of the saved ones.
+        A TOML file of the lesson's words, in place of the saved ones.
     show
         What each case also shows: any of "age", "sex", "site", "thickness" and "both-kinds"; and
         columns of findings, such as "veil", which are told with the answer.
@@ -57,6 +58,7 @@ def teach(
     """
     data = data if isinstance(data, Cohort) else dataset_of(data, progress)
     cohort = measure(data, settings, progress=progress, **changes)
+    text = read_text(text) if isinstance(text, str | Path) else text
     findings = find(cohort, progress)
     credit = credit or (data.stated_credit if isinstance(data, Dataset) else "")
     names = [word for name in cohort.all_variables.listed(show) for word in _details_in(name)]

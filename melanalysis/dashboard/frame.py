@@ -55,13 +55,19 @@ _LOOKED_FOR = {"melanoma": "Melanoma", "cancer": "Any skin cancer"}
 
 @contextmanager
 def page(
-    title: str, heading: str | None = None, marked: bool = True, needs: str = "", both_kinds: bool = False
+    title: str,
+    heading: str | None = None,
+    marked: bool = True,
+    needs: str = "",
+    both_kinds: bool = False,
+    others: str = "Benign lesions",
 ) -> Iterator[Study]:
     """Draw the sidebar and the heading, and give the page its study.
 
     A page that may show something other than the chosen data set is not ``marked``, and calls ``marks`` where it does.
     It ``needs`` "photographs"; or "melanomas", if it is about their photographs whatever the target.
     Unless it can take ``both_kinds`` of photograph together, it gets the clinical ones where both are chosen.
+    ``others`` is what it compares with, if nothing is chosen.
     """
     if st.session_state.get("page") != title:
         st.session_state.update({"page": title, "opened": None})
@@ -81,7 +87,7 @@ def page(
         st.title(heading or title, anchor=False, width="content")
         st.session_state["beside-title"] = st.container(horizontal=True, vertical_alignment="center", key="marks")
     with explained():
-        study = _study()
+        study = _study(others)
     with explained():
         if needs and not study.dataset.has_photographs:
             raise NoPhotographsError
@@ -161,7 +167,7 @@ def download(label: str, table: Callable[[], pd.DataFrame], name: str, synthetic
     )
 
 
-def _study() -> Study:
+def _study(others: str) -> Study:
     with st.container():
         if not store.stored_name(PRACTICE):
             result_of(PRACTICE, practice_set)
@@ -179,11 +185,11 @@ def _study() -> Study:
     if any(st.query_params.get(part) != value for part, value in address().items()):
         st.query_params.update(address())
     with st.sidebar:
-        _sidebar(Study(name, store.revision(name), chosen().plan.settings, chosen().plan.kind))
+        _sidebar(Study(name, store.revision(name), chosen().plan.settings, chosen().plan.kind), others)
     return Study(name, store.revision(name), chosen().plan.settings, chosen().plan.kind)
 
 
-def _sidebar(study: Study) -> None:
+def _sidebar(study: Study, others: str) -> None:
     settings = study.settings
     st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, choose_data))
     if study.dataset.has_both_kinds:
@@ -198,7 +204,7 @@ def _sidebar(study: Study) -> None:
         "Compared with",
         present,
         format_func=NAMES.__getitem__,
-        placeholder="Benign lesions",
+        placeholder=others,
         help="What is neither looked for nor compared with is still scored, and is reported apart.",
         **bound("compared", picked, lambda new: change_settings(against=",".join(new))),
     )

@@ -29,6 +29,7 @@ from melanalysis.models.thresholds import Rule
 from melanalysis.progress import Progress
 from melanalysis.resources import resource
 from melanalysis.settings import Settings
+from melanalysis.teaching.picks import Pick, saved_picks
 
 T = TypeVar("T")
 
@@ -137,6 +138,10 @@ class Study:
     def evaluation_of(self, model: str, features: tuple[str, ...] | None = None, rule: Rule = Rule()) -> Evaluation:
         """Cross-validated. Most other rules can be applied to it afterwards."""
         return result_of(*self._evaluating(model, features, rule))
+
+    def picks(self) -> dict[str, Pick]:
+        """What the teacher has said of its lesions, as it is stored now."""
+        return {key: pick for key, pick in saved_picks().items() if key in self.dataset.of_either_kind}
 
     def tree_errors(self, features: tuple[str, ...]) -> TreeErrors:
         cohort = self.cohort

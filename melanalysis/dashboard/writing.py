@@ -5,6 +5,7 @@ writes is keyed by what it changes and the value that it shows, and a message ab
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ import streamlit as st
 from melanalysis import api
 from melanalysis.dashboard import components
 from melanalysis.dashboard.choices import change_settings, choose_data, choose_model, remember
+from melanalysis.dashboard.study import Study
 from melanalysis.datasets import history, store, stored_files
 from melanalysis.datasets.commands import Command, require_same
 from melanalysis.datasets.dataset import Dataset
@@ -189,12 +191,20 @@ def rewording(kind: str, seen: bytes, text: lesson_text.LessonText | None) -> Wr
     return Write((kind, digest(seen), text), partial(lesson_text.change_text, text, kind, seen))
 
 
-def handed_out(course: Course, content: Callable[[], bytes]) -> Callable[[], bytes]:
-    """For a download: the quiz is recorded when it is taken, and not when it is looked at."""
+def handed_out(study: Study, course: Course, content: Callable[[Course], bytes]) -> Callable[[], bytes]:
+    """For a download. It heeds what is stored when it is taken, since another tab may have vetoed or removed a patient.
+
+    The quiz is recorded then, and not when it is looked at.
+    """
 
     def taken() -> bytes:
-        hand_ins.record_quiz(course)
-        return content()
+        require_same(True, study.is_current)
+        now, text = study.picks(), lesson_text.text_for(course.cohort.kind)
+        is_same = (list(now.items()), text) == (list(course.picks.items()), course.text)
+        own = course if is_same else replace(course, picks=now, text=text)
+        file = content(own)
+        hand_ins.record_quiz(own)
+        return file
 
     return taken
 

@@ -13,6 +13,8 @@ from scipy.spatial.distance import cdist
 from melanalysis.colour.names import COLOURS, PRESENT, UNNAMED
 from melanalysis.features.catalogue import MEASURED
 from melanalysis.features.measuring import MeasuredLesion, with_uncertain_border
+from melanalysis.imaging import outlines
+from melanalysis.imaging.borders import automatic_borders
 from melanalysis.progress import Progress, silent
 from melanalysis.teaching.differential import Diagnosis, diagnosis_of
 from melanalysis.teaching.named_colours import Colouring, colourings
@@ -21,6 +23,7 @@ from melanalysis.teaching.picks import Pick
 LEVELS = ("easy", "medium", "hard")
 
 _NEIGHBOURS = 3
+_COUNTED = 0.08
 _LEAST_SHARPNESS = 0.27
 _LEAST_WIDTH = 100
 """Of the lesion, in the photograph's own pixels."""
@@ -30,7 +33,7 @@ _LEAST_WIDTH = 100
 class Case:
     lesion: MeasuredLesion
     colouring: Colouring
-    has_uncertain_border: bool
+    has_doubtful_border: bool
     lot: float
     """From 0 to 1, by the seed. It decides between cases that are equally good."""
     margin: float = 0
@@ -81,7 +84,7 @@ class Case:
     @property
     def colour_count(self) -> int:
         """Its ``colours``, and any that every naming finds. To count them is safer than to name them."""
-        agreed = (x for x, share in zip(COLOURS, self.colouring.shares.min(axis=0), strict=False) if share >= PRESENT)
+        agreed = (x for x, share in zip(COLOURS, self.colouring.shares.min(axis=0), strict=False) if share >= _COUNTED)
         return len({*self.colours, *(agreed if self.pick.colours is None else ())})
 
     @property
@@ -92,17 +95,21 @@ class Case:
     @cached_property
     def fit(self) -> bool:
         """Whether it can be asked about: it is not mostly hidden, and the crop surely holds it."""
-        return self.hidden < 0.5 and not self.has_uncertain_border
+        return self.hidden < 0.5 and not self.has_doubtful_border
+
+    @cached_property
+    def whole(self) -> bool:
+        """Whether it can also be taught from: it is in one piece, with skin around it and little on it."""
+        measured = self.lesion.measurement
+        astray = self.lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
+        return self.fit and measured.parts == 1 and measured.cover < 0.75 and self.hidden < 0.35 and not astray
 
     @cached_property
     def clear(self) -> bool:
-        """Whether it is also good to teach from: large, sharp, in one piece and with skin around it."""
-        lesion, measured = self.lesion, self.lesion.measurement
-        width = math.sqrt(4 / math.pi * measured.cover * math.prod(lesion.size))
-        crisp = lesion.synthetic or (width >= _LEAST_WIDTH and self.colouring.sharpness >= _LEAST_SHARPNESS)
-        astray = lesion.border_kind == "automatic" and self.share("white") > 0.5  # as round an ear or a fingertip
-        whole = measured.parts == 1 and measured.cover < 0.75
-        return self.fit and crisp and whole and self.hidden < 0.35 and not astray
+        """Whether it is large and sharp as well. Such a one is always preferred."""
+        width = math.sqrt(4 / math.pi * self.lesion.measurement.cover * math.prod(self.lesion.size))
+        crisp = self.lesion.synthetic or (width >= _LEAST_WIDTH and self.colouring.sharpness >= _LEAST_SHARPNESS)
+        return self.whole and crisp
 
     def feature(self, code: str) -> float:
         return float(self.lesion.measurement.features[MEASURED.index(code)])
@@ -120,9 +127,24 @@ def seeded_draw(seed: int, *words: str) -> float:
     return int.from_bytes(hashlib.sha256(repr((seed, words)).encode()).digest()[:6]) / 256**6
 
 
+def with_doubtful_border(lesions: Sequence[MeasuredLesion]) -> set[MeasuredLesion]:
+    """Those whose unreviewed border is uncertain, or may be round a neighbour: it misses the middle of the photograph.
+
+    That counts only where most photographs are centred on their lesion.
+    """
+    waiting = [lesion for lesion in lesions if lesion.needs_border]
+    found = (outlines.unpacked(x.outline) for x in automatic_borders([lesion.border_request for lesion in waiting]))
+    aside = {
+        x
+        for x, own in zip(waiting, found, strict=True)
+        if (own.min(axis=0) > 0.5).any() or (own.max(axis=0) < 0.5).any()
+    }
+    return with_uncertain_border(lesions) | (aside if len(aside) < 0.3 * len(waiting) else set())
+
+
 def cases_of(lesions: Sequence[MeasuredLesion], kind: str, seed: int, progress: Progress = silent) -> list[Case]:
     """Not yet ``graded``."""
-    uncertain, found = with_uncertain_border(lesions), zip(lesions, colourings(lesions, kind, progress), strict=True)
+    uncertain, found = with_doubtful_border(lesions), zip(lesions, colourings(lesions, kind, progress), strict=True)
     return [Case(x, colouring, x in uncertain, seeded_draw(seed, "lot", x.id)) for x, colouring in found]
 
 

@@ -18,9 +18,8 @@ from melanalysis.teaching.differential import ACTIONS, SURENESS
 CHOICES_OF_0_2 = ("not-melanoma", "melanoma")
 _LETTERS_OF_0_2 = "ACDEFGHJKMNPQRTUVW"
 """By 9 x melanoma + 3 x sureness + action. X is no answer."""
-_START = re.compile(r"\bMEL2?-", re.IGNORECASE)
-_CODE = re.compile(r"\b(MEL2?)-(\w{5})-(\w{4})-([A-Z\d-]+)-([A-F\d]{5})(?![\w-])", re.IGNORECASE | re.ASCII)
-_LONGEST_LINE = 40_000
+_START = re.compile(r"\bMEL2?-(?=[A-F\d]{5}-|[A-F\d]{0,5}$|\s)", re.IGNORECASE)
+_LONGEST_LINE = 20_000
 _LONGEST_NAME = 60
 
 
@@ -91,14 +90,17 @@ def _goes_on(earlier: str, line: str) -> bool:
 
 
 def read_code(line: str) -> Code:
-    if len(line) > _LONGEST_LINE or len(codes := list(_CODE.finditer(line))) != 1:
+    """The code ends at its check. Spaces within it, and whatever follows it, are ignored."""
+    starts = list(_START.finditer(line))
+    if len(line) > _LONGEST_LINE or len(starts) != 1:
         raise MelanalysisError("it holds no whole code. Give each resident's name and code a line of their own.")
-    (found,) = codes
-    kind, quiz, resident, runs, check = map(str.upper, found.groups())
-    if check != check_of(quiz, resident, runs.replace("-", "")):
-        raise MelanalysisError("its code is mistyped or cut short. Ask for it again.")
-    name = " ".join(line[: found.start()].strip('\t :;,->"').split())[:_LONGEST_NAME]
-    return Code(name, quiz, resident, list(filter(None, runs.split("-"))), kind == "MEL")
+    name = " ".join(line[: starts[0].start()].strip("\t :;,->").split())[:_LONGEST_NAME]
+    kind, *parts = re.sub(r"[\s>]", "", line[starts[0].start() :]).upper().split("-")
+    for end in range(3, len(parts)):
+        (quiz, resident, *runs), check = parts[:end], parts[end]
+        if check.startswith(check_of(quiz, resident, "".join(runs))) and all(x.isalnum() and x.isascii() for x in runs):
+            return Code(name, quiz, resident, runs, kind == "MEL")
+    raise MelanalysisError("its code is mistyped or cut short. Ask for it again.")
 
 
 def check_of(quiz: str, resident: str, answers: str) -> str:

@@ -12,10 +12,10 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.measuring import MeasuredLesion, measure, with_uncertain_border
+from melanalysis.features.measuring import MeasuredLesion, measure
 from melanalysis.models.percent_colour import train_map
 from melanalysis.storage.files import digest
-from melanalysis.teaching.cases import Case, cases_of
+from melanalysis.teaching.cases import Case, cases_of, with_doubtful_border
 from melanalysis.teaching.differential import DIFFERENTIAL, Diagnosis, marks_of
 from melanalysis.teaching.feedback import colour_reason, description, listed
 from melanalysis.teaching.findings import Findings
@@ -99,7 +99,7 @@ class Course(Displayed):
         }
 
     def _carry_out(self, selection: Selection, key: str, pick: Pick) -> None:
-        if pick.use in ("never", "swapped"):
+        if pick.is_out:
             return selection.withdraw(self._group_of.get(key, ""))
         if not ((lesion := self.cohort.by_id.get(key)) and lesion.diagnosis and self.allows(lesion)):
             return None
@@ -158,11 +158,13 @@ class Course(Displayed):
         cases = {lesion.other_kind[0].id: lesion.id for lesion in paired}
         others = [other for lesion in paired if not (other := lesion.other_kind[0]).excluded]
         measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
-        uncertain = with_uncertain_border(measured)
+        uncertain = with_doubtful_border(measured)
         return {cases[other.id]: other for other in measured if other not in uncertain}
 
     def history(self, case: Case) -> str:
-        return self.findings.histories.history(case.lesion, self.details)
+        is_alone = case.part and self.other_photographs and case.id not in self.other_photographs
+        told = self.findings.histories.history(case.lesion, self.details)
+        return f"{told} There is no usable second photograph.".strip() if is_alone else told
 
     def diagnosis(self, case: Case) -> str:
         return self.findings.histories.diagnosis(case.lesion, self.details)
@@ -172,19 +174,20 @@ class Course(Displayed):
         return self.findings.signs.sentences(case.lesion, [name for name in self.details if name not in DETAILS])
 
     def description(self, case: Case) -> str:
-        seen = description(case, labels_of(case, case.lesion.view()))
-        if seen and case.id in self.other_photographs:
-            where = "in the clinical photograph" if self.cohort.kind == "clinical" else "on dermoscopy"
-            return f"{seen[:-1]} ({where})."
-        return seen
+        return description(case, labels_of(case, case.lesion.view()))
 
     def sentences(self, case: Case) -> list[str]:
         """Why it has its diagnosis, as far as the table and its colours say."""
-        return [*self.signs(case), f"{self.description(case)} {colour_reason(case)}".strip()]
+        colours = f"{self.description(case)} {colour_reason(case)}".strip()
+        if case.id in self.other_photographs:
+            colours = f"{'Clinical photograph' if self.cohort.kind == 'clinical' else 'Dermoscopy'} – {colours}"
+        return [*self.signs(case), colours]
 
     def typical(self, diagnosis: Diagnosis) -> str:
-        """What to look for in that diagnosis: the teacher's words, or ours."""
+        """What to look for in that diagnosis, in the kinds of photograph on show: the teacher's words, or ours."""
         words = dict(self.text.typical).get(diagnosis.code) or diagnosis.typical(self.cohort.kind)
+        if self.other_photographs and diagnosis.code not in dict(self.text.typical):
+            words = f"{diagnosis.clinical}. On dermoscopy: {diagnosis.dermoscopic}"
         return f"Typical of {diagnosis.many}: {words.rstrip('. ')}."
 
     def apart(self, pair: Sequence[Case]) -> str:

@@ -10,11 +10,6 @@ from melanalysis.imaging.morphology import bounds
 from melanalysis.teaching.cases import Case
 from melanalysis.teaching.patches import Patch
 
-_SIDES = (
-    *("on the right", "at the lower right", "at the bottom", "at the lower left"),
-    *("on the left", "at the upper left", "at the top", "at the upper right"),
-)
-
 
 class Label(NamedTuple):
     colour: str
@@ -62,7 +57,6 @@ def _shade(colour: str, patch: Patch) -> str:
 def _side(point: Sequence[float], view: View) -> str:
     """Nothing where it is neither near the centre nor clearly away from it."""
     spans = np.array([(span.start, span.stop) for span in bounds(view.inside)[::-1]])
-    across, down = (np.multiply(point, view.inside.shape[::-1]) - spans.mean(axis=1)) / (np.ptp(spans, axis=1) / 2)
-    if (distance := np.hypot(across, down)) < 0.45:
-        return "centrally" if distance < 0.25 else ""
-    return _SIDES[round(4 * np.arctan2(down, across) / np.pi) % 8]
+    offset = (np.multiply(point, view.inside.shape[::-1]) - spans.mean(axis=1)) / (np.ptp(spans, axis=1) / 2)
+    distance = np.hypot(*offset)
+    return "centrally" if distance < 0.2 else "off centre" if distance > 0.45 else ""

@@ -28,7 +28,7 @@ _PLAIN: dict[str, Ranges] = {
         "relative": (0, 0.84),
         "from skin": (14, 200),
     },
-    "dark brown": {"light": (12, 32), "chroma": (11, 36), "hue": (37, 75), "relative": (0, 0.52)},
+    "dark brown": {"light": (12, 32), "chroma": (11, 36), "hue": (39, 75), "relative": (0, 0.52)},
     "blue-grey": {"light": (22, 58), "relative": (0, 0.8)},
     "black": {"light": (0, 16), "chroma": (0, 7), "relative": (0, 0.3)},
 }
@@ -36,7 +36,7 @@ _PLAIN: dict[str, Ranges] = {
 _WIDER: dict[str, Ranges] = {
     "red": {"hue": (-5, 33), "redness": (-3, 99), "redder than skin": (8, 99)},
     "light brown": {"light": (40, 72), "chroma": (15, 99), "hue": (43, 88), "a": (0, 27), "relative": (0, 0.86)},
-    "dark brown": {"light": (10, 38), "chroma": (9, 40), "hue": (28, 80), "relative": (0, 0.58)},
+    "dark brown": {"light": (10, 38), "chroma": (9, 40), "hue": (35, 80), "relative": (0, 0.58)},
     "black": {"light": (0, 21), "chroma": (0, 10), "relative": (0, 0.35)},
 }
 """What is relaxed for a colour to be named in a caption, without a place."""
@@ -53,6 +53,7 @@ and the share from which the colour is named without a place."""
 _BROWNS, _STEEPEST = ("light brown", "dark brown"), 1.6
 """The edge of any dark lesion passes through both browns. A patch of either changes by less L* than this a pixel."""
 _AMPLE_RADIUS = 8
+_MOST_GRAIN = 5.5
 _MARGIN = 3
 """So near to the border, a pixel may be skin; and twice as near, a brown may be the shadow of a raised lesion."""
 
@@ -91,7 +92,7 @@ def plain_patches(
     smooth = cv2.GaussianBlur(rgb, (0, 0), 1)
     lab, depth, patches = lab_of(smooth / 255), _room(inside), {}
     look = Appearance.of(smooth, skin)
-    measures, possible = _measures(lab, look, inside), _possible(lab, look, ~dilated(highlights, 2))
+    measures, possible = _measures(lab, look, inside), _possible(lab, look, ~dilated(highlights, 2), _grain(rgb))
     is_level = np.hypot(*np.gradient(cv2.GaussianBlur(lab[..., 0], (0, 0), 2.5))) < _STEEPEST
     for colour, named_so in zip(COLOURS, named, strict=True):
         allowed = inside & possible.get(colour, True) & (cv2.blur(named_so.astype(np.float32), (5, 5)) > 0.45)
@@ -133,12 +134,19 @@ def _within(measures: dict[str, np.ndarray], ranges: Ranges) -> np.ndarray:
     return np.logical_and.reduce([(low <= measures[x]) & (measures[x] <= high) for x, (low, high) in ranges.items()])
 
 
-def _possible(lab: np.ndarray, look: Appearance, matt: np.ndarray) -> dict[str, np.ndarray]:
+def _possible(lab: np.ndarray, look: Appearance, matt: np.ndarray, grain: np.ndarray) -> dict[str, np.ndarray]:
     """(h, w) bool, for the colours that ask for more than ranges."""
     a, b = lab[..., 1], lab[..., 2]
     bluish = (b < -1) & (a < 4 - 0.7 * b) & (look.b < look.skin_b - 5)
     slate = (np.hypot(a, b) < 5.5) & (look.b < look.skin_b - 9)
-    return {"white": matt, "blue-grey": matt & (bluish | slate)}
+    is_mixed = (b > -5) & (grain > _MOST_GRAIN)  # black and glints, which blur to grey
+    return {"white": matt, "blue-grey": matt & (bluish | slate) & ~is_mixed}
+
+
+def _grain(rgb: np.ndarray) -> np.ndarray:
+    """(h, w): how far the grey levels about each pixel lie from their local mean."""
+    grey = rgb.mean(axis=-1)
+    return cv2.blur(np.abs(grey - cv2.GaussianBlur(grey, (0, 0), 2)), (9, 9))
 
 
 def _may_be_sheen(share: float, lightness: np.ndarray, highlights: np.ndarray) -> bool:

@@ -25,6 +25,10 @@ class Pick:
     labels: tuple[tuple[str, float, float], ...] = ()
     """Where the teacher has pointed at a colour: across and down, as fractions of the photograph."""
 
+    @property
+    def is_out(self) -> bool:
+        return self.use in ("swapped", "never")
+
     @classmethod
     def from_saved(cls, saved: dict[str, Any]) -> "Pick":
         lists: dict[str, Any] = {name: tuple(value) for name, value in saved.items() if isinstance(value, list)}
@@ -62,10 +66,14 @@ def _locked() -> BaseFileLock:
     return FileLock(workspace("teaching") / "picks.lock")
 
 
+def _effect(pick: Pick) -> object:
+    return pick.is_out or (pick.use, pick.colours)
+
+
 def _write(lesion_id: str, pick: Pick) -> None:
     """A change that moves lesions about goes last, so that it is carried out after those that came before it."""
     saved = saved_picks()
-    if lesion_id in saved and (saved[lesion_id].use, saved[lesion_id].colours) != (pick.use, pick.colours):
+    if lesion_id in saved and _effect(saved[lesion_id]) != _effect(pick):
         del saved[lesion_id]
     picks = {key: asdict(own) for key, own in (saved | {lesion_id: pick}).items() if own != Pick()}
     write_atomically(workspace("teaching") / "picks.json", json.dumps(picks).encode())

@@ -20,6 +20,7 @@ SIDE_BY_SIDE = 3
 """So many of a colour's photographs are seen at once. Any more are each of another diagnosis."""
 
 _MOST_OF_A_COLOUR = 6
+_USUAL = 0.05
 _FEWEST_PAIRS, _MOST_PAIRS = 3, 6
 
 Merit = Callable[[Case, Sequence[Case]], tuple[float, ...] | None]
@@ -96,17 +97,16 @@ def atlas_places(cases: Sequence[Case], choices: Sequence[Diagnosis], steps: Seq
         return [Place(x, partial(_as_plate, x, ranks[x], n < SIDE_BY_SIDE)) for n in numbers for x in rarest_first]
 
     lesson = [
-        Place(f"step {number}", partial(_in_step, choices[0], leads, merit))
+        (step.exercise, Place(f"step {number}", partial(_in_step, choices[0], leads, merit)))
         for number, step in enumerate(steps)
         for leads, merit in WANTED[step.exercise]
     ]
-    pairs = _pair_places([case for case in cases if case.clear], choices)
-    varied = [x for x in lesson if steps[int(x.section.split()[1])].exercise == "variegation"][:1]
+    pairs = _pair_places([case for case in cases if case.whole], choices)
     return [
-        *varied,
+        *(place for exercise, place in lesson if exercise == "variegation"),  # few lesions show many colours plainly
         *plates(range(2)),
         *pairs[:2],
-        *(place for place in lesson if place not in varied),
+        *(place for exercise, place in lesson if exercise != "variegation"),
         *plates(range(2, 3)),
         *pairs[2:],
         *plates(range(3, _MOST_OF_A_COLOUR)),
@@ -114,33 +114,36 @@ def atlas_places(cases: Sequence[Case], choices: Sequence[Diagnosis], steps: Seq
 
 
 def _ranked(colour: str, cases: Sequence[Case]) -> list[Diagnosis]:
-    """Melanoma; the diagnoses that the colour is a clue to, cancers first; then those that show it most often."""
-    all_told, showing = (
-        Counter(x.diagnosis for x in own) for own in (cases, [x for x in cases if colour in x.colours])
-    )
+    """The diagnoses in which a colour is worth showing. Where it is rare and means nothing, it is likelier a mistake.
 
-    def rank(diagnosis: Diagnosis) -> tuple[bool, bool, bool, float]:
-        is_clue = colour in diagnosis.colours
-        return (
-            diagnosis.code == "melanoma",
-            is_clue,
-            is_clue and diagnosis.cancer,
-            showing[diagnosis] / all_told[diagnosis],
-        )
-
-    return sorted(all_told, key=rank, reverse=True)
+    Melanoma comes first; then those that it is a clue to, cancers first; then those that show it most often.
+    """
+    totals, showing = Counter(x.diagnosis for x in cases), Counter(x.diagnosis for x in cases if colour in x.colours)
+    ranks = {
+        x: (x.code == "melanoma", colour in x.colours, colour in x.colours and x.cancer, showing[x] / total)
+        for x, total in totals.items()
+    }
+    usual = [
+        x for x, (*is_clue, rate) in ranks.items() if any(is_clue) or rate >= _USUAL or len(totals) <= SIDE_BY_SIDE
+    ]
+    return sorted(usual, key=ranks.__getitem__, reverse=True)
 
 
 def _as_plate(
-    colour: str, ranked: Sequence[Diagnosis], may_repeat: bool, case: Case, beside: Sequence[Case]
+    colour: str, ranked: Sequence[Diagnosis], is_needed: bool, case: Case, beside: Sequence[Case]
 ) -> tuple[float, ...] | None:
-    """The first diagnosis that is not there yet; then a broad, unobscured patch."""
+    """The first diagnosis that is not there yet; then a broad, unobscured patch.
+
+    A plate that ``is_needed`` to fill the first row may repeat a diagnosis, or be blurred.
+    """
     is_new = all(other.diagnosis is not case.diagnosis for other in beside)
-    if not (case.clear and case.points_at(colour) and (is_new or may_repeat)):
+    if not (
+        case.diagnosis in ranked and case.points_at(colour) and (case.whole if is_needed else case.clear and is_new)
+    ):
         return None
     patch = case.colouring.patches.get(colour)
     plainness = min(patch.share, 0.4) - case.hidden - (colour == "blue-grey") * patch.warmth / 50 if patch else 0
-    return is_new, -ranked.index(case.diagnosis), plainness
+    return case.clear, is_new, -ranked.index(case.diagnosis), plainness
 
 
 WANTED: dict[str, list[tuple[bool, Callable[[Case], float]]]] = {
@@ -162,9 +165,9 @@ makes it best."""
 def _in_step(
     leading: Diagnosis, leads: bool, merit: Callable[[Case], float], case: Case, _: Sequence[Case]
 ) -> tuple[float, ...] | None:
-    if not case.clear or (case.diagnosis is leading) != leads:
+    if not case.whole or (case.diagnosis is leading) != leads:
         return None
-    return not case.diagnosis.needs_biopsy, merit(case), case.lot
+    return case.clear, not case.diagnosis.needs_biopsy, merit(case), case.lot
 
 
 def _pair_places(cases: Sequence[Case], choices: Sequence[Diagnosis]) -> list[Place]:
@@ -175,6 +178,7 @@ def _pair_places(cases: Sequence[Case], choices: Sequence[Diagnosis]) -> list[Pl
     places = []
     for number, pair in enumerate(islice(cycle(kinds), min(max(len(kinds), _FEWEST_PAIRS), _MOST_PAIRS))):
         sides = [[case for case in cases if case.diagnosis is diagnosis] for diagnosis in pair]
+        sides = [[case for case in side if case.clear] or side for side in sides]
         if all(sides):
             distances = colour_distances(*sides)
             nearest = [*distances.min(axis=1), *distances.min(axis=0)]

@@ -50,7 +50,7 @@ class Selection:
         for number in (atlas := range(len(self._places))):
             if taken := self._fill(number, [x for x in self._cases if allowance[x] > 0]):
                 allowance[taken.diagnosis] -= 1
-        left = sum(self._supply().values())
+        left = len({case.group for case in cases} - self._taken())
         left -= min((left + len(self._held)) // 10, _MOST_IN_RESERVE, max(0, left - FEWEST_CASES))
         self._places += quiz_places(self._supply(), min(count, left), difficulty, seed)
         for number in (*range(len(atlas), len(self._places)), *atlas):
@@ -64,10 +64,16 @@ class Selection:
         return {name: self.section(name) for name in dict.fromkeys(place.section for place in self._places)}
 
     def withdraw(self, group: str) -> None:
-        """The patient leaves the class, and another takes their place if there is one."""
+        """The patient leaves the class, and another takes their place if there is one.
+
+        If there is none, a test takes a case from the practice, so that the two tests stay alike.
+        """
         self._withdrawn.add(group)
         for number in self._vacate(group):
-            self._fill(number, self._cases)
+            place = self._places[number]
+            is_empty = not self._fill(number, self._cases)
+            if is_empty and place.section in ("before", "after") and (last := self._last_drawn(place.diagnosis)):
+                self._held[number] = self._held.pop(last)
 
     def correct(self, case: Case) -> None:
         """Take the teacher's word on its colours. If it stood for a colour that it lacks, another takes its place."""
@@ -80,13 +86,12 @@ class Selection:
                 self._fill(number, self._cases)
 
     def practise(self, case: Case) -> None:
-        """In place of the last drawn case of its diagnosis, or else of any; or if there is none, at the end."""
+        """In place of a case that was drawn; or if there is none, at the end."""
         if case.id in {x.id for x in self.section("practice")}:
             return
         self.withdraw(case.group)
-        drawn = [n for n, x in self._held.items() if self._places[n].section == "practice" and x.pick.use != "always"]
-        if drawn:
-            self._held[max(drawn, key=lambda n: (self._held[n].diagnosis is case.diagnosis, n))] = case
+        if last := self._last_drawn(case.diagnosis):
+            self._held[last] = case
         elif sum(len(self.section(part)) for part in PARTS) < MOST_CASES:
             self._add("practice", case)
 
@@ -95,6 +100,11 @@ class Selection:
         if case.id not in {x.id for colour in COLOURS for x in self.section(colour)}:
             self.withdraw(case.group)
             self._add(next(iter(case.colours), max(COLOURS, key=case.share)), case)
+
+    def _last_drawn(self, diagnosis: Diagnosis | None) -> int | None:
+        """The place of the last practice case that the teacher did not choose: of this diagnosis, or else of any."""
+        drawn = [n for n, x in self._held.items() if self._places[n].section == "practice" and x.pick.use != "always"]
+        return max(drawn, key=lambda number: (self._held[number].diagnosis is diagnosis, number), default=None)
 
     def _add(self, section: str, case: Case) -> None:
         self._held[len(self._places)] = case

@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Collection, Sequence
 from functools import cache
+from itertools import permutations
 
 import numpy as np
 
@@ -20,8 +21,6 @@ _ABSENT, _PRESENT = "absent", "present"
 _WORDS = tomllib.loads(resource("data/signs.toml").read_text("utf-8"))
 _MEANINGS = {word: meaning for meaning in (_ABSENT, _PRESENT) for word in _WORDS[meaning]}
 _MEANINGS |= {word: word.replace("iz", "is").replace("gray", "grey") for word in _WORDS["adjectives"]}
-_BY_KEY = dict(zip(hashed(list(map(level_key, _MEANINGS))).tolist(), _MEANINGS.values(), strict=True))
-"""A variable keeps a rare level only as its key, by which one of our own words can still be known."""
 _FEWEST_TO_COUNT = 5
 
 
@@ -77,7 +76,7 @@ class Signs:
         variable, nothing = self.variables.for_filter(title), np.full(len(self._places), "")
         if variable.is_diagnosis or variable.kind == "date":
             return nothing
-        known = variable.values["key"].map(_BY_KEY)
+        known = variable.values["key"].map(_meanings_by_key())
         if not set(variable.numbers.dropna()) <= {0, 1}:  # among other numbers, 1 is no "yes"
             known = known.mask(variable.numbers == 1) if variable.kind == "category" else known.mask(known.notna())
         if variable.kind != "category" or self.variables.refusal(title):
@@ -89,9 +88,21 @@ class Signs:
         return known.astype(object).fillna(own).to_numpy(str)
 
 
+@cache
+def _meanings_by_key() -> dict[int, str]:
+    """A variable keeps a rare level only as its key, by which one or two of our own words can still be known."""
+    pairs = {
+        f"{first}{joint}{second}": f"{_MEANINGS[first]} and {_MEANINGS[second]}"
+        for first, second in permutations(_WORDS["adjectives"], 2)
+        for joint in (", ", "; ", " and ", " + ", "/")
+    }
+    meanings = pairs | _MEANINGS
+    return dict(zip(hashed([level_key(words) for words in meanings]).tolist(), meanings.values(), strict=True))
+
+
 def _phrase(title: str, level: str) -> str:
     name = readable(title, capital=False)
     name = name.lower() if name[1:2].islower() else name
     if level == _PRESENT:
         return name
-    return f"{level} {name}" if level in _MEANINGS.values() else f"{name} ({level})"
+    return f"{level} {name}" if set(level.split(" and ")) <= {*_MEANINGS.values()} else f"{name} ({level})"

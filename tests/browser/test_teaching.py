@@ -9,6 +9,7 @@ from playwright.sync_api import expect
 
 import melanalysis as ma
 from melanalysis.dashboard.choices import Choices
+from melanalysis.teaching.hand_ins import recorded_quizzes
 from melanalysis.teaching.picks import Pick, save_pick, saved_picks
 from tests.browser.driving import chart, press, select, settle, visit
 from tests.notebooks import cell_values
@@ -207,6 +208,21 @@ def test_photographs_come_first_and_no_vetoed_one(page, server, practice, monkey
     server.restart()
     after = first_photographs()
     assert len(before) == len(after) == 3 and before[0] not in after
+
+
+def test_a_veto_from_elsewhere_holds_for_a_page_that_is_already_open(page, server, monkeypatch):
+    monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
+    controls = {"case-count": 8, "view-of-teaching": "Hand out"}
+    (server.home / "choices.json").write_text(json.dumps(asdict(Choices(controls=controls))))
+    visit(page, f"{server.url}/teach?data=practice")
+    expect(page.get_by_text("It holds no file names")).to_be_visible()
+    vetoed = ma.teach("practice", cases=8).cases[0].id
+    save_pick(vetoed, Pick("never"))
+    with page.expect_download() as saved:
+        page.get_by_role("button", name="Download the class").click()
+    bundle = re.search(r'data-bundle="([^"]+)', saved.value.path().read_text("utf-8"))[1]
+    (quiz,) = recorded_quizzes()
+    assert json.loads(base64.b64decode(bundle))["key"] == quiz.key and vetoed not in [case.id for case in quiz.cases]
 
 
 def three_residents_hand_in(page, browser, pack):

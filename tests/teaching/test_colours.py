@@ -122,6 +122,12 @@ def test_each_patch_is_pointed_at_inside_it():
         assert pixels[int(160 * patch.down), int(160 * patch.across)].tolist() == list(PAINTS[COLOURS.index(colour)])
 
 
+def test_glints_on_black_are_not_grey():
+    glints = np.where(np.random.default_rng(0).random((160, 160, 1)) < 0.5, 135, 25)
+    assert "blue-grey" not in naming(np.where(INSIDE[..., None], glints, SKIN).astype(np.uint8)).patches()
+    assert "blue-grey" in naming(painted(INSIDE, (80, 82, 86))).patches()
+
+
 def test_maroon_a_fading_edge_and_a_flash_get_no_label():
     assert "black" not in naming(painted(INSIDE, (55, 15, 22))).patches()
     distance = np.hypot(*(np.indices((160, 160)) - 80))[..., None]

@@ -87,7 +87,7 @@ def test_the_command_teaches_from_a_small_folder_in_the_teachers_words(tmp_path,
     save_pick(ma.load(folder)[0].id, Pick("always", "Look at the rim"))
     result = CliRunner().invoke(app, ["lesson", str(folder), "--out", str(out), "--json"])
     summary, page = json.loads(result.stdout), out.read_text(encoding="utf-8")
-    assert (summary["lesions"], summary["cases"], summary["colours"]["black"]) == (12, 11, "too few")
+    assert (summary["lesions"], summary["cases"], summary["colours"]["black"]) == (12, 8, "too few")
     assert "Tuesday&#39;s mimics" in page and "Look at the rim" in page and "Smith" not in page
 
     tiny = write_class_folders(tmp_path / "tiny", 2, 2)
@@ -114,6 +114,8 @@ def test_milk10k_gives_a_differential_and_a_long_course_that_can_be_mailed(real_
     folders = [ma.load(real_data / name, kind="clinical") for name in ("milk10k", "milk10k-carcinomas")]
     course = ma.teach(ma.combined(folders, "milk"))
     assert len({case.diagnosis for case in course.cases}) >= 6 and "MILK study team (CC-BY-NC)" in course.credit
+    beside_a_lentigo = next(x for x in course.findings.cases if "ISIC_1362488" in x.lesion.image)
+    assert not beside_a_lentigo.fit
     without_threshold = replace(course.text, steps=course.text.steps[:-1])
     long = replace(course, count=300, text=without_threshold)
     page, bundle = build_pack(long).to_bytes().decode(), bundle_of(long)

@@ -37,7 +37,8 @@ def test_findings_are_told_as_they_were_typed_and_counted():
             [1] * 6 + [0] * 6,
             blue_white_veil=["Yes"] * 5 + ["no"] * 7,
             Network=["atypical"] * 6 + ["Absent"] * 6,
-            Vessels=["arborizing", "Arborising", "by Mrs Quill", "nil", "not seen", "negative", "0"] + ["none"] * 5,
+            Vessels=["arborizing", "Dotted, linear irregular", "by Mrs Quill", "nil", "not seen", "negative", "0"]
+            + ["none"] * 5,
             streaks=[0] * 11 + [1],
             age=range(40, 52),
             surname=[f"Name{letter}" for letter in "abcdefghijkl"],
@@ -55,7 +56,11 @@ def test_findings_are_told_as_they_were_typed_and_counted():
     assert signs.sentences(first, ["Network"])[0] == "Findings: atypical network."
     assert signs.sentences(last, ["Network"]) == ["Not seen: network."] and signs.sentences(last, []) == []
     told = ["".join(signs.sentences(lesion, ["Vessels"])[:1]) for lesion in signs.variables.lesions]
-    assert told == ["Findings: arborising vessels."] * 2 + [""] + ["Not seen: vessels."] * 9
+    assert (
+        told
+        == ["Findings: arborising vessels.", "Findings: dotted and linear irregular vessels.", ""]
+        + ["Not seen: vessels."] * 9
+    )
     for name, refusal in (("surname", "could identify a patient"), ("globules", "Choose from: age")):
         with pytest.raises(ma.MelanalysisError, match=refusal):
             signs.title_for(name)

@@ -6,7 +6,7 @@ import pytest
 import melanalysis as ma
 from melanalysis.datasets import belongings
 from melanalysis.teaching.class_results import ClassResults
-from melanalysis.teaching.codes import check_of, lines_of
+from melanalysis.teaching.codes import check_of, lines_of, read_code
 from melanalysis.teaching.hand_ins import Question, Quiz, hand_in, recorded_quizzes, remove_hand_ins
 
 pytestmark = pytest.mark.usefixtures("fresh_home")
@@ -71,7 +71,8 @@ def test_the_summary_is_the_one_worked_by_hand():
         (code("CCCC", (0, "0bB")).replace("G2E", "G2F"), "mistyped"),
         (code("CCCC", (0, "0bB"), key="12345"), "not made on this computer"),
         (code("CCCC", (0, "7bB")), "not made on this computer"),
-        (code("CCCC", (0, "0bB"))[:-6], "no whole code"),
+        (code("CCCC", (0, "0bB"))[:-6], "cut short"),
+        ("Mel-Anne: to follow", "no whole code"),
         (f"{code('CCCC', (0, '0bB'))} {code('DDDD', (0, '0bB'))}", "a line of their own"),
     ],
 )
@@ -86,6 +87,12 @@ def test_each_code_finds_its_pack_though_a_mail_program_has_broken_it():
         broken = "\r\n> ".join(line[start : start + width] for start in range(0, len(line), width))
         assert lines_of(f"Ana:\n{broken}\nThanks") == [f"Ana:{line}", "Thanks"]
     assert take(f"Ana: {broken}", f"Ana: {code('AAAA', (0, '0bB'), key='FFFFF')}") == (["0A1B2", "FFFFF"], [])
+
+
+@pytest.mark.parametrize("name", ['O\'Brien "Bo"', "Mel-Anne", "Zoë [PGY3]", "=1+1"])
+def test_a_name_stays_whole_and_spaces_in_a_code_do_no_harm(name):
+    line = code("AAAA", (0, "0bB"))
+    assert read_code(f"{name}: {line[:19]} {line[19:]}")[:2] == (name, "0A1B2")
 
 
 def test_two_devices_add_up_and_one_hand_in_can_be_removed():

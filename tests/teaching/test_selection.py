@@ -43,6 +43,15 @@ def test_after_any_vetoes_and_swaps_only_the_replacement_is_new(course, seed):
         assert gone.group not in {case.group for cases in now.sections.values() for case in cases}
 
 
+def test_when_no_lesion_is_left_the_tests_stay_as_long_as_each_other(course):
+    now = replace(course, count=300)
+    checked = set(standing(now).values())
+    for number in range(7):
+        now = replace(now, picks={**now.picks, now.cases[number].id: Pick("never")})
+    assert [len(now.sections[part]) for part in ("before", "after")] == [10, 10]
+    assert len(set(standing(now).values()) - checked) <= 4
+
+
 def test_nothing_brings_a_vetoed_patient_back(course):
     vetoed, other = course.cases[0], course.cases[1].lesion
     lesions = [replace(x, group=vetoed.group) if x is other else x for x in course.cohort.by_id.values()]

@@ -32,15 +32,15 @@ def hand_out(study: Study) -> None:
     with top:
         course, content = course_of(study), b""
 
-    def file() -> bytes:
-        return content or build_pack(course).to_bytes()
+    def file(now: Course) -> bytes:
+        return content if content and now is course else build_pack(now).to_bytes()
 
     with top:
         answer("One file holds the atlas, the lesson and the quiz. It works offline, on a projector and on a phone.")
         download = partial(st.download_button, on_click="ignore", icon=":material/download:")
         with st.container(horizontal=True, vertical_alignment="center"):
-            download("Download the class", writing.handed_out(course, file), "lesson.html", type="primary")
-            download("For PowerPoint", writing.handed_out(course, partial(_deck, course)), "lesson.pptx")
+            download("Download the class", writing.handed_out(study, course, file), "lesson.html", type="primary")
+            download("For PowerPoint", writing.handed_out(study, course, _deck), "lesson.pptx")
             notebook_button(study, "Teach", teaching_cells(course.count, course.difficulty, course.details))
     with left:
         st.markdown("**Credit**")
@@ -121,6 +121,13 @@ def _edit_words(text: LessonText, kind: str, seen: bytes, choices: Sequence[Diag
             steps.append(replace(step, **words))
         if st.form_submit_button("Use these words", type="primary"):
             steps += [step for step in text.steps if step not in text.taught]
-            edited = LessonText(title, introduction, tuple(colours), tuple(steps), text.sources, tuple(typical.items()))
+            edited = LessonText(
+                title.strip() or text.title,
+                introduction,
+                tuple(colours),
+                tuple(steps),
+                text.sources,
+                tuple(typical.items()),
+            )
             writing.attempt(writing.rewording(kind, seen, edited).carry_out)
             st.rerun()

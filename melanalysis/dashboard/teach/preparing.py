@@ -21,7 +21,6 @@ from melanalysis.teaching.course import Course
 from melanalysis.teaching.differential import diagnosis_of
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.illustrations import OVERLAYS
-from melanalysis.teaching.picks import saved_picks
 from melanalysis.teaching.places import DIFFICULTIES, FEWEST_CASES, MOST_CASES, PARTS
 
 _USES = {
@@ -142,7 +141,7 @@ def _editor(study: Study, course: Course, case: Case) -> None:
             "Use or veto", uses, uses.index(pick.use), _USES.__getitem__, help=about, **editing("use", pick.use)
         )
         if key in _in_use(course):  # which no vetoed lesion is
-            swap = writing.picking(study.name, key, pick, {"use": "swapped"}, partial(_open_replacement, course))
+            swap = writing.picking(study.name, key, pick, {"use": "swapped"}, partial(_open_replacement, study, course))
             writing.button("Swap for another", swap, icon=":material/swap_horiz:")
         with st.popover("Slide", icon=":material/download:"):
             _slide(course, case, next(iter(pick.overlays), "colours"))
@@ -189,9 +188,9 @@ def _open(key: str) -> None:
     st.session_state["case-opened"] = key
 
 
-def _open_replacement(course: Course) -> None:
+def _open_replacement(study: Study, course: Course) -> None:
     """The lesion that has taken the place of one that was swapped."""
-    before, after = _in_use(course), _in_use(replace(course, picks=saved_picks()))
+    before, after = _in_use(course), _in_use(replace(course, picks=study.picks()))
     st.session_state["case-opened"] = next((key for key in after if key not in before), "")
 
 

@@ -181,6 +181,8 @@ def _is_synthetic(course: Course | None, results: ClassResults) -> bool:
 def _cases(course: Course | None, results: ClassResults, chosen: pd.Series, what: str) -> None:
     """The photographs of the cases that have ``chosen`` answers, with no diagnosis: this may be on a projector."""
     counts, known = results.by_case(chosen), course.cohort.by_id if course else {}
+    if counts.empty:
+        st.caption("There is no such answer.")
     pages = -(-len(counts) // _PAGE)
     place, page = st.container(), st.pagination(pages, key=f"results-page-{what}-{pages}") if pages > 1 else 1
     rows = list(counts[(page - 1) * _PAGE : page * _PAGE].itertuples())

@@ -23,7 +23,6 @@ from melanalysis.teaching.course import Course
 from melanalysis.teaching.findings import Findings
 from melanalysis.teaching.histories import DETAILS
 from melanalysis.teaching.lesson_text import text_for
-from melanalysis.teaching.picks import saved_picks
 from melanalysis.teaching.places import DIFFICULTIES, FEWEST_CASES, MOST_CASES
 
 _PAGE = 8
@@ -65,10 +64,9 @@ def signs_for(study: Study, findings: Findings) -> list[str]:
 def course_of(study: Study) -> Course:
     cohort = study.cohort
     findings = study.analysis("teaching", lambda report: api.teach(cohort, progress=report).findings)
-    picks = {key: pick for key, pick in saved_picks().items() if key in study.dataset.of_either_kind}
     details = [name for name in DETAILS if remembered(f"show-{name}-{study.dataset.key}", False)]
     details += signs_for(study, findings)
-    course = Course(findings, credit_for(study), *quiz_choices(), picks, text_for(cohort.kind), tuple(details))
+    course = Course(findings, credit_for(study), *quiz_choices(), study.picks(), text_for(cohort.kind), tuple(details))
     return study.analysis(
         (_key("course", course), course.credit), lambda _: course
     )  # the same one again has its cases drawn already
@@ -115,11 +113,7 @@ def the_class(study: Study) -> None:
 
 def _first_photographs(study: Study) -> dict[str, Image.Image]:
     """To look at while the class is worked out. They have no diagnosis, since any may turn out to be in the quiz."""
-    vetoed = [
-        key
-        for key, pick in saved_picks().items()
-        if pick.use in ("never", "swapped") and key in study.dataset.of_either_kind
-    ]
+    vetoed = [key for key, pick in study.picks().items() if pick.is_out]
     lesions: Iterable[Lesion] = study.dataset
     if vetoed or study.settings.where:  # only the measured cohort knows whose photograph is whose
         cohort = study.cohort

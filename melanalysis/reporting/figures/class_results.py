@@ -21,21 +21,27 @@ def confusion_figure(results: ClassResults, synthetic: bool) -> go.Figure:
     wrapped = [
         name.replace(" cell ", " cell<br>") if " cell " in name else name.replace(" ", "<br>", 1) for name in counts
     ]
-    plot.update_xaxes(title="Called", tickvals=counts.columns, ticktext=wrapped, tickangle=0, tickfont_size=11)
+    plot.update_xaxes(title="Called", tickvals=counts.columns, ticktext=wrapped, tickfont_size=11)
     return plot.update_yaxes(title="Diagnosis")
 
 
 def weeks_figure(results: ClassResults, synthetic: bool) -> go.Figure:
     """A row a resident, and a column a week: their right answers, and the cancers that they did not biopsy."""
     weeks = results.weeks()
-    words = weeks["right"].astype(str) + " of " + weeks["answers"].astype(str)
-    words += (" · ⚠ " + weeks["unsafe"].astype(str)).where(weeks["unsafe"] > 0, "")
+    words = weeks["right"].astype(str) + "/" + weeks["answers"].astype(str)
+    words += ("<br>⚠" + weeks["unsafe"].astype(str)).where(weeks["unsafe"] > 0, "")
     mondays = pd.DatetimeIndex(weeks.index.get_level_values("week").unique().sort_values())
     shades, text = (
         own.unstack().reindex(columns=mondays) for own in (2 * weeks["right"] / weeks["answers"] - 1, words)
     )
-    shades = shades.rename(index=html.escape, columns=lambda monday: f"{monday.day} {monday:%b %Y}")
-    return _grid(shades, text.fillna(""), synthetic, "Week of %{x}: %{text}").update_xaxes(title="Week of")
+    shades = shades.rename(index=_escaped, columns=lambda monday: f"{monday.day} {monday:%b %Y}")
+    names = [_escaped(name if len(name) <= 20 else f"{name[:19]}…") for name in text.index]
+    plot = _grid(shades, text.fillna(""), synthetic, "Week of %{x}: %{text}")
+    return plot.update_xaxes(title="Week of").update_yaxes(tickvals=shades.index, ticktext=names)
+
+
+def _escaped(name: str) -> str:
+    return html.escape(name, quote=False)
 
 
 def _grid(shades: pd.DataFrame, text: pd.DataFrame, synthetic: bool, hover: str) -> go.Figure:
@@ -45,7 +51,7 @@ def _grid(shades: pd.DataFrame, text: pd.DataFrame, synthetic: bool, hover: str)
         y=shades.index,
         text=text.to_numpy(str).tolist(),
         texttemplate="%{text}",
-        textfont={"size": 15, "color": "#16191d"},
+        textfont={"size": 14, "color": "#16191d"},
         hovertemplate=f"{hover}<extra></extra>",
         hoverongaps=False,
         colorscale=_SCALE,

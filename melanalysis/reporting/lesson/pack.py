@@ -10,6 +10,7 @@ from typing import Any
 from markupsafe import Markup
 
 from melanalysis.colour.names import COLOURS, PRESENT
+from melanalysis.errors import MelanalysisError
 from melanalysis.parallel import in_parallel
 from melanalysis.progress import Progress, silent
 from melanalysis.reporting.lesson.bundle import right_actions
@@ -50,7 +51,9 @@ class Pack:
 
     def save(self, path: str | Path) -> None:
         """The web page; or the deck, if the name ends in ``.pptx``."""
-        if str(path).casefold().endswith(".pptx"):
+        if (ending := Path(path).suffix.casefold()) in (".pdf", ".ppt", ".doc", ".docx"):
+            raise MelanalysisError(f"A class is saved as .html or .pptx, not {ending}. For paper, print the web page.")
+        if ending == ".pptx":
             from melanalysis.reporting.lesson.deck import deck  # python-pptx is slow to import
 
             write_output(path, deck(self.course))
