@@ -83,8 +83,12 @@ class Case:
 
     @property
     def colour_count(self) -> int:
-        """Its ``colours``, and any that every naming finds. To count them is safer than to name them."""
-        agreed = (x for x, share in zip(COLOURS, self.colouring.shares.min(axis=0), strict=False) if share >= _COUNTED)
+        """Its ``colours``, and any that every naming finds but white, which may be a gap of skin.
+
+        To count them is safer than to name them.
+        """
+        least = zip(COLOURS, self.colouring.shares.min(axis=0), strict=False)
+        agreed = (colour for colour, share in least if share >= _COUNTED and colour != "white")
         return len({*self.colours, *(agreed if self.pick.colours is None else ())})
 
     @property
@@ -127,25 +131,22 @@ def seeded_draw(seed: int, *words: str) -> float:
     return int.from_bytes(hashlib.sha256(repr((seed, words)).encode()).digest()[:6]) / 256**6
 
 
-def with_doubtful_border(lesions: Sequence[MeasuredLesion]) -> set[MeasuredLesion]:
-    """Those whose unreviewed border is uncertain, or may be round a neighbour: it misses the middle of the photograph.
-
-    That counts only where most photographs are centred on their lesion.
-    """
+def off_centre(lesions: Sequence[MeasuredLesion]) -> set[MeasuredLesion]:
+    """Those whose unreviewed border misses the middle of the photograph. It may be round a neighbour."""
     waiting = [lesion for lesion in lesions if lesion.needs_border]
     found = (outlines.unpacked(x.outline) for x in automatic_borders([lesion.border_request for lesion in waiting]))
-    aside = {
-        x
-        for x, own in zip(waiting, found, strict=True)
-        if (own.min(axis=0) > 0.5).any() or (own.max(axis=0) < 0.5).any()
+    return {
+        x for x, own in zip(waiting, found, strict=True) if max(own.min(axis=0)) > 0.5 or min(own.max(axis=0)) < 0.5
     }
-    return with_uncertain_border(lesions) | (aside if len(aside) < 0.3 * len(waiting) else set())
 
 
 def cases_of(lesions: Sequence[MeasuredLesion], kind: str, seed: int, progress: Progress = silent) -> list[Case]:
     """Not yet ``graded``."""
-    uncertain, found = with_doubtful_border(lesions), zip(lesions, colourings(lesions, kind, progress), strict=True)
-    return [Case(x, colouring, x in uncertain, seeded_draw(seed, "lot", x.id)) for x, colouring in found]
+    doubtful, aside = with_uncertain_border(lesions), off_centre(lesions)
+    if len(aside) < 0.3 * sum(lesion.needs_border for lesion in lesions):  # or else this photographer does not centre
+        doubtful |= aside
+    found = zip(lesions, colourings(lesions, kind, progress), strict=True)
+    return [Case(x, colouring, x in doubtful, seeded_draw(seed, "lot", x.id)) for x, colouring in found]
 
 
 def colour_distances(first: Sequence[Case], second: Sequence[Case]) -> np.ndarray:

@@ -12,10 +12,10 @@ from melanalysis.colour.colour_map import ColourMap
 from melanalysis.display import Displayed
 from melanalysis.errors import MelanalysisError
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.measuring import MeasuredLesion, measure
+from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.models.percent_colour import train_map
 from melanalysis.storage.files import digest
-from melanalysis.teaching.cases import Case, cases_of, with_doubtful_border
+from melanalysis.teaching.cases import Case, cases_of
 from melanalysis.teaching.differential import DIFFERENTIAL, Diagnosis, marks_of
 from melanalysis.teaching.feedback import colour_reason, description, listed
 from melanalysis.teaching.findings import Findings
@@ -88,7 +88,8 @@ class Course(Displayed):
         """
         findings, seed = self.findings, self.cohort.settings.seed
         usable = [x for x in findings.cases if x.fit and x.diagnosis in findings.choices and x.id not in self._disputed]
-        selection = Selection(usable, findings.choices, self.text.taught, self.count, self.difficulty, seed)
+        complete = findings.other_photograph if "both-kinds" in self.details else bool
+        selection = Selection(usable, findings.choices, self.text.taught, self.count, self.difficulty, seed, complete)
         for key, pick in self.picks.items():
             self._carry_out(selection, key, pick)
         needed = {f"step {number}": len(WANTED[step.exercise]) for number, step in enumerate(self.text.taught)}
@@ -153,18 +154,12 @@ class Course(Displayed):
 
     @cached_property
     def other_photographs(self) -> dict[str, MeasuredLesion]:
-        """By the id of a quiz case. They are measured so that they can be cropped: a whole one may show a face."""
-        paired = [x.lesion for x in self.cases if x.lesion.other_kind and "both-kinds" in self.details]
-        cases = {lesion.other_kind[0].id: lesion.id for lesion in paired}
-        others = [other for lesion in paired if not (other := lesion.other_kind[0]).excluded]
-        measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
-        uncertain = with_doubtful_border(measured)
-        return {cases[other.id]: other for other in measured if other not in uncertain}
+        """By the id of a quiz case, if both kinds are shown."""
+        others = {x.id: self.findings.other_photograph(x) for x in self.cases if "both-kinds" in self.details}
+        return {key: other for key, other in others.items() if other}
 
     def history(self, case: Case) -> str:
-        is_alone = case.part and self.other_photographs and case.id not in self.other_photographs
-        told = self.findings.histories.history(case.lesion, self.details)
-        return f"{told} There is no usable second photograph.".strip() if is_alone else told
+        return self.findings.histories.history(case.lesion, self.details)
 
     def diagnosis(self, case: Case) -> str:
         return self.findings.histories.diagnosis(case.lesion, self.details)

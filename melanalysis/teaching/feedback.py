@@ -6,7 +6,7 @@ from melanalysis.teaching.cases import Case
 from melanalysis.teaching.labels import Label
 
 UNEXPLAINED = "Colour alone does not explain this one."
-UNSURE = "Look closely: it may have colours that are too subtle to name here."
+UNSURE = "Judge its colours yourself: not all could be named for certain."
 
 _OUTLINE = {"F2": (18, "an asymmetric outline"), "F1": (1.5, "an irregular border")}
 """From what value each is said. A border smooths much away, so none is called symmetric or regular."""

@@ -13,10 +13,10 @@ from melanalysis.errors import MelanalysisError
 from melanalysis.evaluation.cross_validation import cross_validate
 from melanalysis.evaluation.held_out import Evaluation
 from melanalysis.features.cohort import Cohort
-from melanalysis.features.measuring import MeasuredLesion
+from melanalysis.features.measuring import MeasuredLesion, measure, with_uncertain_border
 from melanalysis.models.abcd import AbcdModel
 from melanalysis.progress import Progress, silent
-from melanalysis.teaching.cases import Case, cases_of, graded, seeded_draw
+from melanalysis.teaching.cases import Case, cases_of, graded, off_centre, seeded_draw
 from melanalysis.teaching.differential import Diagnosis, diagnosis_of, offered
 from melanalysis.teaching.evidence import MANY, ColourRates, evidence_table, shown, starter_rates, weigh_colours
 from melanalysis.teaching.histories import Histories
@@ -66,6 +66,19 @@ class Findings:
         if min(self.cohort.group_counts()) < self.cohort.settings.folds:
             return None
         return cross_validate(AbcdModel(self.cohort.settings), self.cohort)
+
+    def other_photograph(self, case: Case) -> MeasuredLesion | None:
+        """Its photograph of the other kind, if that can be cropped surely: a whole one may show a face."""
+        if case.id not in self._other_photographs:
+            others = [other for other in case.lesion.other_kind[:1] if not other.excluded]
+            measured, _ = measure(others, self.cohort.settings, synthetic=self.cohort.synthetic)
+            is_sure = measured and not (with_uncertain_border(measured) or off_centre(measured))
+            self._other_photographs[case.id] = measured[0] if is_sure else None
+        return self._other_photographs[case.id]
+
+    @cached_property
+    def _other_photographs(self) -> dict[str, MeasuredLesion | None]:
+        return {}
 
     @cached_property
     def histories(self) -> Histories:

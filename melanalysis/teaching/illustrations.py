@@ -76,15 +76,14 @@ class Illustration:
         return self.cropped(self._drawn(overlay) if overlay else self.square)
 
     def pointers(self) -> list[Pointer]:
-        """Each label's word along the top or the bottom, whichever is nearer to its patch."""
+        """Each label's word along the top or the bottom, whichever is nearer to its patch without covering it."""
         left, top, right, bottom = self._window
         placed = ((label.word, label.point) for label in self.labels if label.point)
         points = {word: ((x - left) / (right - left), (y - top) / (bottom - top)) for word, (x, y) in placed}
-        downwards = sorted(
-            (word for word in points if 0 <= min(points[word]) <= max(points[word]) <= 1),
-            key=lambda word: points[word][1],
-        )
-        upper = min(max(sum(points[word][1] < 0.5 for word in downwards), len(downwards) - 3), 3)
+        inside = {word: y for word, (x, y) in points.items() if 0 <= x <= 1 and 0 <= y <= 1}
+        heights = {word: y if 0.15 < y < 0.82 else 1 - y for word, y in inside.items()}
+        downwards = sorted(heights, key=heights.__getitem__)
+        upper = min(max(sum(height < 0.5 for height in heights.values()), len(downwards) - 3), 3)
         return [
             self._pointer(word, ((place + 0.5) / len(row), height), points[word])
             for row, height in ((downwards[:upper], 0.06), (downwards[upper:], 0.91))

@@ -147,7 +147,7 @@ def _rows(lesions: Sequence[MeasuredLesion], views: Iterator[View]) -> Iterator[
 
 _SHARES = [f"{name} {naming}" for naming in range(NAMINGS) for name in (*COLOURS, "unnamed", "left out")]
 _PATCHES = [f"{colour} patch {part}" for colour in COLOURS for part in Patch._fields]
-_NAMED = FeatureSet("named colours", 26, (*_SHARES, "sharpness", *_PATCHES), "Naming colours", _rows)
+_NAMED = FeatureSet("named colours", 27, (*_SHARES, "sharpness", *_PATCHES), "Naming colours", _rows)
 
 
 @dataclass(frozen=True, eq=False)

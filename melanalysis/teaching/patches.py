@@ -94,6 +94,7 @@ def plain_patches(
     look = Appearance.of(smooth, skin)
     measures, possible = _measures(lab, look, inside), _possible(lab, look, ~dilated(highlights, 2), _grain(rgb))
     is_level = np.hypot(*np.gradient(cv2.GaussianBlur(lab[..., 0], (0, 0), 2.5))) < _STEEPEST
+    is_bloody = named[COLOURS.index("red"), inside].mean() > 0.12  # its darker parts then pass for brown
     for colour, named_so in zip(COLOURS, named, strict=True):
         allowed = inside & possible.get(colour, True) & (cv2.blur(named_so.astype(np.float32), (5, 5)) > 0.45)
         if not allowed.any():
@@ -109,7 +110,7 @@ def plain_patches(
             row, column = np.unravel_index(np.where(fits, merit, -np.inf).argmax(), inside.shape)
             across, down = (column + 0.5) / inside.shape[1], (row + 0.5) / inside.shape[0]
             patches[colour] = Patch(*map(float, (across, down, share, *lab[row, column, ::2], sheen)))
-        elif (share := wide.sum() / inside.sum()) >= least_unplaced:
+        elif (share := wide.sum() / inside.sum()) >= least_unplaced and not (colour == "dark brown" and is_bloody):
             patches[colour] = Patch(*map(float, (np.nan, np.nan, share, *np.median(lab[wide], axis=0)[::2], sheen)))
     return patches
 
@@ -139,7 +140,7 @@ def _possible(lab: np.ndarray, look: Appearance, matt: np.ndarray, grain: np.nda
     a, b = lab[..., 1], lab[..., 2]
     bluish = (b < -1) & (a < 4 - 0.7 * b) & (look.b < look.skin_b - 5)
     slate = (np.hypot(a, b) < 5.5) & (look.b < look.skin_b - 9)
-    is_mixed = (b > -5) & (grain > _MOST_GRAIN)  # black and glints, which blur to grey
+    is_mixed = (b > -3.5) & (grain > _MOST_GRAIN)  # black and glints, which blur to grey
     return {"white": matt, "blue-grey": matt & (bluish | slate) & ~is_mixed}
 
 

@@ -5,7 +5,7 @@ in the order in which they were made, and each touches only the places that it i
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 
 from melanalysis.colour.names import COLOURS
 from melanalysis.teaching.cases import Case
@@ -28,6 +28,8 @@ class Selection:
         Those that may be drawn.
     choices, steps, count, difficulty, seed
         The diagnoses on offer, the lesson's steps, and what the quiz is to be like.
+    is_complete
+        Whether a case has all that the quiz shows. It is slow, so only a case that is about to be drawn is asked.
     """
 
     def __init__(
@@ -38,7 +40,9 @@ class Selection:
         count: int,
         difficulty: str,
         seed: int,
+        is_complete: Callable[[Case], object],
     ) -> None:
+        self._is_complete = is_complete
         self._places = atlas_places(cases, choices, steps)
         self._held: dict[int, Case] = {}
         self._withdrawn: set[str] = set()
@@ -130,6 +134,9 @@ class Selection:
         for among in ([x for x in diagnoses if x is place.diagnosis], diagnoses):
             free = (case for x in among for case in self._cases[x].values() if case.group not in taken)
             if merits := {case: merit for case in free if (merit := place.merit(case, beside))}:
-                self._held[number] = max(merits, key=merits.__getitem__)
+                ranked = sorted(merits, key=merits.__getitem__, reverse=True)
+                # If only some lacked a photograph, the lack would hint at the diagnosis.
+                complete = filter(self._is_complete, ranked if place.section in PARTS else ())
+                self._held[number] = next(complete, ranked[0])
                 return self._held[number]
         return None

@@ -114,6 +114,8 @@ def test_milk10k_gives_a_differential_and_a_long_course_that_can_be_mailed(real_
     folders = [ma.load(real_data / name, kind="clinical") for name in ("milk10k", "milk10k-carcinomas")]
     course = ma.teach(ma.combined(folders, "milk"))
     assert len({case.diagnosis for case in course.cases}) >= 6 and "MILK study team (CC-BY-NC)" in course.credit
+    paired = replace(course, details=("both-kinds",))
+    assert len(paired.other_photographs) == len(paired.cases)
     beside_a_lentigo = next(x for x in course.findings.cases if "ISIC_1362488" in x.lesion.image)
     assert not beside_a_lentigo.fit
     without_threshold = replace(course.text, steps=course.text.steps[:-1])

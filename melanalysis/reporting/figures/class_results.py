@@ -35,7 +35,7 @@ def weeks_figure(results: ClassResults, synthetic: bool) -> go.Figure:
         own.unstack().reindex(columns=mondays) for own in (2 * weeks["right"] / weeks["answers"] - 1, words)
     )
     shades = shades.rename(index=_escaped, columns=lambda monday: f"{monday.day} {monday:%b %Y}")
-    names = [_escaped(name if len(name) <= 20 else f"{name[:19]}…") for name in text.index]
+    names = [_escaped(name if len(name) <= 20 else f"{name[:12]}…{name[-7:]}") for name in text.index]
     plot = _grid(shades, text.fillna(""), synthetic, "Week of %{x}: %{text}")
     return plot.update_xaxes(title="Week of").update_yaxes(tickvals=shades.index, ticktext=names)
 
@@ -51,7 +51,7 @@ def _grid(shades: pd.DataFrame, text: pd.DataFrame, synthetic: bool, hover: str)
         y=shades.index,
         text=text.to_numpy(str).tolist(),
         texttemplate="%{text}",
-        textfont={"size": 14, "color": "#16191d"},
+        textfont={"color": "#16191d"},
         hovertemplate=f"{hover}<extra></extra>",
         hoverongaps=False,
         colorscale=_SCALE,
