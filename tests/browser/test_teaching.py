@@ -278,11 +278,10 @@ def test_a_second_tab_erases_nothing_and_the_key_prints(browser, pack):
             tab.goto(f"{pack.as_uri()}#quiz")
         take_test(first, "before", lambda: None)
         second.get_by_role("button", name="Menu").click()
+        second.evaluate("window.print = () => {}; 0")  # so that the page stays as it is while it prints
         second.get_by_role("button", name="Print the answers").click()
-        second.evaluate(
-            "document.body.dataset.printed = 'key'; document.querySelector('.key').open = true"
-        )  # as while it prints
         second.emulate_media(media="print")
         expect(second.locator(".key li:visible")).to_have_count(16)
+        expect(second.locator(".worksheet:visible, .colour:visible")).to_have_count(0)
         first.reload()
         expect(first.get_by_role("button", name="Results of test before")).to_be_visible()

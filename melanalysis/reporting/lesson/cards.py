@@ -47,7 +47,9 @@ class Cards:
         self.progress(f"Drawing the {self.part}", min(next(self._drawn), total), total)
 
     def image(self, picture: Image.Image, words: str = "A skin lesion") -> Markup:
-        return image(picture, words, min(self._letters, _LETTERS_A_PIXEL * max(picture.size) ** 2))
+        """The quiz's are decoded when they are shown, so that a long one opens at once."""
+        letters = min(self._letters, _LETTERS_A_PIXEL * max(picture.size) ** 2)
+        return image(picture, words, letters, "lazy" if self.part == "quiz" else "eager")
 
     @cached_property
     def _letters(self) -> float:
@@ -70,9 +72,13 @@ class Cards:
         return base64.b64encode(json.dumps(self.bundle).encode()).decode()
 
 
-def image(picture: Image.Image, words: str = "A skin lesion", letters: float = float("inf")) -> Markup:
+def image(
+    picture: Image.Image, words: str = "A skin lesion", letters: float = float("inf"), loading: str = "eager"
+) -> Markup:
     """At the best quality that takes no more than so many letters."""
     for quality in (86, 78, 68, 56, 44, 30, 18):
         if len(address := data_url(picture, quality)) <= letters:
             break
-    return Markup('<img src="{}" alt="{}" width="{}" height="{}">').format(address, words, *picture.size)
+    return Markup('<img loading="{}" src="{}" alt="{}" width="{}" height="{}">').format(
+        loading, address, words, *picture.size
+    )

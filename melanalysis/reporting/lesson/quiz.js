@@ -86,6 +86,7 @@ class Quiz {
     const bar = make("div.bar", {}, make("h3", {}, ...[title].flat()), make("div.options", {}, ...buttons));
     const warning = this.isForgetful ? make("p.warning", {}, "This browser keeps nothing. Save your answers under Hand in before you leave.") : "";
     this.stage.replaceChildren(make("div.screen", {}, bar, warning, ...content));
+    for (const image of this.stage.querySelectorAll("img")) image.loading = "eager";
   }
 
   menu() {
@@ -144,7 +145,8 @@ class Quiz {
   // Only the pack prints: the dashboard would print its own frame too.
   printing() {
     const onPaper = (words, what) =>
-      button("", words, "", () => {
+      button("", words, "", async () => {
+        await Promise.all([...this.root.querySelectorAll(".worksheet img")].map((image) => Object.assign(image, { loading: "eager" }).decode()));
         this.root.dataset.printed = what;
         this.root.querySelector(".key").open = what === "key";
         print();
