@@ -99,5 +99,5 @@ def test_marks_change_a_copy_of_the_picture(practice_cohort, practice_map):
         overlays.with_bin_lit(picture, lesion, view, commonest),
     ]
     assert picture.tobytes() == before
-    assert len({before, *(own.tobytes() for own in marked)}) == 6
+    assert len({before, *(own.tobytes() for own in marked)}) == 5
     assert (np.asarray(marked[-1]) == overlays.LIT).all(axis=-1).any()

@@ -77,7 +77,7 @@ def _atlas(slides: Slides, course: Course) -> None:
             "Look-alikes", question, pictures, _lines(*(f"{side}: {_answer(course, x)}" for side, x in sides.items()))
         )
         named = [
-            Picture(x.image, f"{name}, unmarked", name)
+            x._replace(alt_text=f"{name}, unmarked", caption=name)
             for x, name in zip(pictures, map(course.diagnosis, sides.values()), strict=True)
         ]
         slides.add("Look-alikes: what tells them apart", course.apart(pair), named)
