@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 import melanalysis as ma
 from melanalysis.datasets.in_memory import from_file
 from tests import non_lesions
-from tests.browser.driving import chart, middle, opened, press, select, settle, switch_to, upload, visit
+from tests.browser.driving import chart, opened, press, select, settle, switch_to, upload, visit
 from tests.samples import SLATE, write_class_folders, write_lesions
 
 
@@ -59,9 +59,10 @@ def test_a_photograph_is_analysed_and_stored_only_when_asked(page, answer, serve
     press(page, "Correct the border", "tab")
     page.locator(".ma-sketch").hover()
     page.keyboard.press("r")
-    x, y = middle(page.locator(".ma-sketch"))
-    for across, down in ((-70, -70), (70, -70), (70, 70), (-70, 70)):
-        page.mouse.click(x + across, y + down)
+    expect(page.get_by_text("Click around the edge")).to_be_visible()
+    box = page.locator(".ma-sketch").bounding_box()
+    for across, down in ((-70, -70), (70, -70), (70, 70), (-70, 70)):  # within the picture, wherever that has moved to
+        page.locator(".ma-sketch").click(position={"x": box["width"] / 2 + across, "y": box["height"] / 2 + down})
     page.keyboard.press("Enter")
     expect(page.get_by_text("Your border")).to_be_visible()
     expect(page.get_by_text(first)).to_have_count(0)

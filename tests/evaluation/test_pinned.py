@@ -21,4 +21,5 @@ def test_figures(practice_cohort, model):
     result = ma.evaluate(practice_cohort, model=model, budget=0.2)
     for estimate, pinned in zip((result.auc, result.sensitivity, result.specificity), FIGURES[model], strict=True):
         assert estimate.value == pytest.approx(pinned[0], abs=0.002)
-        assert astuple(estimate) == pytest.approx(pinned, abs=0.015)  # the limits rest on random resamples
+        # A limit moves in steps of about one melanoma, or 0.02, and not alike on every installation.
+        assert astuple(estimate) == pytest.approx(pinned, abs=0.035)
