@@ -33,6 +33,11 @@ def depth_in(mask: np.ndarray) -> np.ndarray:
     return np.sqrt(np.rint(np.square(distance, dtype=float)))
 
 
+def rough_depth_in(mask: np.ndarray) -> np.ndarray:
+    """``depth_in`` by a 5 x 5 chamfer. The naming of colours was fitted to these values, and its labels set by them."""
+    return cv2.distanceTransform(_framed(mask), cv2.DIST_L2, 5)[1:-1, 1:-1]
+
+
 def bounds(mask: np.ndarray, margin: int = 0) -> tuple[slice, slice]:
     """The rows and columns that hold the mask, and a margin where there is room."""
     left, top, width, height = cv2.boundingRect(_bytes(mask))

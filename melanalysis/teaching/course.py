@@ -138,9 +138,11 @@ class Course(Displayed):
         case = self._sample.get(lesion.id) or cases_of([lesion], self.cohort.kind, self.cohort.settings.seed)[0]
         return replace(case, pick=self.pick(lesion))
 
-    def illustration(self, case: Case, size: int) -> Illustration:
+    def illustration(self, case: Case, size: int, colour: str = "") -> Illustration:
+        """With the label of one ``colour``, or else of all."""
         view = case.lesion.view()
-        return Illustration(case.lesion, view, size, labels_of(case, view), partial(self._map_without, case.group))
+        labels = [label for label in labels_of(case, view) if colour in ("", label.colour)]
+        return Illustration(case.lesion, view, size, labels, partial(self._map_without, case.group))
 
     def photographs(self, case: Case, size: int) -> dict[str, Illustration]:
         """By title, as the clinic meets them: the clinical one, then dermoscopy."""

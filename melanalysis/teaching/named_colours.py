@@ -15,7 +15,7 @@ from melanalysis.features.feature_set import FeatureSet
 from melanalysis.features.measurement import View
 from melanalysis.features.measuring import MeasuredLesion
 from melanalysis.features.standardised import scaled_to
-from melanalysis.imaging.morphology import bounds
+from melanalysis.imaging.morphology import bounds, rough_depth_in
 from melanalysis.imaging.skin import pixels_in
 from melanalysis.parallel import on_workers
 from melanalysis.progress import Progress, silent
@@ -129,7 +129,7 @@ def naming_of(lesion: MeasuredLesion) -> Naming:
 
 def relative_depth(inside: np.ndarray) -> np.ndarray:
     """(h, w): 0 at the border, and 1 furthest in."""
-    depth = cv2.distanceTransform(np.pad(inside, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
+    depth = rough_depth_in(inside)
     return depth / depth.max()
 
 

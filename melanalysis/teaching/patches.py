@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from melanalysis.colour.cielab import lab_of
 from melanalysis.colour.names import COLOURS, Appearance
 from melanalysis.colour.standard_skin import SKIN_LAB
-from melanalysis.imaging.morphology import dilated
+from melanalysis.imaging.morphology import dilated, rough_depth_in
 
 Ranges = dict[str, tuple[float, float]]
 
@@ -90,7 +90,7 @@ def plain_patches(
         (h, w) bool: the lesion, and the glare on it.
     """
     smooth = cv2.GaussianBlur(rgb, (0, 0), 1)
-    lab, depth, patches = lab_of(smooth / 255), _room(inside), {}
+    lab, depth, patches = lab_of(smooth / 255), rough_depth_in(inside), {}
     look = Appearance.of(smooth, skin)
     measures, possible = _measures(lab, look, inside), _possible(lab, look, ~dilated(highlights, 2), _grain(rgb))
     is_level = np.hypot(*np.gradient(cv2.GaussianBlur(lab[..., 0], (0, 0), 2.5))) < _STEEPEST
@@ -102,7 +102,7 @@ def plain_patches(
         least_radius, least_share, least_unplaced = _LEAST[colour]
         plain = allowed & _within(measures, _PLAIN[colour])
         wide = allowed & _within(measures, _PLAIN[colour] | _WIDER.get(colour, {})) & (depth > _MARGIN)
-        room = _room(plain & (is_level & (depth > 2 * _MARGIN) if colour in _BROWNS else depth > _MARGIN))
+        room = rough_depth_in(plain & (is_level & (depth > 2 * _MARGIN) if colour in _BROWNS else depth > _MARGIN))
         share = plain.sum() / inside.sum()
         sheen = colour in ("white", "blue-grey") and _may_be_sheen(share, lab[inside, 0], highlights[inside])
         if share >= least_share and (fits := room >= least_radius).any():
@@ -113,11 +113,6 @@ def plain_patches(
         elif (share := wide.sum() / inside.sum()) >= least_unplaced and not (colour == "dark brown" and is_bloody):
             patches[colour] = Patch(*map(float, (np.nan, np.nan, share, *np.median(lab[wide], axis=0)[::2], sheen)))
     return patches
-
-
-def _room(region: np.ndarray) -> np.ndarray:
-    """(h, w): the radius of the largest disc about each pixel that stays in the region."""
-    return cv2.distanceTransform(np.pad(region, 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
 
 
 def _measures(lab: np.ndarray, look: Appearance, inside: np.ndarray) -> dict[str, np.ndarray]:

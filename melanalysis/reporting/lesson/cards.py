@@ -2,7 +2,7 @@
 
 import base64
 import json
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import count
 
 from markupsafe import Markup
@@ -32,10 +32,8 @@ class Cards:
     _names: "count[int]" = field(default_factory=count)
 
     def illustration(self, case: Case, small: bool = False, colour: str = "") -> Illustration:
-        """With the label of one ``colour``, or else of all."""
         self._report()
-        drawn = self.course.illustration(case, _SMALL_SIDE if small else _SIDE)
-        return replace(drawn, labels=[label for label in drawn.labels if colour in ("", label.colour)])
+        return self.course.illustration(case, _SMALL_SIDE if small else _SIDE, colour)
 
     def photographs(self, case: Case) -> dict[str, Illustration]:
         self._report()

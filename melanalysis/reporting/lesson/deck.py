@@ -1,7 +1,5 @@
 """The whole class as a PowerPoint deck. What a resident is to work out stands in the notes."""
 
-from dataclasses import replace
-
 from PIL import Image
 
 from melanalysis.colour.names import COLOURS
@@ -84,8 +82,7 @@ def _atlas(slides: Slides, course: Course) -> None:
 
 
 def _plate(course: Course, case: Case, colour: str) -> Picture:
-    drawn = course.illustration(case, _SIDE)
-    drawn = replace(drawn, labels=[label for label in drawn.labels if label.colour == colour])
+    drawn = course.illustration(case, _SIDE, colour)
     words = [course.diagnosis(case), *(label.phrase.capitalize() for label in drawn.labels)]
     return Picture(drawn.picture("colours"), ". ".join(words), words[0])
 
