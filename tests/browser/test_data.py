@@ -107,7 +107,9 @@ def test_a_second_month_is_proposed_added_and_undone(page, server, practice, tmp
     assert [first[f"p{n}.jpg"][0] for n in (0, 1, 2, 5)] == ["melanoma", "vascular", "vascular", "bcc"]
 
     month(60, slips | {7: "nevus"})
+    expander = page.locator("details", has_text="Add photographs")
     page.get_by_text("Add photographs").click()
+    assert expander.evaluate("box => box.open && box.scrollHeight === box.clientHeight")  # it does not slide open
     press(page, "Zip or files", "radio")
     page.locator("input[type=file]").first.set_input_files(shutil.make_archive(tmp_path / "all", "zip", folder.parent))
     expect(page.get_by_test_id("stFileChip")).to_be_visible()
