@@ -84,8 +84,12 @@ class ClassResults:
         return pd.crosstab(own["diagnosis"], own["said"]).reindex(index=names, columns=names, fill_value=0)
 
     def by_case(self, chosen: pd.Series) -> pd.DataFrame:
-        """By case, those with most ``chosen`` answers first: its answers, its chosen ones, and its certain ones."""
-        table = self.answers.assign(answers=1, chosen=chosen, certain=chosen & (self.answers["sureness"] == "certain"))
+        """By case, those with most ``chosen`` answers first: its answers, its chosen ones, and its certain ones.
+
+        Only the answers that ``chosen`` has a row for are counted, such as the first ones.
+        """
+        among = self.answers.loc[chosen.index]
+        table = among.assign(answers=1, chosen=chosen, certain=chosen & (among["sureness"] == "certain"))
         counts = table.groupby("case")[["answers", "chosen", "certain"]].sum()
         return counts[counts["chosen"] > 0].sort_values(["chosen", "certain"], ascending=False, kind="stable")
 
@@ -96,11 +100,11 @@ class ClassResults:
         return dated.groupby(["resident", "week"])[["answers", "right", "unsafe"]].sum()
 
     def residents(self) -> pd.DataFrame:
-        """A row a resident: "7 of 10" at first sight for each part, and their unsafe answers."""
+        """A row a resident, at first sight: "7 of 10" for each part, and their unsafe answers."""
         rounds = self.first_answers.groupby(["resident", "round"])["right"]
         scores = (rounds.sum().astype(str) + " of " + rounds.size().astype(str)).unstack()
         scores = scores.reindex(columns=["before", "practice", "after"]).astype(object).fillna("–")
-        return scores.assign(unsafe=self.answers.groupby("resident")["unsafe"].sum())
+        return scores.assign(unsafe=self.first_answers.groupby("resident")["unsafe"].sum())
 
 
 def _rate(answers: pd.DataFrame, column: str) -> Estimate:

@@ -215,7 +215,13 @@ class Course(Displayed):
         )
 
     def allows(self, lesion: MeasuredLesion) -> bool:
-        return lesion.group not in self._vetoed and lesion.id not in self._disputed
+        return not self.why_left_out(lesion)
+
+    def why_left_out(self, lesion: MeasuredLesion) -> str:
+        """In a few words; or nothing, if the class may show it."""
+        if lesion.group in self._vetoed:
+            return "Vetoed" if self.pick(lesion).use == "never" else "Its patient is vetoed"
+        return "A copy has another diagnosis" if lesion.id in self._disputed else ""
 
     @cached_property
     def _group_of(self) -> dict[str, str]:

@@ -113,6 +113,14 @@ def test_no_answer_that_leaves_a_cancer_unbiopsied_is_right(page, pack, course):
     right = [{"id": id, "said": quiz["cases"][id]["truth"], "action": 2} for id in cancers]
     assert len(cancers) > 20 and page.evaluate(script, [quiz, answers]) == right
 
+    # What is known only as no melanoma may be a carcinoma.
+    for case in quiz["cases"]:
+        case["marks"] = ["unmarked"] * 3
+    ticked = (
+        f"([quiz, answers]) => {{ {teach_script()}; return answers.filter((x) => verdictOf(quiz, x).includes('✓')); }}"
+    )
+    assert page.evaluate(ticked, [quiz, answers]) == []
+
 
 def test_a_double_tap_does_one_thing(browser, pack):
     phone = Phone(browser, pack)

@@ -70,6 +70,15 @@ def test_with_few_lesions_the_atlas_teaches_the_starters_evidence_and_says_so(co
     assert "Commoner in melanomas (starter)" in atlas and "data-colour" not in atlas
 
 
+def test_a_colour_is_headed_commoner_in_melanomas_only_over_a_melanoma(course):
+    def headed(own):
+        return re.findall(r"([\w -]+)</h3><span[^>]*>Commoner in melanomas", draw_part(own, "atlas"))
+
+    colour = headed(course)[0]
+    others = {x.id: Pick(colours=()) for x in course.findings.cases if x.melanoma}
+    assert colour not in headed(replace(course, picks=others))
+
+
 def test_a_slide_fills_a_projector(course):
     assert Image.open(io.BytesIO(slide(course, course.cases[0], "red"))).size == (1920, 1080)
 

@@ -57,9 +57,20 @@ def test_the_summary_is_the_one_worked_by_hand():
     assert results.gain().value == 0.75 and results.gain().low < 0
     assert results.confusion().to_numpy().tolist() == [[0, 0, 0], [1, 3, 1], [1, 0, 3]]
     assert results.by_case(results.answers["unsafe"]).to_dict("index") == {1: {"answers": 4, "chosen": 2, "certain": 2}}
+    missed_at_first = results.by_case(~results.first_answers["right"])
+    assert missed_at_first.to_dict("index") == {
+        1: {"answers": 3, "chosen": 3, "certain": 3},
+        2: {"answers": 2, "chosen": 1, "certain": 1},
+    }
     weeks = results.weeks().loc["Ana"]
     assert (weeks.index.day.tolist(), weeks.to_numpy().tolist()) == ([4, 11], [[2, 1, 1], [3, 3, 0]])
     assert results.residents().index.tolist() == ["Ana", "Dee (PGY2)", "Resident DDDD"]
+
+
+def test_a_cancer_that_is_missed_again_counts_once_at_first_sight():
+    take("Ana: " + code("AAAA", (0, "0nR"), (1, "0nR")))
+    results = ClassResults(recorded_quizzes()[0])
+    assert (results.residents()["unsafe"].tolist(), results.weeks()["unsafe"].tolist()) == ([1], [2])
 
 
 @pytest.mark.parametrize(

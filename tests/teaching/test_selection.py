@@ -61,6 +61,8 @@ def test_nothing_brings_a_vetoed_patient_back(course):
         {other.id: Pick("example"), vetoed.id: Pick("never")},
     ):
         assert not {vetoed.id, other.id} & set(standing(replace(own, picks=picks)).values())
+    both = [own.cohort.by_id[key] for key in (vetoed.id, other.id)]
+    assert [*map(replace(own, picks=picks).why_left_out, both)] == ["Vetoed", "Its patient is vetoed"]
 
 
 def test_the_teachers_own_choices_each_touch_one_place(course):

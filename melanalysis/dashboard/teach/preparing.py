@@ -12,6 +12,7 @@ from melanalysis.dashboard.choices import bound, kept, remember
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, photographs, quiz_choices, signs_for
 from melanalysis.dashboard.text import plain
+from melanalysis.datasets.readable import readable
 from melanalysis.features.measuring import MeasuredLesion, views
 from melanalysis.features.overlays import tile
 from melanalysis.imaging.drawing import data_url
@@ -77,7 +78,8 @@ def _quiz_settings(study: Study, course: Course) -> None:
     if columns := course.findings.signs.available():
         about = "Such as network, veil or vessels. Their titles and values are handed out."
         ticked = bound("signs", signs_for(study, course.findings), partial(remember, f"signs-{study.dataset.key}"))
-        st.multiselect("Findings told with the answer", columns, help=about, **ticked)
+        in_words = partial(readable, among=columns)
+        st.multiselect("Findings told with the answer", columns, format_func=in_words, help=about, **ticked)
 
 
 def _tiles_of(course: Course, among: str) -> list[_Tile]:
@@ -98,7 +100,7 @@ def _tiles_of(course: Course, among: str) -> list[_Tile]:
             for x in cases
         ]
     own = [x for x in course.cohort.by_id.values() if x.diagnosis and (among == "All lesions" or x.id in course.picks)]
-    return [_Tile(lesion, lesion, _USES[course.pick(lesion).use]) for lesion in own]
+    return [_Tile(x, x, course.why_left_out(x) or _USES[course.pick(x).use]) for x in own]
 
 
 def _gallery(tiles: list[_Tile], among: str) -> None:
@@ -136,10 +138,9 @@ def _editor(study: Study, course: Course, case: Case) -> None:
     st.caption(plain(f"Click to place a label. {course.history(case)} {case.lesion.name}"))
     with st.container(horizontal=True, vertical_alignment="bottom"):
         about = "A veto also hides the other photographs of its patient or lesion."
-        uses = [use for use in _USES if use != "swapped" or pick.use == use]
-        st.selectbox(
-            "Use or veto", uses, uses.index(pick.use), _USES.__getitem__, help=about, **editing("use", pick.use)
-        )
+        uses = _uses(course, case)
+        shown = editing("use", pick.use)
+        st.selectbox("Use or veto", uses, list(uses).index(pick.use), uses.__getitem__, help=about, **shown)
         if key in _in_use(course):  # which no vetoed lesion is
             swap = writing.picking(study.name, key, pick, {"use": "swapped"}, partial(_open_replacement, study, course))
             writing.button("Swap for another", swap, icon=":material/swap_horiz:")
@@ -162,6 +163,14 @@ def _editor(study: Study, course: Course, case: Case) -> None:
     st.text_area("Your note", pick.note, 68, help=about, **editing("note", pick.note))
     with st.expander("Overlays"):
         st.multiselect("With the answer", OVERLAYS, overlays, OVERLAYS.__getitem__, **editing("overlays", overlays))
+
+
+def _uses(course: Course, case: Case) -> dict[str, str]:
+    """A lesion that is left out because of another says so, and cannot be put in."""
+    own = case.pick.use
+    if own != "never" and (reason := course.why_left_out(case.lesion)):
+        return {own: reason, "never": _USES["never"]}
+    return {use: words for use, words in _USES.items() if use != "swapped" or use == own}
 
 
 def _pictures(study: Study, course: Course, case: Case) -> None:

@@ -42,14 +42,16 @@ def class_results(study: Study) -> None:
     )
     with bar.popover("Add codes", icon=":material/add:", key=f"add-codes-{st.session_state.get('codes-turn')}"):
         _form(own)
-    key = next(iter(quizzes))
+    key, homes = next(iter(quizzes)), {key: _home_of(quiz, study) for key, quiz in quizzes.items()}
     if len(quizzes) > 1:
-        titles = {key: quiz.title for key, quiz in quizzes.items()}
+        titles = {
+            key: f"{home.name} · {quizzes[key].title}" if home else quizzes[key].title for key, home in homes.items()
+        }
         shown = kept("results-of", key, titles)
         key = bar.selectbox(
-            "Pack", titles, format_func=titles.__getitem__, width=380, label_visibility="collapsed", **shown
+            "Pack", titles, format_func=titles.__getitem__, width=440, label_visibility="collapsed", **shown
         )
-    home = _home_of(quizzes[key], study)
+    home = homes[key]
     results = ClassResults(quizzes[key].knowing(home.dataset.by_id if home else {}))
     with lead:
         answer(_headline(results))
@@ -107,7 +109,7 @@ def _outcome() -> None:
 
 
 def _mistakes(course: Course | None, results: ClassResults) -> None:
-    answers, name = results.answers, f"confused-{results.quiz.key}"
+    answers, name = results.first_answers, f"confused-{results.quiz.key}"
 
     def choose(point: dict[str, Any]) -> None:
         st.session_state[name] = point["y"], point["x"]
@@ -116,7 +118,7 @@ def _mistakes(course: Course | None, results: ClassResults) -> None:
     if pair := st.session_state.get(name):
         st.markdown(f"**{plain(pair[0])} called {plain(pair[1].lower())}**")
         chosen = (answers["diagnosis"] == pair[0]) & (answers["said"] == pair[1])
-        _cases(course, results, chosen & answers["first"], "Called so")
+        _cases(course, results, chosen, "Called so")
     else:
         st.markdown("**Most missed.** Click a square for its cases.")
         _cases(course, results, ~answers["right"], "Missed")

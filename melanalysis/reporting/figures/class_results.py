@@ -21,7 +21,7 @@ def confusion_figure(results: ClassResults, synthetic: bool) -> go.Figure:
     wrapped = [
         name.replace(" cell ", " cell<br>") if " cell " in name else name.replace(" ", "<br>", 1) for name in counts
     ]
-    plot.update_xaxes(title="Called", tickvals=counts.columns, ticktext=wrapped, tickfont_size=11)
+    plot.update_xaxes(title="Called, at first sight", tickvals=counts.columns, ticktext=wrapped, tickfont_size=11)
     return plot.update_yaxes(title="Diagnosis")
 
 

@@ -7,6 +7,7 @@ function verdictOf(quiz, answer) {
   if (mark === "unsafe") return `✗ A cancer was ${answer.action ? "only monitored" : "reassured"}.`;
   if (!isNamed(quiz, answer)) return "✗ Not that diagnosis.";
   if (!isRight(quiz, answer)) return "✗ The right diagnosis, but not the right action.";
+  if (mark === "unmarked") return "Not a melanoma, as you said. But it may be another cancer.";
   return mark === "right" ? "✓ You were right." : "✓ The right diagnosis.";
 }
 
