@@ -49,7 +49,7 @@ def class_results(study: Study) -> None:
         }
         shown = kept("results-of", key, titles)
         key = bar.selectbox(
-            "Pack", titles, format_func=titles.__getitem__, width=440, label_visibility="collapsed", **shown
+            "Pack", titles, format_func=titles.__getitem__, width=380, label_visibility="collapsed", **shown
         )
     home = homes[key]
     results = ClassResults(quizzes[key].knowing(home.dataset.by_id if home else {}))
