@@ -54,7 +54,7 @@ def hand_out(study: Study) -> None:
         content = pack_of(study, course)
         st.caption(
             f"Quiz {course.key}: {len(content) / 1e6:.1f} MB, {len(course.cases)} cases. It holds no file names, "
-            "patient ids or metadata. Look for faces and tattoos under Choose cases."
+            "patient ids or camera metadata. Look for faces and tattoos under Choose cases."
         )
 
 
