@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Hashable, Sequence
+from typing import TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -20,9 +21,18 @@ from melanalysis.imaging.drawing import data_url
 from melanalysis.imaging.lesion import Lesion
 from melanalysis.reporting.figures.heat_maps import HeatMap
 
+T = TypeVar("T")
+
 _MARKS = {"": "none", "melanoma": "melanoma", **dict.fromkeys(CANCERS, "cancer")}
 
 Drawing = Callable[[Image.Image, MeasuredLesion, View], Image.Image]
+
+
+def paged(items: Sequence[T], size: int, key: str) -> Sequence[T]:
+    """Those on the chosen page. If there are several pages, this draws the control that chooses one."""
+    pages = math.ceil(len(items) / size)
+    number = st.pagination(pages, key=f"{key}-{pages}") if pages > 1 else 1
+    return items[(number - 1) * size : number * size]
 
 
 def bordered(picture: Image.Image, lesion: MeasuredLesion, view: View) -> Image.Image:
@@ -66,10 +76,8 @@ def gallery(
     ``drawn_for`` is all that ``draw`` depends on. If it is given, the pictures are kept while it stays the same.
     A lesion opens with the result that ``scored`` it, if there is one.
     """
-    tiles, pages = st.container(), math.ceil(len(lesions) / page_size)
-    paging = f"{key}-page-{hash((len(lesions), *(lesion.id for lesion in lesions[:50])))}"
-    number = st.pagination(pages, key=paging) if pages > 1 else 1
-    shown = lesions[(number - 1) * page_size : number * page_size]
+    tiles = st.container()
+    shown = paged(lesions, page_size, f"{key}-page-{hash((len(lesions), *(lesion.id for lesion in lesions[:50])))}")
     with tiles:
         if study.dataset.has_photographs:
             _tiles(study, shown, key, caption, draw, drawn_for)

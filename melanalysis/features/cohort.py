@@ -137,6 +137,10 @@ class Cohort(Displayed):
         """Every lesion that could be measured."""
         return {x.id: x for x in (*self.lesions, *self.set_aside, *self.undiagnosed)}
 
+    def group(self, lesion_id: str) -> str | None:
+        """Of any lesion in the data set, measured or not. None for an id that it does not have."""
+        return self.by_id[lesion_id].group if lesion_id in self.by_id else self.group_of.get(lesion_id)
+
     def without(self, photographs: PhotographHashes) -> "Cohort":
         """Less every group that holds one of these photographs, or a copy of one."""
         lesions = list(self.by_id.values())

@@ -101,7 +101,7 @@ class Course(Displayed):
 
     def _carry_out(self, selection: Selection, key: str, pick: Pick) -> None:
         if pick.is_out:
-            return selection.withdraw(self._group_of.get(key, ""))
+            return selection.withdraw(self.cohort.group(key) or "")
         if not ((lesion := self.cohort.by_id.get(key)) and lesion.diagnosis and self.allows(lesion)):
             return None
         selection.correct(case := self.case(lesion))
@@ -120,7 +120,7 @@ class Course(Displayed):
     @cached_property
     def pool(self) -> list[Case]:
         """What may be shown beside the atlas: no patient who is in the quiz, or whom the teacher has taken out."""
-        out = {self._group_of.get(key) for key, pick in self.picks.items() if pick.use == "swapped"}
+        out = {self.cohort.group(key) for key, pick in self.picks.items() if pick.use == "swapped"}
         out |= {case.group for case in self.cases}
         return [case for case in self.findings.cases if case.group not in out and self.allows(case.lesion)]
 
@@ -224,13 +224,9 @@ class Course(Displayed):
         return "A copy has another diagnosis" if lesion.id in self._disputed else ""
 
     @cached_property
-    def _group_of(self) -> dict[str, str]:
-        return {**self.cohort.group_of, **{key: x.group for key, x in self.cohort.by_id.items()}}
-
-    @cached_property
     def _vetoed(self) -> set[str | None]:
         """Groups, so that no copy, second photograph or neighbouring lesion brings a vetoed patient back."""
-        return {self._group_of.get(key) for key, pick in self.picks.items() if pick.use == "never"}
+        return {self.cohort.group(key) for key, pick in self.picks.items() if pick.use == "never"}
 
     @cached_property
     def _disputed(self) -> set[str]:

@@ -9,6 +9,7 @@ import streamlit as st
 from melanalysis.colour.names import COLOURS
 from melanalysis.dashboard import components, writing
 from melanalysis.dashboard.choices import bound, kept, remember
+from melanalysis.dashboard.gallery import paged
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, photographs, quiz_choices, signs_for
 from melanalysis.dashboard.text import plain
@@ -104,9 +105,8 @@ def _tiles_of(course: Course, among: str) -> list[_Tile]:
 
 
 def _gallery(tiles: list[_Tile], among: str) -> None:
-    place, pages = st.container(), -(-len(tiles) // _PAGE)
-    number = st.pagination(pages, key=f"case-page-{among}-{pages}") if pages > 1 else 1
-    shown = tiles[(number - 1) * _PAGE : number * _PAGE]
+    place = st.container()
+    shown = paged(tiles, _PAGE, f"case-page-{among}")
     cards = [
         {
             "id": x.lesion.id,

@@ -10,6 +10,7 @@ import streamlit as st
 from melanalysis.dashboard import components, writing
 from melanalysis.dashboard.choices import kept
 from melanalysis.dashboard.frame import answer, download
+from melanalysis.dashboard.gallery import paged
 from melanalysis.dashboard.study import Study
 from melanalysis.dashboard.teach.showing import course_of, mount, photographs
 from melanalysis.dashboard.text import counted, plain
@@ -185,9 +186,8 @@ def _cases(course: Course | None, results: ClassResults, chosen: pd.Series, what
     counts, known = results.by_case(chosen), course.cohort.by_id if course else {}
     if counts.empty:
         st.caption("There is no such answer.")
-    pages = -(-len(counts) // _PAGE)
-    place, page = st.container(), st.pagination(pages, key=f"results-page-{what}-{pages}") if pages > 1 else 1
-    rows = list(counts[(page - 1) * _PAGE : page * _PAGE].itertuples())
+    place = st.container()
+    rows = paged(list(counts.itertuples()), _PAGE, f"results-page-{what}")
     for start in range(0, len(rows), _ACROSS):
         for column, (number, answers, times, certain) in zip(place.columns(_ACROSS), rows[start:], strict=False):
             lesion = known.get(results.quiz.cases[number - 1].id)

@@ -1,6 +1,5 @@
 """The chosen data set's class, and its parts on the page."""
 
-import math
 from collections.abc import Hashable, Iterable, Mapping
 from functools import cache
 from pathlib import Path
@@ -13,6 +12,7 @@ from PIL import Image
 from melanalysis import api
 from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.data.public import offers
+from melanalysis.dashboard.gallery import paged
 from melanalysis.dashboard.jobs import is_started
 from melanalysis.dashboard.meanwhile import first_photographs
 from melanalysis.dashboard.study import Study
@@ -117,8 +117,7 @@ def _first_photographs(study: Study) -> dict[str, Image.Image]:
     lesions: Iterable[Lesion] = study.dataset
     if vetoed or study.settings.where:  # only the measured cohort knows whose photograph is whose
         cohort = study.cohort
-        groups = {**cohort.group_of, **{key: x.group for key, x in cohort.by_id.items()}}
-        hidden = {groups.get(key) for key in vetoed}
+        hidden = set(map(cohort.group, vetoed))
         lesions = (x for x in cohort.lesions if x.group not in hidden)
     return first_photographs(lesions, _FIRST_PHOTOGRAPHS, _FIRST_SIDE)
 
@@ -133,9 +132,7 @@ def _behind_bar(course: Course, colour: str, melanoma: bool) -> None:
     if hidden := len(counted) - len(holders):
         words += f" Kept back for the quiz, or vetoed: {hidden:,}."
     st.markdown(words)
-    pages = math.ceil(len(holders) / _PAGE)
-    number = st.pagination(pages, key=f"bar-page-{colour}-{melanoma}-{pages}") if pages > 1 else 1
-    shown = holders[(number - 1) * _PAGE : number * _PAGE]
+    shown = paged(holders, _PAGE, f"bar-page-{colour}-{melanoma}")
     mount("teach-bar", pack.draw_part(course, "bar", colour=colour, holders=[course.case(x.lesion) for x in shown]))
 
 
