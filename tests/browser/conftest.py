@@ -8,7 +8,7 @@ from playwright.sync_api import sync_playwright
 import melanalysis as ma
 from melanalysis.dashboard.choices import Choices
 from melanalysis.features.clinical import CLINICAL_FEATURES
-from tests.browser.driving import CHROMIUM, PATIENCE, Server, launch
+from tests.browser.driving import CHROMIUM, PATIENCE, HeldServer, Server, launch
 
 
 @pytest.fixture(scope="module")
@@ -51,5 +51,12 @@ def home(tmp_path, practised_home):
 @pytest.fixture
 def server(home):
     with Server(home) as running:
+        yield running
+    assert "Traceback" not in running.log.read_text()
+
+
+@pytest.fixture
+def held_server(home):
+    with HeldServer(home) as running:
         yield running
     assert "Traceback" not in running.log.read_text()

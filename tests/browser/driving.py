@@ -6,6 +6,7 @@ import socket
 import subprocess
 import sys
 import time
+from contextlib import contextmanager
 from pathlib import Path
 
 from playwright.sync_api import expect
@@ -58,22 +59,28 @@ class Server:
         self.__enter__()
 
 
+class HeldServer(Server):
+    """For what shows only during long work, which a fast machine may finish before a slow browser has drawn it."""
+
+    def __init__(self, home):
+        super().__init__(home, (sys.executable, Path(__file__).with_name("held_back.py")))
+
+    @contextmanager
+    def holding(self, work):
+        """The function of ``api`` that has this name starts only once the block is left."""
+        (flag := self.home / f"hold-{work}").touch()
+        yield
+        flag.unlink()
+
+
 def settle(page):
-    """Wait until the page has been drawn and has stayed so for a moment."""
-    page.wait_for_function(
-        """() => {
-          const idle = document.querySelector("[data-test-script-state=notRunning] h1");
-          window.idleSince = idle ? (window.idleSince ?? performance.now()) : null;
-          if (!idle || performance.now() - window.idleSince < 350) return false;
-          window.idleSince = null;
-          return true;
-        }""",
-        timeout=PATIENCE,
-    )
+    """Wait until a page that was opened with ``visit`` has answered, and has stayed drawn for a moment."""
+    page.wait_for_function("isSettled()", timeout=PATIENCE)
     assert page.get_by_test_id("stException").all_inner_texts() == []
 
 
 def visit(page, url):
+    page.add_init_script(path=Path(__file__).with_name("settling.js"))
     page.goto(url)
     settle(page)
 
@@ -138,6 +145,13 @@ def chart(page, key):
     found = page.locator(f".st-key-{key} .ma-plot[data-drawn]")
     found.scroll_into_view_if_needed()
     return found
+
+
+def expect_counts(page, evaluation):
+    """The four outcomes on Thresholds."""
+    point = evaluation.point
+    counts = (point.found, point.missed, point.flagged, point.cleared)
+    expect(page.locator(".ma-cell b")).to_have_text([f"{count:,}" for count in counts])
 
 
 def middle(locator):

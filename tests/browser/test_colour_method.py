@@ -6,16 +6,18 @@ from playwright.sync_api import expect
 
 import melanalysis as ma
 from melanalysis.resources import resource
-from tests.browser.driving import chart, click_at, middle, press, select, settle, switch_to, upload, visit
-
-
-def counts(page):
-    return [int(text) for text in page.locator(".ma-cell b").all_inner_texts()]
-
-
-def expected_counts(evaluation):
-    point = evaluation.point
-    return [point.found, point.missed, point.flagged, point.cleared]
+from tests.browser.driving import (
+    chart,
+    click_at,
+    expect_counts,
+    middle,
+    press,
+    select,
+    settle,
+    switch_to,
+    upload,
+    visit,
+)
 
 
 @pytest.mark.slow
@@ -38,7 +40,7 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     page.keyboard.press("Escape")
 
     switch_to(page, "Thresholds")
-    assert counts(page) == expected_counts(ma.evaluate(real_data / "waterloo", budget=0.2))
+    expect_counts(page, ma.evaluate(real_data / "waterloo", budget=0.2))
     slider = page.locator(".ma-explorer input").bounding_box()
     y = slider["y"] + slider["height"] / 2
     page.mouse.move(slider["x"] + 0.2 * slider["width"], y)
@@ -48,7 +50,7 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
     budget = int(page.locator(".ma-explorer output").inner_text().rstrip("%"))
     tuned = ma.evaluate(real_data / "waterloo", budget=budget / 100)
     assert 55 < budget < 65
-    assert counts(page) == expected_counts(tuned)  # with the button still down
+    expect_counts(page, tuned)  # with the button still down
     assert page.locator(".ma-strip").inner_html() != strip
     page.wait_for_function(
         "found => Math.abs(document.querySelector('.ma-roc').data[1].y[0] - found) < 1e-6",
@@ -62,7 +64,7 @@ def test_waterloo_from_an_uploaded_zip_to_a_tuned_threshold(page, server, real_d
 
     server.restart()
     visit(page, f"{server.url}/thresholds")
-    assert counts(page) == expected_counts(tuned)
+    expect_counts(page, tuned)
 
 
 @pytest.fixture
@@ -74,7 +76,8 @@ def first_start(home):
 def test_first_start_by_a_deep_link_works_on_the_practice_set(page, first_start, server):
     visit(page, f"{server.url}/thresholds")
     real = ma.evaluate(resource("data/clinical-scores.csv"), model="column:melanoma score", budget=0.2)
-    assert counts(page) == expected_counts(real) and 0.75 < real.auc.value < 0.81
+    expect_counts(page, real)
+    assert 0.75 < real.auc.value < 0.81
     expect(page.get_by_text("Synthetic data")).to_have_count(0)
     switch_to(page, "Trials")
     expect(page.get_by_role("cell", name="84.6%").first).to_be_visible()

@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 import melanalysis as ma
 from melanalysis.evaluation.feature_paper import FEATURE_SETS
 from melanalysis.features.catalogue import FEATURES
-from tests.browser.driving import chart, click_at, press, select, settle, switch_to, visit
+from tests.browser.driving import chart, click_at, expect_counts, press, select, settle, switch_to, visit
 
 
 def click_on(page, key, x, y):
@@ -71,9 +71,7 @@ def test_from_the_elimination_to_a_tree_and_its_threshold(page, server, practice
     tree = "C4.5 tree, on 13 chosen features"
     for option, choice in ((FEATURES["F2"].title, {"model": "F2"}), (tree, {"model": "tree", "features": thirteen})):
         select(page, "Score", option)
-        point = ma.evaluate(cohort, budget=0.2, **choice).point
-        counts = (point.found, point.missed, point.flagged, point.cleared)
-        expect(page.locator(".ma-cell b")).to_have_text([str(count) for count in counts])
+        expect_counts(page, ma.evaluate(cohort, budget=0.2, **choice))
     select(page, "Overlay", FEATURES["F1"].title)
     page.keyboard.press("Escape")
     settle(page)

@@ -16,7 +16,7 @@ from melanalysis.datasets import store
 from melanalysis.evaluation.plan import Plan
 from melanalysis.models import kept
 from melanalysis.reporting.figures.curves import BUDGETS
-from tests.browser.driving import opened, pick_option, press, select, settle, switch_to, upload, visit
+from tests.browser.driving import expect_counts, opened, pick_option, press, select, settle, switch_to, upload, visit
 from tests.notebooks import cell_values
 from tests.samples import score_sheet
 
@@ -38,14 +38,6 @@ def clinics(home, monkeypatch):
     (home / "choices.json").write_text(json.dumps(asdict(Choices(data="here"))))
     model = ma.train_model("there", "graded", budget=0.1)
     return kept.keep(replace(model, threshold=model.known_scores[1][10]), "Kept model")
-
-
-def counts(page):
-    return [int(text) for text in page.locator(".ma-cell b").all_inner_texts()]
-
-
-def counts_of(result):
-    return [result.point.found, result.point.missed, result.point.flagged, result.point.cleared]
 
 
 def command(*arguments):
@@ -82,7 +74,7 @@ def test_every_way_in_gives_the_same_figures(page, clinics, server):
         printed = command("here", "--model", model, *options)
         assert [printed[name] for name in ("auc", "sensitivity", "specificity")] == figures
         settle(page)
-        assert counts(page) == counts_of(result)
+        expect_counts(page, result)
         expect(page.get_by_role("heading", name="ROC curve")).to_contain_text(str(result.auc))
         with page.expect_download() as saved:
             page.get_by_role("button", name="Download as notebook").click()
@@ -115,7 +107,7 @@ def test_every_way_in_agrees_on_a_table_alone_and_on_both_targets(page, server, 
         result = ma.evaluate(data, target=target, budget=0.2)
         printed = command(data, "--target", target, "--budget", "0.2")
         assert printed["sensitivity_by_diagnosis"] == {k: x.value for k, x in result.sensitivity_by_diagnosis.items()}
-        assert counts(page) == counts_of(result)
+        expect_counts(page, result)
         expect(page.locator(".ma-words").first).to_contain_text(f"Of 100 {result.cohort.target.many}")
         with page.expect_download() as saved:
             page.get_by_role("button", name="Download as notebook").click()
@@ -152,7 +144,7 @@ def test_every_way_in_gives_the_same_cautious_figures(page, server, practice):
 def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page, clinics, server):
     visit(page, f"{server.url}/thresholds")
     select(page, "Score", "Kept model")
-    assert counts(page) == counts_of(ma.evaluate("here", model=clinics))
+    expect_counts(page, ma.evaluate("here", model=clinics))
     expect(page.locator(".ma-warning")).to_contain_text("The 10% false-positive budget did not hold")
     press(page, "Compare", "tab")
     expect(page.get_by_text("The others are shown at a 20% false-positive budget")).to_be_visible()
@@ -167,40 +159,42 @@ def test_a_kept_model_starts_at_its_saved_threshold_and_names_its_own_data(page,
     select(page, "Score", "Graded colour score")
     select(page, "Overlay", "Kept model")
     expect(page.get_by_test_id("stAlert")).to_contain_text("Kept model is not overlaid")
-    assert counts(page) == counts_of(ma.evaluate("there", budget=0.2))
+    expect_counts(page, ma.evaluate("there", budget=0.2))
 
 
-def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, server, monkeypatch):
-    visit(page, f"{server.url}/thresholds")
+def test_a_budget_dragged_while_a_score_loads_holds_everywhere(page, held_server, monkeypatch):
+    visit(page, f"{held_server.url}/thresholds")
     press(page, "Save a model", "tab")
-    pick_option(page, "Score", "C4.5 tree")
-    expect(page.locator("[data-test-script-state=running]")).to_be_attached()
-    page.locator(".ma-explorer input").fill("45")
+    with held_server.holding("evaluate"):
+        pick_option(page, "Score", "C4.5 tree")
+        expect(page.locator("[data-test-script-state=running]")).to_be_attached()
+        page.locator(".ma-explorer input").fill("45")
     expect(page.get_by_text(re.compile("C4.5 tree, with a threshold.* Set for a 45% false-positive"))).to_be_visible()
     settle(page)
     expect(page.locator(".ma-explorer output")).to_have_text("45%")
-    assert counts(page) == counts_of(ma.evaluate("practice", model="tree", budget=0.45))
+    expect_counts(page, ma.evaluate("practice", model="tree", budget=0.45))
     for _ in range(2):
         press(page, "Keep it for Analyse a photo")
-    assert [path.name[:24] for path in (server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
-    monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
+    assert [path.name[:24] for path in (held_server.home / "models").iterdir()] == ["C4.5 tree%2C 45%25 budge"]
+    monkeypatch.setenv("MELANALYSIS_HOME", str(held_server.home))
     select(page, "Score", *kept.kept_models().values())
     expect(page.get_by_test_id("stAlert")).to_contain_text("trained on all these photographs")
 
 
-def test_long_work_can_be_cancelled_and_started_again(page, server):
-    visit(page, f"{server.url}/selection?view=Backward elimination")
-    page.get_by_role("button", name="Run the elimination").click()
-    page.get_by_role("button", name="Cancel").click()
-    expect(page.get_by_text("Cancelled.")).to_be_visible()
-    press(page, "The tree", "tab")
-    press(page, "Pick by hand")
-    press(page, "Asymmetry (F2)")
-    expect(page.locator(".st-key-answer")).to_contain_text("A tree on 18 features")
-    page.keyboard.press("Escape")
-    press(page, "Backward elimination", "tab")
-    page.get_by_role("button", name="Start again").click()
-    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+def test_long_work_can_be_cancelled_and_started_again(page, held_server):
+    visit(page, f"{held_server.url}/selection?view=Backward elimination")
+    with held_server.holding("select"):
+        page.get_by_role("button", name="Run the elimination").click()
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_text("Cancelled.")).to_be_visible()
+        press(page, "The tree", "tab")
+        press(page, "Pick by hand")
+        press(page, "Asymmetry (F2)")
+        expect(page.locator(".st-key-answer")).to_contain_text("A tree on 18 features")
+        page.keyboard.press("Escape")
+        press(page, "Backward elimination", "tab")
+        page.get_by_role("button", name="Start again").click()
+        expect(page.get_by_role("button", name="Cancel")).to_be_visible()
 
 
 def test_the_cut_off_reaches_the_headline_and_the_selected_features_keep_their_honest_error(page, clinics, server):
@@ -252,7 +246,7 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
     expect(kind("Threshold")).to_have_attribute("aria-pressed", "true")
     select(page, "Data set", "there")
     expect(page.locator(".ma-control output")).to_have_text("30%")
-    assert counts(page) == counts_of(ma.evaluate("there", budget=0.3))
+    expect_counts(page, ma.evaluate("there", budget=0.3))
     select(other, "Score", "Shape and colour score")  # that tab still shows 20%
     other.reload()
     expect(other.locator(".ma-control output")).to_have_text("20%")
@@ -260,7 +254,7 @@ def test_a_picked_threshold_stays_with_its_score_and_the_budget_stays_too(page, 
     visit(page, f"{server.url}/thresholds?data=here")
     expect(page.locator(".ma-control output")).to_have_text("30%")
     result = ma.evaluate("here", model="abcd", budget=0.3)
-    assert counts(page) == counts_of(result)
+    expect_counts(page, result)
     expect(page.locator(".ma-side")).to_contain_text(f"not flagged: {result.point.other_cancers_missed} of")
 
 

@@ -188,26 +188,19 @@ def test_a_class_in_the_dashboard(page, browser, server, monkeypatch):
     three_residents_hand_in(page, browser, pack)
 
 
-def test_photographs_come_first_and_no_vetoed_one(page, server, practice, monkeypatch):
-    monkeypatch.setenv("MELANALYSIS_HOME", str(server.home))
-    page.add_init_script(
-        """new MutationObserver(() => {
-          const shown = [...document.querySelectorAll(".ma-photographs img")];
-          if (shown.length) window.first = shown.map((image) => image.src);
-        }).observe(document, { childList: true, subtree: true });"""
-    )
-
-    def first_photographs():
-        visit(page, f"{server.url}/teach?data=practice")
-        expect(page.locator(".strip")).to_be_visible()
-        expect(page.locator(".ma-photographs")).to_have_count(0)
-        return page.evaluate("window.first")
-
-    before = first_photographs()
-    save_pick(practice[0].id, Pick("never"))
-    server.restart()
-    after = first_photographs()
-    assert len(before) == len(after) == 3 and before[0] not in after
+def test_photographs_come_first_and_no_vetoed_one(page, held_server, practice, monkeypatch):
+    monkeypatch.setenv("MELANALYSIS_HOME", str(held_server.home))
+    shown = page.locator(".ma-photographs img")
+    with held_server.holding("teach"):
+        page.goto(f"{held_server.url}/teach?data=practice")
+        expect(shown).to_have_count(3)
+        vetoed = shown.first.get_attribute("src")
+        save_pick(practice[0].id, Pick("never"))
+        page.reload()
+        expect(shown).to_have_count(3)
+        assert vetoed not in [image.get_attribute("src") for image in shown.all()]
+    expect(page.locator(".strip")).to_be_visible()
+    expect(shown).to_have_count(0)
 
 
 def test_a_veto_from_elsewhere_holds_for_a_page_that_is_already_open(page, server, monkeypatch):

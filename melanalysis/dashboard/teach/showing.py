@@ -13,7 +13,7 @@ from melanalysis import api
 from melanalysis.dashboard.choices import kept, remembered
 from melanalysis.dashboard.data.public import offers
 from melanalysis.dashboard.gallery import paged
-from melanalysis.dashboard.jobs import is_started
+from melanalysis.dashboard.jobs import finished
 from melanalysis.dashboard.meanwhile import first_photographs
 from melanalysis.dashboard.study import Study
 from melanalysis.imaging.lesion import Lesion
@@ -95,8 +95,7 @@ def the_class(study: Study) -> None:
             with st.popover("Teach from real photographs", icon=":material/download:"):
                 offers()
     meanwhile = st.empty()
-    if not is_started((study, "teaching")) or st.session_state.get("class-awaited") == study:
-        st.session_state["class-awaited"] = study
+    if finished((study, "teaching")) is None:
         pictures = _first_photographs(study)
         with meanwhile.container(key="first-photographs"):
             photographs(pictures)
@@ -106,7 +105,6 @@ def the_class(study: Study) -> None:
             html = part_of(study, course, name) + pack.footer(course)
     finally:
         meanwhile.empty()
-    st.session_state.pop("class-awaited", None)
     if bar := mount(f"teach-{name}", html):
         _behind_bar(course, bar["colour"], bar["melanoma"])
 
