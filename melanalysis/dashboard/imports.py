@@ -142,7 +142,7 @@ def attend() -> None:
             if (job := pending.job) and job.is_over(0.05) and (news := pending.advance()):
                 st.session_state["notice"] = news
             if job := pending.job:
-                watch(job, cancellable=True)
+                watch(job)
             elif pending.failure:
                 _show_failure(pending, pending.failure)
             elif pending.proposal and st.session_state.get("page") != "Data":

@@ -88,15 +88,6 @@ def result_of(key: Hashable, work: Callable[[Progress], T]) -> T:
         raise
 
 
-def when_ready(key: Hashable, work: Callable[[Progress], T]) -> T | None:
-    """Like ``result_of``, but the page stays in use meanwhile: None now, and another run when the work is done."""
-    job = _job(key, work)
-    if job.is_over(0.05):
-        return job.result()
-    watch(job, cancellable=False)
-    return None
-
-
 def finished(key: Hashable) -> Any:
     """Its result if it has one, or None. Nothing is started or waited for."""
     job = _jobs.get(key)
@@ -141,11 +132,10 @@ def _job(key: Hashable, work: Callable[[Progress], Any]) -> Job:
 
 
 @st.fragment(run_every=0.5)
-def watch(job: Job, cancellable: bool) -> None:
+def watch(job: Job) -> None:
     """Show its progress, and run the page again when it is over."""
     if job.is_over(0):
         st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         job.show(st)
-        if cancellable:
-            st.button("Cancel", on_click=job.cancel, key=f"cancel-{id(job)}", type="tertiary")
+        st.button("Cancel", on_click=job.cancel, key=f"cancel-{id(job)}", type="tertiary")

@@ -11,7 +11,7 @@ from propcache import cached_property
 from melanalysis import api
 from melanalysis.colour.colour_map import ColourMap
 from melanalysis.colour.graded_map import GradedMap
-from melanalysis.dashboard.jobs import finished, forget_where, result_of, when_ready
+from melanalysis.dashboard.jobs import finished, forget_where, result_of
 from melanalysis.datasets import store
 from melanalysis.datasets.columns.variables import Variables
 from melanalysis.datasets.dataset import BOTH, KINDS, Dataset
@@ -137,7 +137,11 @@ class Study:
 
     def evaluation_of(self, model: str, features: tuple[str, ...] | None = None, rule: Rule = Rule()) -> Evaluation:
         """Cross-validated. Most other rules can be applied to it afterwards."""
-        return result_of(*self._evaluating(model, features, rule))
+        cohort = self.cohort_for(model)
+        return self.analysis(
+            ("evaluation", model, features, rule),
+            lambda report: api.evaluate(cohort, model=model, features=features, rule=rule, progress=report),
+        )
 
     def picks(self) -> dict[str, Pick]:
         """What the teacher has said of its lesions, as it is stored now."""
@@ -166,20 +170,6 @@ class Study:
     def trials(self) -> Trials:
         cohort = self.cohort
         return self.analysis("trials", lambda report: api.trials(cohort, progress=report))
-
-    def evaluation_if_ready(self, model: str) -> Evaluation | None:
-        """The same as ``evaluation_of``, or None while it is worked out in the background."""
-        return when_ready(*self._evaluating(model, None, Rule()))
-
-    def _evaluating(
-        self, model: str, features: tuple[str, ...] | None, rule: Rule
-    ) -> tuple[Hashable, Callable[[Progress], Evaluation]]:
-        """The job's key, and its work."""
-        cohort = self.cohort_for(model)
-        return (
-            (self, ("evaluation", model, features, rule)),
-            lambda report: api.evaluate(cohort, model=model, features=features, rule=rule, progress=report),
-        )
 
     def cohort_for(self, model: str) -> Cohort:
         """Measured as the model needs: a finished one brings its own way."""

@@ -54,7 +54,7 @@ def graded_answer(source: MapSource) -> None:
 
 
 def comparison(source: MapSource) -> None:
-    """One line on the two maps. The page does not wait for it."""
+    """One line on the two maps."""
     if source.starter and not source.is_usual:
         return
     if source.starter:
@@ -62,12 +62,11 @@ def comparison(source: MapSource) -> None:
         st.markdown(words.comparison_sentence(record.auc, record.paper_auc, record.gain))
         return
     try:
-        graded, paper = source.study.evaluation_of("graded"), source.study.evaluation_if_ready("colour")
+        graded, paper = source.study.evaluation_of("graded"), source.study.evaluation_of("colour")
     except MelanalysisError:
         st.caption("There are too few lesions to compare the two maps on held-out ones.")
         return
-    if paper:
-        st.markdown(words.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
+    st.markdown(words.comparison_sentence(graded.auc, paper.auc, auc_gain(graded, paper)))
 
 
 def trust_line(source: MapSource, model: str, *notes: str) -> None:
@@ -95,13 +94,14 @@ def trust_line(source: MapSource, model: str, *notes: str) -> None:
     )
     with st.container(horizontal=True, vertical_alignment="center", key="trust"):
         st.markdown(f"{whose} AUC **{auc}**{f' :orange[{caution}]' if caution else ''}", width="content")
-        with st.popover("Details", type="tertiary"):
+        # Testing the other map takes seconds, so it is done only for someone who looks.
+        with (popover := st.popover("Details", type="tertiary", on_change="rerun" if notes else "ignore")):
             target = source.target if model == "graded" else MELANOMA
             st.markdown(f"{words.trust_sentence(auc, source.others, '**', subject, target)} {details}")
-            if notes:
-                comparison(source)
             for note in filter(None, (origin(source), words.NAMING_NOTE if model == "graded" else "", *notes)):
                 st.caption(note)
+            if popover.open:
+                comparison(source)
 
 
 def origin(source: MapSource) -> str:
