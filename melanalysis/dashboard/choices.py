@@ -112,7 +112,15 @@ def _change(how: Callable[[Choices], Choices]) -> None:
 def bound(key: str, value: Any, on_change: Callable[[Any], None]) -> dict[str, Any]:
     """Arguments for a widget that shows ``value`` and reports the user's changes to it. It must write nothing."""
     st.session_state[key] = value
-    return {"key": key, "on_change": lambda: on_change(st.session_state[key])}
+
+    def changed() -> None:
+        """Streamlit also calls this for a late message about a widget that has gone, though nobody changed it."""
+        nonlocal value
+        if (new := st.session_state[key]) != value:
+            value = new
+            on_change(new)
+
+    return {"key": key, "on_change": changed}
 
 
 def remembered(name: str, default: Any, allowed: Container[Any] | None = None) -> Any:

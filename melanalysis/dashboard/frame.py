@@ -190,12 +190,13 @@ def _study(others: str) -> Study:
 
 
 def _sidebar(study: Study, others: str) -> None:
-    settings = study.settings
-    st.selectbox("Data set", store.stored_names(), **bound("data-set", study.name, choose_data))
+    # An import that ends changes these choices. Its progress bar's last message, if late, must not change them back.
+    settings, turn = study.settings, imports.round_number()
+    st.selectbox("Data set", store.stored_names(), **bound(f"data-set-{turn}", study.name, choose_data))
     if study.dataset.has_both_kinds:
-        shown = bound("photographs", study.dataset.kind, lambda kind: change_plan(kind=kind))
+        shown = bound(f"photographs-{turn}", study.dataset.kind, lambda kind: change_plan(kind=kind))
         st.selectbox("Photographs", (*KINDS, BOTH), format_func=str.capitalize, **shown)
-    shown = bound("target", settings.target, lambda target: change_settings(target=target, against=""))
+    shown = bound(f"target-{turn}", settings.target, lambda target: change_settings(target=target, against=""))
     st.selectbox("Looking for", _LOOKED_FOR, format_func=_LOOKED_FOR.__getitem__, **shown)
     target = target_named(settings.target).diagnoses
     present = [name for name in NAMES if name in study.diagnoses and name not in target]
@@ -206,7 +207,7 @@ def _sidebar(study: Study, others: str) -> None:
         format_func=NAMES.__getitem__,
         placeholder=others,
         help="What is neither looked for nor compared with is still scored, and is reported apart.",
-        **bound("compared", picked, lambda new: change_settings(against=",".join(new))),
+        **bound(f"compared-{turn}", picked, lambda new: change_settings(against=",".join(new))),
     )
     cohort_filter(study)
     st.caption("For research and teaching, not diagnosis. Photographs stay on this computer.")

@@ -57,7 +57,7 @@ def turn(page, plot):
 
 
 def toggle_map(page):
-    page.get_by_text("The paper's map", exact=True).click()
+    page.locator(".st-key-map-controls").get_by_text("The paper's map", exact=True).click()
 
 
 def test_each_bin_of_a_merged_face_can_be_clicked_and_is_saved_in_its_colour(page, show):

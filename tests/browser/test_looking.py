@@ -12,7 +12,7 @@ import melanalysis as ma
 from melanalysis.datasets import edits, store
 from melanalysis.teaching.picks import Pick, save_pick
 from tests.archive_server import MILK10K, ArchiveServer
-from tests.browser.driving import Server, pick_option, press, settle, visit
+from tests.browser.driving import Server, pick_option, press, settle, switch_to, visit
 
 SLOWED = """
 import random, sys, time
@@ -95,17 +95,19 @@ def test_a_walk_that_only_looks_changes_nothing(browser, home, practice, tmp_pat
     before, rng, done = stored_in(home), np.random.default_rng(0), 0
     with Server(home, COMMAND) as server:
         tabs = [browser.new_page(viewport={"width": 1280, "height": 1100}) for _ in range(2)]
+        borders = f"{server.url}/borders?data=clinic&view=Any lesion"
+        visit(tabs[1], borders)
         visit(tabs[0], f"{server.url}/?data=practice")
         tabs[0].get_by_role("button", name="Download Waterloo").click()
-        for tab in tabs:
-            visit(tab, f"{server.url}/borders?data=clinic&view=Any lesion")
+        expect(cancel := tabs[0].locator(".st-key-imports").get_by_role("button", name="Cancel")).to_be_visible()
+        tabs[0].goto(borders)
         while done < 200:
             tab = tabs[done // 20 % 2]
             with suppress(Error):
                 look(tab, rng)
                 done += 1
             tab.wait_for_timeout(int(rng.choice([0, 0, 50, 200, 600])))
-        expect(tabs[0].locator(".st-key-imports").get_by_role("button", name="Cancel")).to_be_visible()
+        cancel.dispatch_event("click")  # a dialog may cover it; and a page with a progress bar may never settle
         for tab in tabs:
             settle(tab)
             tab.close()
@@ -159,3 +161,26 @@ def test_storing_adding_and_downloading_finish_once_when_pressed_twice(page, hom
             settle(page)
         assert store.stored_names() == ["first", "MILK10k", "practice"] and len(site.asked_for(MILK10K)) == 4
     assert "Traceback" not in server.log.read_text()
+
+
+def test_a_late_message_does_not_leave_the_data_set_that_has_just_arrived(page, home):
+    page.add_init_script(
+        """const send = WebSocket.prototype.send;
+        WebSocket.prototype.send = function (message) {
+          const copy = message.slice();
+          window.sendAgain = () => this.send(copy);
+          send.call(this, message);
+        };"""
+    )
+    with ArchiveServer() as site, Server(home, env=site.environment) as server:
+        visit(page, f"{server.url}/data?data=practice")
+        press(page, "Public collections", "radio")
+        late = page.evaluate_handle("() => sendAgain")
+        press(page, "Download MILK10k")
+        picker = page.get_by_role("combobox", name="Data set")
+        expect(picker).to_have_value("MILK10k")
+        settle(page)
+        late.evaluate("send => send()")  # as a progress bar's may be, it is from when the practice set was shown
+        settle(page)
+        switch_to(page, "Borders")
+        expect(picker).to_have_value("MILK10k")
