@@ -84,7 +84,7 @@ def _headline(results: ClassResults) -> str:
     handed_in = f"{counted(len(results.quiz.hand_ins), 'resident')} handed in."
     if cancers.empty:
         return handed_in
-    missed = f"{cancers['unsafe'].sum():,} of {len(cancers):,} times"
+    missed = f"{cancers['unsafe'].sum():,} of {counted(len(cancers), 'time')}"
     return f"**Shown a cancer for the first time, they reassured or only monitored it {missed}.** {handed_in}"
 
 
@@ -131,6 +131,7 @@ def _cancers(course: Course | None, results: ClassResults) -> None:
         st.caption("No cancer was reassured or only monitored.")
         return
     _cases(course, results, answers["unsafe"], "Reassured or only monitored")
+    st.caption("Every answer counts here, also to a case that came back.")
     with st.expander("By whom"):
         columns = ["resident", "date", "case", "diagnosis", "said", "sureness", "action"]
         table = answers.loc[answers["unsafe"], columns].assign(date=answers["date"].dt.date)
