@@ -76,6 +76,7 @@ def test_waterloo_is_plain_at_a_glance_in_either_theme_and_on_a_tablet(page, wat
 def test_on_milk10k_the_question_is_answered_and_its_report_downloaded(page, real_data, shared_home, tmp_path):
     data = store.store(ma.load(real_data / "milk10k", kind="clinical"), "study of milk10k")
     added, shown = ma.added_value(ma.evaluate(data), "age,sex,site"), ""
+    kinds = ma.compare_kinds(data)  # which also measures the other kind here, where no timeout runs
     with Server(shared_home) as server:
         visit(page, f"{server.url}/?data={data.name}")
         assert_each_page_leads_with_its_picture(page)
@@ -96,5 +97,6 @@ def test_on_milk10k_the_question_is_answered_and_its_report_downloaded(page, rea
     written = "\n".join(paragraph.text for paragraph in docx.Document(tmp_path / "study.docx").paragraphs)
     for text in (shown, written):
         assert all(f"{result.auc.value:.2f}" in text for result in (added.alone, added.baseline, added))
-        assert all(words in text for words in ("On the same", "By stage", "By skin tone"))
+        assert all(str(auc) in text for auc in kinds.aucs)
+        assert all(words in text for words in (f"On the same {kinds.lesions:,} lesions", "By stage", "By skin tone"))
         assert not any(lesion.id in text for lesion in data)
