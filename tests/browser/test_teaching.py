@@ -244,7 +244,7 @@ def three_residents_hand_in(page, browser, pack):
     press(page, "Before and after", "radio")
     expect(main).to_contain_text("From 75% right before to 75% after")
     press(page, "Cancers missed", "radio")
-    expect(main).to_contain_text("Reassured or only monitored: 3 of 3. Certain: 3.")
+    expect(main).to_contain_text("Reassured or only monitored: 3 of 3 answers, 3 marked Certain.")
     for _ in range(2):
         page.locator("[class*=st-key-open-] button").last.click()
         expect(page.get_by_role("dialog").get_by_text("Show the answer")).to_be_visible()

@@ -85,7 +85,7 @@ def _headline(results: ClassResults) -> str:
     if cancers.empty:
         return handed_in
     missed = f"{cancers['unsafe'].sum():,} of {counted(len(cancers), 'time')}"
-    return f"**Shown a cancer for the first time, they reassured or only monitored it {missed}.** {handed_in}"
+    return f"**Shown a cancer for the first time, residents reassured or only monitored it {missed}.** {handed_in}"
 
 
 def _form(unrecorded: list[Quiz]) -> None:
@@ -130,8 +130,8 @@ def _cancers(course: Course | None, results: ClassResults) -> None:
     if not answers["unsafe"].any():
         st.caption("No cancer was reassured or only monitored.")
         return
+    st.caption("These counts include repeat attempts.")
     _cases(course, results, answers["unsafe"], "Reassured or only monitored")
-    st.caption("Every answer counts here, also to a case that came back.")
     with st.expander("By whom"):
         columns = ["resident", "date", "case", "diagnosis", "said", "sureness", "action"]
         table = answers.loc[answers["unsafe"], columns].assign(date=answers["date"].dt.date)
@@ -202,7 +202,8 @@ def _cases(course: Course | None, results: ClassResults, chosen: pd.Series, what
                         _projected(course, case)
                 else:
                     st.markdown(f"Case {number} has since been vetoed or removed.")
-                st.caption(f"{what}: {times} of {answers}." + f" Certain: {certain}." * bool(certain))
+                sure = f", {certain} marked Certain" if certain else ""
+                st.caption(f"{what}: {times} of {counted(answers, 'answer')}{sure}.")
 
 
 @st.dialog("A case to go through", width="large")
