@@ -95,7 +95,8 @@ def page(
             beside_title().badge("Clinical photographs alone", color="violet")
             study = study.of_one_kind
         if needs == "melanomas" and study.for_melanoma is not study:
-            beside_title().badge("Melanoma alone", color="violet")
+            if title != "Teach" or study.settings.against:  # a class holds every cancer, unless it is narrowed
+                beside_title().badge("Melanoma alone", color="violet")
             study = study.for_melanoma
         if marked:
             marks(study, counts=title not in ("Borders", "Teach"))

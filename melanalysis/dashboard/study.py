@@ -64,7 +64,7 @@ class Study:
         """For what knows no other target: the papers' analyses, and a class."""
         if target_named(self.settings.target) == MELANOMA:
             return self
-        return replace(self, settings=replace(self.settings, target=MELANOMA.name, against=""))
+        return replace(self, settings=replace(self.settings, target=MELANOMA.name))
 
     @cached_property
     def dataset(self) -> Dataset:

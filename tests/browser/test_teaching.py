@@ -218,6 +218,20 @@ def test_a_veto_from_elsewhere_holds_for_a_page_that_is_already_open(page, serve
     assert json.loads(base64.b64decode(bundle))["key"] == quiz.key and vetoed not in [case.id for case in quiz.cases]
 
 
+def test_the_comparison_narrows_a_class_when_any_cancer_is_looked_for(page, server):
+    visit(page, f"{server.url}/teach?data=practice")
+    select(page, "Looking for", "Any skin cancer")
+    expect(page.locator(".strip")).to_be_visible()
+    main = page.get_by_test_id("stMain")
+    carcinomas = page.locator(".plates", has_text="Basal cell carcinoma")
+    expect(carcinomas).not_to_have_count(0)
+    expect(main).not_to_contain_text("Melanoma alone")
+    select(page, "Compared with", "Nevus")
+    expect(main).to_contain_text("Melanoma alone")
+    expect(page.locator(".strip")).to_be_visible()
+    expect(carcinomas).to_have_count(0)
+
+
 def three_residents_hand_in(page, browser, pack):
     handed_in = []
     for name in ("Ana", "Bø *b*", "Dee (PGY2)"):
